@@ -1,0 +1,3 @@
+from mpsim.cli import main
+
+main()

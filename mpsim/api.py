@@ -1,0 +1,189 @@
+"""Reading and writing circuits: the extension of a file picks its format."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from mpsim.circuit import structure
+from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.netlist import lower
+from mpsim.errors import MpsimError, Place, located, unknown
+from mpsim.files import Folders, PathLike, accessing, bundled, read_text, write_bytes
+from mpsim.formats import node_link
+from mpsim.formats.side_files import SideFiles
+from mpsim.language.elaborate import Elaboration
+from mpsim.language.parser import parse_expression
+from mpsim.language.scope import Budget, Scope, deep_recursion
+from mpsim.language.sources import Sources, top_of
+from mpsim.language.values import Blueprint, File, Value, from_python
+from mpsim.language.writer import to_source
+from mpsim.machines.canonical import canonical_net
+from mpsim.machines.machine import Machine
+
+Params = Mapping[str, object]
+
+_NOT_CIRCUITS = (".csv", ".npy", ".npz", ".svg", ".png", ".pdf", ".v", ".vcd", ".html")
+
+
+@dataclass
+class Program:
+    """A source file with its imports, from which definitions are built."""
+
+    sources: Sources
+    file: File
+
+    @staticmethod
+    def read(path: PathLike, include: Iterable[PathLike] = ()) -> "Program":
+        path = Path(path)
+        if path.suffix.lower() in _NOT_CIRCUITS:
+            raise MpsimError(f"a {path.suffix} file holds no circuit or machine", Place(str(path)))
+        sources = Sources(path.parent, include)
+        return Program(sources, sources.read(path))
+
+    def blueprint(self, top: str | None, params: Params | None) -> Blueprint:
+        blueprint = top_of(self.file, top)
+        arguments = {name: self._value(name, value) for name, value in (params or {}).items()}
+        with located(blueprint.definition.place):
+            return blueprint.given(arguments)
+
+    def _value(self, name: str, value: object) -> Value:
+        """Text is an expression of the language, so it can name a circuit."""
+        place = Place(f"<parameter {name}>")
+        with located(place), deep_recursion(place):
+            if isinstance(value, str):
+                return Scope(self.file, Budget()).evaluate(parse_expression(value, place.file))
+            return from_python(value)
+
+    def build(self, blueprint: Blueprint) -> Circuit | Machine:
+        return Elaboration(self.sources).build(blueprint)
+
+
+def is_json(path: PathLike) -> bool:
+    return Path(path).suffix.lower() == ".json"
+
+
+def read(
+    path: PathLike,
+    params: Params | None = None,
+    *,
+    top: str | None = None,
+    start: str | None = None,
+    include: Iterable[PathLike] = (),
+) -> Circuit | Machine:
+    """Like `load`, but a machine stays a machine."""
+    if not is_json(path):
+        program = Program.read(path, include)
+        return started(program.build(program.blueprint(top, params)), start)
+    path = Path(path)
+    circuit = node_link.from_json(read_text(path), str(path))
+    if params or top not in (None, circuit.name):
+        raise MpsimError("a JSON file holds one circuit, without parameters", Place(str(path)))
+    circuit.files = dict(Folders(path.parent, include).named_in(circuit.meta, path.parent))
+    return started(circuit, start)
+
+
+def started(design: Circuit | Machine, start: str | None) -> Circuit | Machine:
+    if start is None:
+        return design
+    if isinstance(design, Circuit):
+        raise MpsimError(f"`{design.name}` is a circuit, and only a machine has a start state")
+    return design.starting_at(start)
+
+
+def as_circuit(design: Circuit | Machine) -> Circuit:
+    return canonical_net(design) if isinstance(design, Machine) else design
+
+
+def load(
+    path: PathLike,
+    params: Params | None = None,
+    *,
+    top: str | None = None,
+    start: str | None = None,
+    include: Iterable[PathLike] = (),
+) -> Circuit:
+    """Reads a `.mp`, `.json` or machine file. A machine becomes its canonical net.
+
+    Args:
+        params: values for the parameters of the top definition.
+        top: the definition to build, by default the file's last one.
+        start: a machine's start state, in place of its own.
+        include: further folders from which the circuit may read files.
+    """
+    return as_circuit(read(path, params, top=top, start=start, include=include))
+
+
+def load_machine(
+    path: PathLike,
+    params: Params | None = None,
+    *,
+    top: str | None = None,
+    start: str | None = None,
+    include: Iterable[PathLike] = (),
+) -> Machine:
+    design = read(path, params, top=top, start=start, include=include)
+    if isinstance(design, Circuit):
+        hint = "if the file has an `fsm` too, name it with --top"
+        raise MpsimError(f"`{design.name}` is a circuit, not a machine", Place(str(path)), hint)
+    return design
+
+
+def parse(
+    text: str,
+    params: Params | None = None,
+    *,
+    top: str | None = None,
+    start: str | None = None,
+    include: Iterable[PathLike] = (),
+) -> Circuit:
+    """Like `load`, for source text. The files that it names lie in the current folder."""
+    sources = Sources(Path(), include)
+    program = Program(sources, sources.parse(text, Path("<text>")))
+    return as_circuit(started(program.build(program.blueprint(top, params)), start))
+
+
+def save(circuit: Circuit, path: PathLike) -> None:
+    """Writes flat `.mp` source or `.json`, with any large matrices and `meta` files beside it."""
+    path = Path(path)
+    beside = SideFiles(path)
+    if is_json(path):
+        text = node_link.to_json(circuit, beside.meta_of(circuit))
+    elif path.suffix.lower() == ".mp":
+        text = to_source(circuit, beside)
+    else:
+        raise unknown("circuit format", path.suffix, (".mp", ".json"))
+    beside.save(text.encode())
+
+
+def draw(circuit: Circuit, path: PathLike) -> None:
+    """Writes a diagram as `.svg`, `.png`, `.pdf` or `.dot`."""
+    from mpsim.views.diagram import diagram
+    from mpsim.views.render import save_diagram
+
+    save_diagram(diagram(circuit), Path(path))
+
+
+def latency(circuit: Circuit) -> int:
+    """The longest delay from an input to an output; with loops, the largest shortest one."""
+    return structure.latency(lower(circuit))
+
+
+def examples() -> dict[str, Path]:
+    """The bundled circuits, by their paths within the collection."""
+    root = bundled("circuits")
+    return {path.relative_to(root).as_posix(): path for path in sorted(root.rglob("*.mp"))}
+
+
+def copy_examples(folder: PathLike) -> list[Path]:
+    """Copies the bundled circuits, unless that would overwrite a file that differs."""
+    copies = {Path(folder, name): path.read_bytes() for name, path in examples().items()}
+    for path, content in copies.items():
+        with accessing(path, "write"):
+            if path.exists() and path.read_bytes() != content:
+                hint = "nothing was copied; name another folder"
+                raise MpsimError(f"`{path}` exists, and differs from the example", hint=hint)
+    for path, content in copies.items():
+        with accessing(path, "write"):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        write_bytes(path, content)
+    return list(copies)

@@ -1,0 +1,1 @@
+"""The circuit, which everything becomes, and its one lowering to arrays."""

@@ -1,0 +1,203 @@
+"""The circuit: a networkx graph of inputs, cells and fibers, and the methods that build one."""
+
+import math
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from mpsim import limits
+from mpsim.circuit import edges, exact, fibers
+from mpsim.circuit.cells import Node, as_shape, cell_node, input_node
+from mpsim.circuit.directory import Directory
+from mpsim.circuit.exact import Array
+from mpsim.circuit.fibers import FiberList, Fibers, Matrix
+from mpsim.circuit.names import check_name
+from mpsim.errors import MpsimError, Place, counted
+
+# A name, flat name or list of them; or signal numbers, as `add_input` and `add_cell` return them.
+Signals = str | int | np.integer[Any] | Iterable["Signals"]
+# The line that wrote a fiber or, in a generated circuit, a sentence that says why it is there.
+Origin = Place | str
+
+
+class Circuit:
+    """Inputs, cells, the fibers between them, and outputs that show some of them.
+
+    Attributes:
+        meta: text, numbers and lists that are kept with the circuit.
+        files: for each key of `meta` whose text names a file, that file or its content.
+        origins: what the `origin` of a fiber refers to.
+    """
+
+    def __init__(self, name: str = "circuit") -> None:
+        check_name(name)
+        self.name = name
+        self.meta: dict[str, Any] = {}
+        self.files: dict[str, Path | bytes] = {}
+        self.origins: list[Origin] = []
+        self.directory = Directory()
+        self._graph = nx.MultiDiGraph()
+        # An edge costs 500 bytes and a run needs none, so fibers wait until the graph is read.
+        self._waiting = FiberList()
+        self._is_cell = bytearray()
+        self.cell_count = 0
+        self.fiber_count = 0
+
+    def __repr__(self) -> str:
+        sizes = f"{counted(self.cell_count, 'cell')}, {counted(self.fiber_count, 'fiber')}"
+        return f"<Circuit {self.name}: {sizes}>"
+
+    @property
+    def graph(self) -> nx.MultiDiGraph:
+        """An array is one node, and a matrix one edge; `edges.py` describes the edges."""
+        if self._waiting.size:
+            edges.add(self._graph, self.directory.signals, self._waiting.collect())
+            self._waiting = FiberList()
+        self._graph.graph.update(name=self.name, outputs=self.outputs, meta=self.meta)
+        return self._graph
+
+    def nodes(self) -> Iterator[tuple[str, Node]]:
+        return iter(self._graph.nodes(data=True))
+
+    def node(self, name: str) -> Node:
+        return self._graph.nodes[name]
+
+    def fibers(self) -> Fibers:
+        held = edges.read(self._graph, self.directory.signals)
+        return fibers.concatenate([held, self._waiting.collect()])
+
+    @property
+    def inputs(self) -> list[str]:
+        return list(self.directory.inputs)
+
+    @property
+    def outputs(self) -> dict[str, str]:
+        """For each output's flat name, the flat name of the signal that it shows."""
+        shown = map(self.directory.signals.name, self.directory.outputs.signals)
+        return dict(zip(self.directory.outputs.names.flat(), shown, strict=True))
+
+    def add_input(self, name: str, shape: int | Iterable[int] = (), *, real: bool = False) -> Array:
+        """Declares an input or an array of them, and returns the signal numbers."""
+        self.add_node(name, input_node(as_shape(shape), real))
+        return self.directory.signals.numbers(name)
+
+    def add_cell(
+        self,
+        name: str,
+        shape: int | Iterable[int] = (),
+        *,
+        kind: str = "step",
+        threshold: object = None,
+        init: object = None,
+        scale: object = None,
+        dt: object = None,
+        order: str = "sync",
+    ) -> Array:
+        """Declares a cell or an array of them, and returns the signal numbers."""
+        given = {"threshold": threshold, "init": init, "scale": scale, "dt": dt}
+        settings = {key: value for key, value in given.items() if value is not None}
+        self.add_node(name, cell_node(kind, as_shape(shape), order, settings))
+        return self.directory.signals.numbers(name)
+
+    def add_node(self, name: str, node: Node) -> int:
+        """Adds attributes that `cells.py` has checked, and returns the first signal number."""
+        shape = node.get("shape", ())
+        size, is_cell = math.prod(shape), node["kind"] != "input"
+        if size == 0:
+            raise MpsimError(f"`{name}` has size 0")
+        if is_cell:
+            limits.CELLS.check(self.cell_count + size)
+        else:
+            limits.INPUTS.check(len(self._is_cell) - self.cell_count + size)
+        first = self.directory.add_signal(name, shape, is_input=not is_cell)
+        self._graph.add_node(name, **node)
+        self._is_cell += bytes([is_cell]) * size
+        self.cell_count += size * is_cell
+        return first
+
+    def add_output(self, name: str, signals: Signals | None = None) -> None:
+        """Shows `signals` as `name`; by default, the cell of that name."""
+        self.directory.add_output(name, self._numbers(name if signals is None else signals))
+
+    def connect(
+        self,
+        sources: Signals,
+        targets: Signals,
+        *,
+        weight: object = 1,
+        delay: object = 1,
+        veto: bool = False,
+        each: bool = False,
+    ) -> None:
+        """A fiber from every source to every target or, with `each`, pairwise."""
+        if veto and np.any(exact.array(weight) != 1):
+            raise MpsimError("a veto has no weight")
+        ends = self._numbers(sources), self._numbers(targets)
+        if not each:
+            limits.FIBERS.check(self.fiber_count + ends[0].size * ends[1].size)
+            ends = fibers.all_pairs(*ends)
+        self.add_fibers(fibers.bundle(*ends, weight, delay, veto))
+
+    def connect_matrix(
+        self,
+        sources: Signals,
+        targets: Signals,
+        weights: Any,
+        *,
+        delay: Any = 1,
+        veto: bool = False,
+    ) -> None:
+        """A fiber wherever the matrix, with a row for each target, is not 0.
+
+        `delay` is one number, or a second matrix.
+        """
+        source, target = self._numbers(sources).ravel(), self._numbers(targets).ravel()
+        rows, columns, values = Matrix(weights, source.size, target.size).nonzero()
+        if not np.isscalar(delay):
+            delay = Matrix(delay, source.size, target.size).at(rows, columns)
+        weight = 1 if veto else values
+        self.add_fibers(fibers.bundle(source[columns], target[rows], weight, delay, veto))
+
+    def add_fibers(self, new: Fibers) -> None:
+        limits.FIBERS.check(self.fiber_count + new.size)
+        into_cell = np.frombuffer(self._is_cell, dtype=bool)[new.target]
+        if not into_cell.all():
+            name = self.directory.signals.name(int(new.target[into_cell.argmin()]))
+            raise MpsimError(f"`{name}` is an input, and a fiber must end on a cell")
+        self._waiting.add(new)
+        self.fiber_count += new.size
+
+    def add_origin(self, origin: Origin) -> int:
+        self.origins.append(origin)
+        return len(self.origins) - 1
+
+    def flatten(self) -> "Circuit":
+        """The same circuit with one node a signal and one edge a fiber."""
+        limits.FLAT_GRAPH.check(self.directory.signals.count + self.fiber_count)
+        flat = Circuit(self.name)
+        flat.meta, flat.files, flat.origins = dict(self.meta), dict(self.files), list(self.origins)
+        for name, node in self.nodes():
+            for flat_name, element in edges.elements(name, node):
+                flat.add_node(flat_name, element)
+        flat.add_fibers(self.fibers())
+        for name, signals in self.directory.outputs.items():
+            flat.add_output(name, signals)
+        for name, signals in self.directory.ports.items():
+            flat.directory.ports.add(name, signals)
+        return flat
+
+    def _numbers(self, signals: Signals) -> Array:
+        if isinstance(signals, str):
+            return self.directory.find(signals)
+        if isinstance(signals, Iterable) and not isinstance(signals, np.ndarray):
+            found = [self._numbers(item).ravel() for item in signals]
+            return np.concatenate(found) if found else np.zeros(0, np.int32)
+        numbers = np.asarray(signals)
+        if numbers.dtype.kind not in "iu" or np.any(
+            (numbers < 0) | (numbers >= len(self._is_cell))
+        ):
+            raise MpsimError(f"{signals!r} is neither a name nor a signal number of this circuit")
+        return numbers

@@ -1,0 +1,96 @@
+"""Every name in a circuit, and the signals that each one stands for."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+
+from mpsim.circuit.exact import Array
+from mpsim.circuit.names import Names, Shape, check_name, flat_names, readings
+from mpsim.errors import MpsimError, unknown
+
+
+class Aliases:
+    """Further names for signals."""
+
+    def __init__(self) -> None:
+        self.names = Names()
+        self.signals: list[int] = []
+
+    def add(self, name: str, signals: Array) -> None:
+        self.names.add(name, signals.shape)
+        self.signals += signals.ravel().tolist()
+
+    def find(self, name: str) -> Array | None:
+        found = self.names.find(name)
+        if found is None:
+            return None
+        signals = [self.signals[number] for number in found.ravel().tolist()]
+        return np.array(signals, dtype=np.int32).reshape(found.shape)
+
+    def items(self) -> Iterator[tuple[str, Array]]:
+        signals = np.array(self.signals, dtype=np.int32)
+        return ((name, np.asarray(signals[self.names.numbers(name)])) for name in self.names)
+
+
+class Directory:
+    def __init__(self) -> None:
+        self.signals = Names()
+        self.inputs: list[str] = []
+        self.outputs = Aliases()
+        self.ports = Aliases()  # of parts, such as `stage[0].r`
+
+    def add_signal(self, name: str, shape: Shape, *, is_input: bool) -> int:
+        check_name(name)
+        if self.outputs.names.rival(name, shape) is not None:
+            raise MpsimError(f"`{name}` is already declared, as an output")
+        first = self.signals.add(name, shape)
+        if is_input:
+            self.inputs.append(name)
+        return first
+
+    def add_output(self, name: str, signals: Array) -> None:
+        check_name(name)
+        if signals.size == 0:
+            raise MpsimError(f"the output `{name}` shows no signal")
+        if self.signals.rival(name, signals.shape) is not None:
+            for flat, signal in zip(flat_names(name, signals.shape), signals.flat, strict=True):
+                namesake = self.signals.find(flat)
+                if namesake is not None and not np.array_equal(namesake, signal):
+                    raise MpsimError(f"the output `{name}` has the name of another signal")
+        self.outputs.add(name, signals)
+
+    def get(self, name: str) -> Array | None:
+        for table in (self.signals, self.outputs, self.ports):
+            if (found := table.find(name)) is not None:
+                return found
+        return None
+
+    def find(self, name: str) -> Array:
+        """The numbers of the signals that `name` stands for, in its shape."""
+        found = self.get(name)
+        if found is not None:
+            return found
+        for array, _ in readings(name):
+            if (whole := self.get(array)) is not None and whole.ndim:
+                size = "".join(f"[{n}]" for n in whole.shape)
+                raise MpsimError(f"`{name}` is out of range: the array is `{array}{size}`")
+        raise unknown("signal", name, chain(self.outputs.names, self.signals, self.ports.names))
+
+    def match(self, pattern: str) -> list[str]:
+        """The names that `pattern` stands for: `*` is any text, and brackets are literal."""
+        if "*" not in pattern or self.get(pattern) is not None:
+            self.find(pattern)
+            return [pattern]
+        first, *middle, last = map(re.escape, pattern.split("*"))
+        # Atomic groups keep a pattern with many stars from backtracking.
+        fits = re.compile(first + "".join(f"(?>.*?{m})" for m in middle) + ".*" + last).fullmatch
+        found: list[str] = []
+        for table in (self.signals, self.outputs.names):
+            for name, (_, shape) in table.entries.items():
+                found += [name] if fits(name) else filter(fits, flat_names(name, shape))
+        found = found or list(filter(fits, self.ports.names))
+        if not found:
+            raise MpsimError(f"no signal matches `{pattern}`")
+        return found

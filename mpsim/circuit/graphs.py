@@ -1,0 +1,161 @@
+"""A circuit from a networkx graph: a circuit's own, a flat one, or one made by hand."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from itertools import groupby
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from mpsim.circuit import exact, fibers
+from mpsim.circuit.cells import NUMERIC_SETTINGS, Node, as_shape, cell_node, input_node
+from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.fibers import NO_ORIGIN, FiberList
+from mpsim.circuit.names import Shape, check_name, flat_names, full_shape, readings
+from mpsim.errors import MpsimError, did_you_mean, located
+
+_NODE_KEYS = ("kind", "real", "order", "array", "shape", *NUMERIC_SETTINGS)
+_EDGE_KEYS = ("weight", "delay", "veto", "sources", "targets")
+
+
+def from_graph(graph: nx.DiGraph) -> Circuit:
+    """Attributes are those of the JSON form, and any that is left out has its default."""
+    if not graph.is_directed():
+        raise MpsimError("a circuit's graph is directed")
+    return assemble(graph.graph, graph.nodes(data=True), graph.edges(data=True))
+
+
+def assemble(
+    header: Mapping[str, Any],
+    nodes: Iterable[tuple[object, Node]],
+    edges: Iterable[tuple[object, object, Mapping[str, Any]]],
+) -> Circuit:
+    circuit = Circuit(header.get("name") or "circuit")
+    for key, value in _mapping(header, "meta").items():
+        check_name(key)
+        circuit.meta[key] = meta_value(value)
+    for name, members in _arrays(nodes):
+        with located(None, f"node `{name}`"):
+            circuit.add_node(name, _node(name, members))
+    found = FiberList()
+    for source, target, edge in edges:
+        with located(None, f"edge `{source}` -> `{target}`"):
+            _add_edge(found, circuit, str(source), str(target), edge)
+    circuit.add_fibers(found.collect())
+    for name, shape, shown in _outputs(_mapping(header, "outputs")):
+        with located(None, f"output `{name}`"):
+            signals = [circuit.directory.find(str(signal)) for signal in shown]
+            if shape and any(signal.ndim for signal in signals):
+                raise MpsimError("an element shows one signal, not an array")
+            circuit.add_output(name, np.reshape(signals, shape or signals[0].shape))
+    return circuit
+
+
+def meta_value(value: object) -> Any:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list | tuple | range | np.ndarray):
+        return [meta_value(item) for item in value]
+    if isinstance(value, int | float | Fraction | np.number):
+        return exact.number(value)
+    raise MpsimError("`meta` holds text, numbers and lists")
+
+
+def _mapping(header: Mapping[str, Any], key: str) -> Mapping[str, Any]:
+    found = header.get(key, {})
+    if not isinstance(found, Mapping):
+        raise MpsimError(f"`{key}` must map names to values")
+    return found
+
+
+def _arrays(nodes: Iterable[tuple[object, Node]]) -> Iterator[tuple[str, dict[Shape, Node]]]:
+    """Gathers the nodes that name the same `array`, by their index in it."""
+    found: dict[str, dict[Shape, Node]] = {}
+    for key, node in nodes:
+        name, array = str(key), str(node.get("array", key))
+        index = () if array == name else dict(readings(name)).get(array)
+        if index is None:
+            raise MpsimError(f"node `{name}` is no element of its array `{array}`")
+        if index in found.setdefault(array, {}):
+            raise MpsimError(f"there are two nodes named `{name}`")
+        found[array][index] = node
+    return iter(found.items())
+
+
+def _node(name: str, members: dict[Shape, Node]) -> Node:
+    shape = full_shape(members, max(members), len(members))
+    if shape is None:
+        raise MpsimError("some elements of this array are missing")
+    checked = [_checked(members[index], bool(shape)) for index in sorted(members)]
+    first = checked[0]
+    if not shape:
+        return first
+    for key in ("kind", "real", "order", "shape"):
+        if any(node.get(key) != first.get(key) for node in checked):
+            raise MpsimError(f"the elements of an array must agree in `{key}`")
+    if first["kind"] == "input":
+        return input_node(shape, "real" in first)
+    settings = {key: [node[key] for node in checked] for key in NUMERIC_SETTINGS if key in first}
+    return cell_node(first["kind"], shape, first.get("order", "sync"), settings)
+
+
+def _checked(node: Node, is_element: bool) -> Node:
+    _refuse_misspelt(node, _NODE_KEYS)
+    shape = (1,) if is_element else as_shape(node.get("shape", ()))
+    if node.get("kind") == "input":
+        return input_node(shape, _flag(node, "real"))
+    settings = {key: node[key] for key in NUMERIC_SETTINGS if key in node}
+    return cell_node(str(node.get("kind", "step")), shape, str(node.get("order", "sync")), settings)
+
+
+def _add_edge(
+    found: FiberList, circuit: Circuit, source: str, target: str, edge: Mapping[str, Any]
+) -> None:
+    _refuse_misspelt(edge, _EDGE_KEYS)
+    start, end = circuit.directory.find(source), circuit.directory.find(target)
+    veto, delay = _flag(edge, "veto"), edge.get("delay", 1)
+    weight = 1 if veto else edge.get("weight", 1)
+    if isinstance(edge.get("sources"), np.ndarray):
+        ends = start.ravel()[edge["sources"]], end.ravel()[edge["targets"]]
+        found.add(fibers.bundle(*ends, weight, delay, veto))
+    elif start.ndim or end.ndim:
+        raise MpsimError("an edge joins two single signals, not arrays")
+    else:
+        weight, delay = exact.number(weight), fibers.checked_delay(delay)
+        found.add_one(int(start), int(end), weight, delay, veto, NO_ORIGIN)
+
+
+def _flag(attributes: Mapping[str, Any], key: str) -> bool:
+    value = attributes.get(key, False)
+    if value not in (True, False):
+        raise MpsimError(f"`{key}` is true or false, not {value!r}")
+    return bool(value)
+
+
+def _refuse_misspelt(attributes: Mapping[str, Any], known: tuple[str, ...]) -> None:
+    """Other tools add their own keys, but a near miss would silently take the default."""
+    absent = [key for key in known if key not in attributes]
+    for key in attributes.keys() - {*known, "id", "source", "target", "key", "origin"}:
+        near = [
+            k for k in absent if abs(len(k) - len(str(key))) < 2 and k[0] == str(key)[:1].lower()
+        ]
+        if hint := did_you_mean(str(key), near):
+            raise MpsimError(f"unknown attribute `{key}`", hint=hint)
+
+
+def _outputs(outputs: Mapping[str, Any]) -> Iterator[tuple[str, Shape, list[object]]]:
+    """Makes arrays again of the runs of flat names that fill one."""
+
+    def reading(name: str) -> tuple[str, Shape]:
+        check_name(name)
+        return [(name, ()), *readings(name)][-1]
+
+    runs = [(array, list(run)) for array, run in groupby(outputs, lambda name: reading(name)[0])]
+    for array, names in runs:
+        indices = {reading(name)[1] for name in names}
+        shape = full_shape(indices, max(indices), len(names))
+        if shape and names == flat_names(array, shape) and array not in outputs:
+            yield array, shape, [outputs[name] for name in names]
+        else:
+            yield from ((name, (), [outputs[name]]) for name in names)

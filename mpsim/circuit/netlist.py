@@ -1,0 +1,199 @@
+"""The one lowering of a circuit, which every engine and analysis reads."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mpsim import limits
+from mpsim.circuit import exact
+from mpsim.circuit.cells import Kind, Node, check_values, kind_of, per_cell
+from mpsim.circuit.circuit import Circuit, Origin
+from mpsim.circuit.directory import Directory
+from mpsim.circuit.exact import Array, Number
+from mpsim.circuit.fibers import NO_ORIGIN, Fibers
+from mpsim.errors import MpsimError, Place, located
+
+
+class OrderedArray(NamedTuple):
+    """Cells that update one at a time within a tick."""
+
+    name: str
+    first: int
+    size: int
+    random: bool
+
+
+@dataclass(frozen=True)
+class Netlist:
+    """A circuit as arrays, indexed by signal number. Inputs and cells share one numbering.
+
+    `threshold`, `init` and the fibers' weights are exact numbers, as `exact.py` describes them.
+    """
+
+    directory: Directory
+    kind: Array  # a Kind each
+    threshold: Array
+    init: Array
+    factor: Array  # float64: a ramp's scale, or a bistable cell's dt
+    ordered: tuple[OrderedArray, ...]
+    fibers: Fibers
+    places: Mapping[str, Place]  # of the nodes' declarations
+    origins: list[Origin]
+
+    @property
+    def size(self) -> int:
+        return self.kind.size
+
+    @cached_property
+    def is_input(self) -> Array:
+        return (self.kind == Kind.INPUT) | (self.kind == Kind.REAL_INPUT)
+
+    @cached_property
+    def is_bit(self) -> Array:
+        return self.kind <= Kind.STEP
+
+    @cached_property
+    def is_graded(self) -> Array:
+        return self.kind > Kind.SPIN
+
+    @cached_property
+    def is_exact(self) -> Array:
+        """The cells that add up only bits and signs, and so must decide without rounding."""
+        result = ~self.is_input & ~self.is_graded
+        result[self.fibers.target[self.is_graded[self.fibers.source] & ~self.fibers.veto]] = False
+        return result
+
+    @cached_property
+    def reach(self) -> Array:
+        """For how many ticks a signal's value matters: its longest delay, and at least 1."""
+        result = np.ones(self.size, np.int32)
+        slow = self.fibers.delay > 1
+        np.maximum.at(result, self.fibers.source[slow], self.fibers.delay[slow])
+        return result
+
+    @cached_property
+    def is_inner(self) -> Array:
+        """The fibers that carry the newest value: those of delay 1 inside an ordered array."""
+        if not self.ordered:
+            return np.zeros(self.fibers.size, bool)
+        owner = np.zeros(self.size, np.int32)
+        for number, array in enumerate(self.ordered, 1):
+            owner[array.first : array.first + array.size] = number
+        source, target = owner[self.fibers.source], owner[self.fibers.target]
+        return (source > 0) & (source == target) & (self.fibers.delay == 1)
+
+    def name(self, signal: int) -> str:
+        return self.directory.signals.name(signal)
+
+    def place(self, signal: int) -> Place | None:
+        return self.places.get(self.directory.signals.owner(signal))
+
+    def origin(self, fiber: int) -> Origin | None:
+        position = self.fibers.origin[fiber]
+        return None if position == NO_ORIGIN else self.origins[position]
+
+    def assign(self, values: Mapping[str, object]) -> tuple[Array, Array]:
+        """The signals that `values` names and a checked float for each; the last one given wins."""
+        chosen = np.full(self.size if values else 0, np.nan)
+        for name, value in values.items():
+            signals = self.directory.find(name)
+            with located(None, f"`{name}`"):
+                chosen[signals.ravel()] = per_cell(value, signals.shape)
+                self.check_values(signals.ravel(), chosen[signals.ravel()])
+        signals = np.flatnonzero(~np.isnan(chosen))
+        return signals, chosen[signals]
+
+    def check_values(self, signals: Array, values: Array) -> None:
+        """`values` has an entry for each signal on its last axis."""
+        kinds = self.kind[signals]
+        for kind in set(kinds.tolist()):
+            check_values(Kind(kind), values[..., kinds == kind])
+
+    def initial_values(self, init: Mapping[str, object]) -> Array:
+        """The cells' values at tick 0, with `init` in place of their own."""
+        signals, values = self.assign(init)
+        self.refuse_inputs(signals)
+        result = self.init.astype(np.float64)
+        result[signals] = values
+        return result
+
+    def refuse_inputs(self, signals: Array) -> None:
+        if (inputs := signals[self.is_input[signals]]).size:
+            name = self.name(int(inputs[0]))
+            raise MpsimError(f"`{name}` is an input, and only a cell has an `init`")
+
+    def with_stuck(self, signals: Array, values: Array) -> "Netlist":
+        """Each of `signals` becomes a cell without fibers that stays at its value."""
+        if not signals.size:
+            return self
+        kind = self.kind.copy()
+        bit, graded = self.is_bit[signals], self.is_graded[signals]
+        kind[signals] = np.select([bit, graded], [Kind.STEP, Kind.LINEAR], Kind.SPIN)
+        threshold = np.select([bit, graded], [1 - values, -values], 0)
+        return replace(
+            self,
+            kind=kind,
+            threshold=_put(self.threshold, signals, exact.array(threshold)),
+            init=_put(self.init, signals, exact.array(values)),
+            fibers=self.fibers.take(~np.isin(self.fibers.target, signals)),
+        )
+
+
+def _put(numbers: Array, where: Array, new: Array) -> Array:
+    both = exact.concatenate([numbers, new])
+    both[where] = both[numbers.size :]
+    return both[: numbers.size]
+
+
+def lower(circuit: Circuit) -> Netlist:
+    named = dict(circuit.nodes())
+    if list(named) != list(circuit.directory.signals):
+        hint = "mpsim.from_graph makes a circuit of the changed graph"
+        raise MpsimError("nodes were added to the graph, or removed from it", hint=hint)
+    nodes = list(named.values())
+    sizes = [math.prod(node.get("shape", ())) for node in nodes]
+    factors = _column([node.get("scale", node.get("dt", 0)) for node in nodes], sizes)
+    netlist = Netlist(
+        directory=circuit.directory,
+        kind=np.repeat(np.array([kind_of(node) for node in nodes], np.uint8), sizes),
+        threshold=_column([node.get("threshold", 0) for node in nodes], sizes),
+        init=_column([node.get("init", 0) for node in nodes], sizes),
+        factor=factors.astype(np.float64),
+        ordered=_ordered_arrays(named, circuit.directory),
+        fibers=circuit.fibers(),
+        places={name: node["place"] for name, node in named.items() if "place" in node},
+        origins=circuit.origins,
+    )
+    _check_delay_lines(netlist)
+    return netlist
+
+
+def _column(settings: list[Number | Array], sizes: list[int]) -> Array:
+    shared = [0 if isinstance(s, np.ndarray) else exact.number(s) for s in settings]
+    column = np.repeat(exact.pack(shared), sizes)
+    varying = [isinstance(setting, np.ndarray) for setting in settings]
+    if not any(varying):
+        return column
+    values = exact.concatenate([s for s in settings if isinstance(s, np.ndarray)])
+    return _put(column, np.flatnonzero(np.repeat(varying, sizes)), values)
+
+
+def _ordered_arrays(nodes: Mapping[str, Node], directory: Directory) -> tuple[OrderedArray, ...]:
+    orders = {n.get("array", name): n["order"] for name, n in nodes.items() if "order" in n}
+    found = {name: directory.find(name) for name in orders}
+    return tuple(
+        OrderedArray(name, int(cells.flat[0]), cells.size, orders[name] == "random")
+        for name, cells in found.items()
+    )
+
+
+def _check_delay_lines(netlist: Netlist) -> None:
+    if netlist.fibers.size:
+        ticks = netlist.reach.astype(np.int64) - 1
+        longest = netlist.origin(int(netlist.fibers.delay.argmax()))
+        place = longest if isinstance(longest, Place) else None
+        limits.DELAY_LINES.check(int(ticks.sum() + 7 * ticks[netlist.is_graded].sum()), place)

@@ -1,0 +1,111 @@
+"""What follows from the wiring alone: latency, dead signals and cells that can never fire."""
+
+import networkx as nx
+import numpy as np
+
+from mpsim.circuit.cells import Kind
+from mpsim.circuit.exact import Array
+from mpsim.circuit.fibers import index_by
+from mpsim.circuit.netlist import Netlist
+from mpsim.jit import compiled_if_large
+
+# Up to this many steps, a search in networkx is over before SciPy has been imported.
+_SMALL_SEARCH = 50_000
+
+
+def latency(netlist: Netlist) -> int:
+    """The longest delay from an input to an output.
+
+    With loops it is the shortest delay, for the connected pair where that is largest.
+    """
+    inputs = np.flatnonzero(netlist.is_input)
+    outputs = np.unique(np.array(netlist.directory.outputs.signals, np.int64))
+    if not inputs.size or not outputs.size:
+        return 0
+    fibers = netlist.fibers
+    fan_in = np.bincount(fibers.target, minlength=netlist.size)
+    arrival = np.where(netlist.is_input, 0.0, -np.inf)
+    if _spread(fibers.source, fibers.target, 1.0, fan_in, fibers.delay, arrival).all():
+        return int(arrival[outputs].max(initial=0))
+    if inputs.size <= outputs.size:
+        return _farthest(netlist, fibers.source, fibers.target, inputs, outputs)
+    return _farthest(netlist, fibers.target, fibers.source, outputs, inputs)
+
+
+def dead_signals(netlist: Netlist) -> Array:
+    """The signals from which no output can be reached."""
+    need = np.ones(netlist.size)
+    need[netlist.directory.outputs.signals] = 0
+    return np.flatnonzero(~_spread(netlist.fibers.target, netlist.fibers.source, 1.0, need))
+
+
+def silent_cells(netlist: Netlist) -> Array:
+    """The `step` cells that stay below their threshold even if all that can fire does so at once."""
+    fibers = netlist.fibers.take(~netlist.fibers.veto)
+    weight, kind = fibers.weight.astype(np.float64), netlist.kind[fibers.source]
+    unsigned = np.isin(kind, [Kind.INPUT, Kind.STEP, Kind.RAMP, Kind.SIGMOID])
+    gain = np.where(unsigned, np.maximum(weight, 0), np.abs(weight))
+    gain[np.isin(kind, [Kind.LINEAR, Kind.BISTABLE, Kind.REAL_INPUT]) & (gain > 0)] = np.inf
+    # Rounding must never call a cell silent that just reaches its threshold.
+    need = netlist.threshold.astype(np.float64) * (1 - 1e-8)
+    need[(netlist.kind != Kind.STEP) | (netlist.init != 0)] = 0
+    return np.flatnonzero(~_spread(fibers.source, fibers.target, gain, need))
+
+
+def _spread(
+    source: Array,
+    target: Array,
+    gain: Array | float,
+    need: Array,
+    delay: Array | float = 0.0,
+    arrival: Array | None = None,
+) -> Array:
+    """The signals that wake, if each wakes once its awake sources' gains meet its need.
+
+    `arrival` is raised in place to the latest time at which a fiber from an awake source arrives.
+    """
+    starts, order = index_by(source, need.size)
+    gains, delays = (np.broadcast_to(x, source.size)[order].astype(float) for x in (gain, delay))
+    times = np.zeros(need.size) if arrival is None else arrival
+    wake = compiled_if_large(_wake, source.size + need.size)
+    return wake(starts, target[order], gains, delays, need.astype(float), times)
+
+
+def _wake(
+    starts: Array, target: Array, gain: Array, delay: Array, need: Array, arrival: Array
+) -> Array:
+    awake = need <= 0
+    stack = list(np.flatnonzero(awake))
+    while stack:
+        signal = stack.pop()
+        for fiber in range(starts[signal], starts[signal + 1]):
+            cell = np.int64(target[fiber])
+            arrival[cell] = max(arrival[cell], arrival[signal] + delay[fiber])
+            need[cell] -= gain[fiber]
+            if need[cell] <= 0 and not awake[cell]:
+                awake[cell] = True
+                stack.append(cell)
+    return awake
+
+
+def _farthest(netlist: Netlist, source: Array, target: Array, starts: Array, ends: Array) -> int:
+    """The largest finite shortest delay from one of `starts` to one of `ends`."""
+    # Of parallel fibers only the quickest counts, and a sparse matrix would add them up.
+    by_delay = np.argsort(netlist.fibers.delay, kind="stable")
+    pairs = source[by_delay].astype(np.int64) * netlist.size + target[by_delay]
+    kept = by_delay[np.unique(pairs, return_index=True)[1]]
+    source, target, delay = source[kept], target[kept], netlist.fibers.delay[kept]
+
+    if starts.size * (kept.size + ends.size) <= _SMALL_SEARCH:
+        graph = nx.DiGraph()
+        graph.add_nodes_from(starts.tolist())
+        graph.add_weighted_edges_from(np.column_stack([source, target, delay]).tolist())
+        searches = (nx.single_source_dijkstra_path_length(graph, s) for s in starts.tolist())
+        return max(found.get(end, 0) for found in searches for end in ends.tolist())
+
+    from scipy.sparse import csgraph, csr_array
+
+    matrix = csr_array((delay.astype(float), (source, target)), shape=(netlist.size,) * 2)
+    batches = np.array_split(starts, min(starts.size, 1 + starts.size * netlist.size // 2**22))
+    delays = (csgraph.dijkstra(matrix, indices=batch)[:, ends] for batch in batches)
+    return int(max(found[np.isfinite(found)].max(initial=0) for found in delays))

@@ -1,0 +1,64 @@
+"""What the commands say: results on standard output, and the rest on standard error."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from mpsim.errors import MpsimError, Place
+from mpsim.files import accessing, replacing
+
+FAILED, BAD_INPUT, UNDECIDED = 1, 2, 3
+_WIDEST = 160  # characters of a source line
+
+
+def printable(text: str) -> str:
+    """A stranger's file must not send control codes to the terminal."""
+    return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
+
+
+def note(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def emit(pieces: Iterable[str], path: Path | None = None) -> None:
+    """Writes a result to its file, or else to standard output."""
+    if path is None:
+        with accessing("standard output", "write"):
+            sys.stdout.writelines(pieces)
+            sys.stdout.flush()
+        return
+    with replacing(path) as stream:
+        stream.writelines(piece.encode() for piece in pieces)
+
+
+def say(*lines: str) -> None:
+    emit(f"{printable(line)}\n" for line in lines)
+
+
+def report(error: MpsimError) -> None:
+    lines = [f"error: {error.message}", *excerpt(error.place, error.hint)]
+    lines += excerpt(error.other, "see also") if error.other else []
+    for line in lines:
+        note(line)
+
+
+def excerpt(place: Place | None, remark: str | None = None) -> list[str]:
+    """A place, its source line, and a remark under the spot."""
+    from rich.cells import cell_len
+
+    line = printable(place.source_line) if place else ""
+    if place is None or not line.strip():
+        return [f"  --> {place}"] * bool(place) + [f"  = {remark}"] * bool(remark)
+    start = place.column - 1 if place.column else len(line) - len(line.lstrip())
+    width = place.width if place.column else len(line.strip())
+    if len(line) > _WIDEST:
+        cut = max(0, start - _WIDEST // 2)
+        line, start = line[cut : cut + _WIDEST], start - cut
+    marks = " " * cell_len(line[:start]) + "^" * max(1, cell_len(line[start : start + width]))
+    gutter = " " * len(str(place.line))
+    return [
+        f" {gutter}--> {place}",
+        f" {gutter} |",
+        f" {place.line} | {line}".rstrip(),
+        f" {gutter} | {marks} {remark or ''}".rstrip(),
+    ]

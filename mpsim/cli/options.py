@@ -1,0 +1,54 @@
+"""The options that several commands share."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mpsim.engines.choice import ENGINES
+from mpsim.errors import MpsimError
+
+File = Annotated[Path, typer.Argument(metavar="FILE", help="A .mp, .json or machine file.")]
+Top = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The definition to use. Default: the last.")
+]
+Set = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter of the top definition."),
+]
+Start = Annotated[str | None, typer.Option(metavar="STATE", help="A machine's start state.")]
+Include = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="DIR", help="A further folder from which the circuit may read files."),
+]
+Seed = Annotated[int, typer.Option(metavar="N", help="The seed of all that is random.")]
+Engine = Annotated[str, typer.Option(metavar="NAME", help=f"One of: {', '.join(ENGINES)}.")]
+
+
+def assignments(flag: str, given: list[str] | None) -> dict[str, str]:
+    """Reads `a=1`, and also `a=1,b=2`."""
+    found: dict[str, str] = {}
+    for text in given or ():
+        for item in _split(text):
+            name, equals, value = item.partition("=") if flag == "--set" else item.rpartition("=")
+            if not equals or not name.strip():
+                raise MpsimError(f"{flag} takes NAME=VALUE, not `{item}`")
+            if name.strip() in found:
+                raise MpsimError(f"{flag} gives `{name.strip()}` twice")
+            found[name.strip()] = value
+    return found
+
+
+def _split(text: str) -> list[str]:
+    items, begin = [], 0
+    for comma in re.finditer(r",(?=\s*[^\W\d][\w.\[\]]*=(?!=))", text):
+        item = text[begin : comma.start()]
+        if "=" in item and item.count("(") == item.count(")"):
+            items.append(item)
+            begin = comma.end()
+    return [*items, text[begin:]]
+
+
+def params(given: list[str] | None) -> dict[str, object]:
+    return dict(assignments("--set", given))

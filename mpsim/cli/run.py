@@ -1,0 +1,107 @@
+"""The run command."""
+
+import shutil
+from collections import deque
+from collections.abc import Iterable, Iterator, Sized
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import mpsim
+from mpsim.circuit import structure
+from mpsim.cli import options, stimulus
+from mpsim.cli.console import UNDECIDED, emit, note
+from mpsim.engines.simulator import SETTLED, join
+from mpsim.engines.trace import Trace
+from mpsim.errors import MpsimError, counted, unknown
+from mpsim.files import refuse_overwrite
+from mpsim.formats import traces
+
+Format = Literal["wave", "grid", "csv", "json"]
+
+_EXTENSIONS: dict[str, Format] = {".csv": "csv", ".json": "json", ".txt": "wave"}
+_GLANCE = 200  # ticks at each end of a long waveform that nobody asked for in full
+
+
+def run(
+    file: options.File,
+    input_: stimulus.Input = None,
+    inputs: stimulus.Inputs = None,
+    word: stimulus.Word = None,
+    ticks: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Run ticks 0 to N - 1. Default: stimulus plus latency."),
+    ] = None,
+    until: Annotated[
+        str | None,
+        typer.Option(metavar="SIGNAL|settled", help="Stop when it fires, or nothing can change."),
+    ] = None,
+    init: stimulus.Init = None,
+    stuck: stimulus.Stuck = None,
+    watch: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A,stage*", help="Also record these signals; '*' is all."),
+    ] = None,
+    format: Annotated[
+        Format | None, typer.Option(help="Default: wave, or by OUT's extension.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="OUT", help="Write the trace here.")
+    ] = None,
+    engine: options.Engine = "auto",
+    seed: options.Seed = 0,
+    top: options.Top = None,
+    set_: options.Set = None,
+    start: options.Start = None,
+    include: options.Include = None,
+) -> None:
+    """Simulate a circuit or a machine, and print a waveform or write a trace."""
+    if output is not None:
+        refuse_overwrite(output, file, inputs)
+        format = format or _format_of(output)
+    circuit = mpsim.load(file, options.params(set_), top=top, start=start, include=include or ())
+    simulator = stimulus.simulator(circuit, engine, seed, init, stuck)
+    netlist = simulator.netlist
+    given = stimulus.read(netlist, input_, inputs, word)
+    if ticks is None and until is None:
+        lengths = [len(values) for values in given.values() if isinstance(values, Sized)]
+        if not lengths:
+            raise MpsimError("nothing says when this run ends", hint="give --ticks or --until")
+        ticks = max(lengths) + structure.latency(netlist)
+
+    watched = [*circuit.inputs, *stimulus.watched(netlist, watch)]
+    last: deque[Trace] = deque(maxlen=1)
+    pieces = _keeping(simulator.stream(given, ticks, watched, until), last)
+    emit(_text(pieces, format), output)
+    if until is not None and not last[0].stopped:
+        what = "the circuit has not settled" if until == SETTLED else f"`{until}` has not fired"
+        note(f"{what} after {counted(simulator.tick, 'tick')}")
+        raise typer.Exit(UNDECIDED)
+
+
+def _format_of(output: Path) -> Format:
+    if output.suffix.lower() not in _EXTENSIONS:
+        raise unknown("trace format", output.suffix, _EXTENSIONS)
+    return _EXTENSIONS[output.suffix.lower()]
+
+
+def _keeping(pieces: Iterable[Trace], last: deque[Trace]) -> Iterator[Trace]:
+    for piece in pieces:
+        last.append(piece)
+        yield piece
+
+
+def _text(pieces: Iterable[Trace], format: Format | None) -> Iterator[str]:
+    if format in ("csv", "json"):
+        yield from traces.csv_pieces(pieces) if format == "csv" else traces.json_pieces(pieces)
+        return
+    from mpsim.views import terminal
+
+    width = shutil.get_terminal_size((100, 24)).columns
+    if format == "grid":
+        yield from terminal.grid(pieces)
+    elif format == "wave":
+        yield terminal.waveform(join(pieces), width)
+    else:
+        yield from terminal.glance(pieces, _GLANCE, width)

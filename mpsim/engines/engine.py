@@ -1,0 +1,57 @@
+"""What every engine does, and the state that passes from one to another."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from mpsim.circuit.exact import Array
+from mpsim.circuit.netlist import Netlist
+from mpsim.errors import MpsimError
+
+# A graded value that moves by less than this share of itself is only rounding noise.
+STILL = 1e-12
+
+
+class State(NamedTuple):
+    """The values other than 0 that still matter before `tick` is computed.
+
+    Before tick 0 they are the cells' values at tick 0, and their age is 0.
+    """
+
+    tick: int
+    signal: Array
+    age: Array  # 0 for a value of the previous tick
+    value: Array
+
+    @staticmethod
+    def initial(values: Array) -> "State":
+        signal = np.flatnonzero(values)
+        return State(0, signal, np.zeros_like(signal), values[signal])
+
+
+@dataclass
+class Job:
+    """What one run drives and records, and when it ends early."""
+
+    driven: Array  # signal numbers
+    recorded: Array
+    awaited: Array  # the run ends when one of these is above 0
+    # If the run ends on settling: the first tick at which all past changes have arrived.
+    calm: int | None = None
+    stopped: bool = False
+
+
+class Engine(Protocol):
+    tick: int  # the next one to compute
+
+    def load(self, state: State) -> None: ...
+
+    def advance(self, job: Job, drive: Array) -> Array:
+        """A row of recorded values for each row of `drive`, or for fewer if the job stops."""
+        ...
+
+
+def overflow(netlist: Netlist, cell: int, tick: int) -> MpsimError:
+    message = f"the value of `{netlist.name(cell)}` overflows at tick {tick}"
+    return MpsimError(message, netlist.place(cell))

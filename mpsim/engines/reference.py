@@ -1,0 +1,135 @@
+"""The language's definition in plain Python: every cell looks at every fiber on every tick.
+
+All other engines must agree with it. It wins on jobs that end before numba would have started.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from mpsim.circuit import exact
+from mpsim.circuit.cells import Kind
+from mpsim.circuit.exact import Array
+from mpsim.circuit.netlist import Netlist
+from mpsim.engines.engine import STILL, Job, State, overflow
+from mpsim.engines.shuffle import shuffle, shuffle_key
+
+Value = Any  # an int for a bit or a sign, else a float
+
+
+def respond(kind: int, a: Value, y: Value, factor: float) -> Value:
+    """A cell's value, from its activation `a` and its previous value `y`."""
+    match kind:
+        case Kind.STEP:
+            return 1 if a >= 0 else 0
+        case Kind.SIGN:
+            return 1 if a >= 0 else -1
+        case Kind.SPIN:
+            return 1 if a > 0 else -1 if a < 0 else y
+        case Kind.LINEAR:
+            return a
+        case Kind.RAMP:
+            return min(max(a / factor, 0.0), 1.0)
+        case Kind.SIGMOID:
+            return 1 / (1 + math.exp(-a)) if a >= 0 else math.exp(a) / (1 + math.exp(a))
+        case Kind.BIPOLAR:
+            return math.tanh(a / 2)
+        case _:
+            return y + factor * (y - y * y * y + a)
+
+
+class ReferenceEngine:
+    def __init__(self, netlist: Netlist, seed: int) -> None:
+        self.netlist, self.seed = netlist, seed
+        self.kind, self.factor = netlist.kind.tolist(), netlist.factor.tolist()
+        self.reach, self.is_graded = netlist.reach.tolist(), netlist.is_graded.tolist()
+        is_exact = netlist.is_exact.tolist()
+        thresholds = zip(exact.unpack(netlist.threshold), is_exact, strict=True)
+        self.threshold = [number if keep else float(number) for number, keep in thresholds]
+
+        # A fiber inside an ordered array gets delay 0: it reads the tick that is being computed.
+        self.fibers: list[list[tuple[int, int, Value]]] = [[] for _ in self.kind]
+        self.vetoes: list[list[tuple[int, int]]] = [[] for _ in self.kind]
+        for row, inner in zip(netlist.fibers.rows(), netlist.is_inner.tolist(), strict=True):
+            source, cell, weight, delay, veto, _ = row
+            if veto:
+                self.vetoes[cell].append((source, delay - inner))
+            else:
+                number = weight if is_exact[cell] else float(weight)
+                self.fibers[cell].append((source, delay - inner, number))
+
+        self.tick = 0
+        self.past: list[dict[int, Value]] = []  # for each signal, its value by tick
+
+    def load(self, state: State) -> None:
+        self.tick = state.tick
+        self.past = [{} for _ in self.kind]
+        latest = max(state.tick - 1, 0)
+        for signal, age, value in zip(*(column.tolist() for column in state[1:]), strict=True):
+            self._set(signal, latest - age, value)
+
+    def state(self) -> State:
+        latest = max(self.tick - 1, 0)
+        rows = [
+            (s, latest - t, v) for s, past in enumerate(self.past) for t, v in past.items() if v
+        ]
+        signal, age, value = np.array(rows, np.float64).reshape(-1, 3).T
+        return State(self.tick, signal.astype(int), age.astype(int), value)
+
+    def advance(self, job: Job, drive: Array) -> Array:
+        driven, recorded, awaited = job.driven.tolist(), job.recorded.tolist(), job.awaited.tolist()
+        rows = []
+        for given in drive.tolist():
+            t = self.tick
+            for signal, value in zip(driven, given, strict=True):
+                self._set(signal, t, value)
+            if t > 0:
+                self._update_cells(t)
+            rows.append([self.past[signal].get(t, 0) for signal in recorded])
+            fired = any(self.past[signal].get(t, 0) > 0 for signal in awaited)
+            job.stopped = fired or self._settled(job, t)
+            for past, reach in zip(self.past, self.reach, strict=True):
+                past.pop(t - reach, None)
+            self.tick += 1
+            if job.stopped:
+                break
+        return np.array(rows, np.float64)
+
+    def _set(self, signal: int, t: int, value: float) -> None:
+        if value:
+            self.past[signal][t] = float(value) if self.is_graded[signal] else int(value)
+
+    def _update_cells(self, t: int) -> None:
+        past = self.past
+        cells = [c for c, kind in enumerate(self.kind) if Kind.INPUT < kind < Kind.REAL_INPUT]
+        for cell in cells:
+            past[cell][t] = past[cell].get(t - 1, 0)
+        for name, first, size, random in self.netlist.ordered:
+            if random:
+                turns, at = list(range(first, first + size)), cells.index(first)
+                shuffle(turns, shuffle_key(self.seed, name), t)
+                cells[at : at + size] = turns
+
+        overflowed = []
+        for cell in cells:
+            value = 0
+            if not any(past[s].get(t - delay, 0) > 0 for s, delay in self.vetoes[cell]):
+                total = sum(w * past[s].get(t - delay, 0) for s, delay, w in self.fibers[cell])
+                a = total - self.threshold[cell]
+                value = respond(self.kind[cell], a, past[cell][t], self.factor[cell])
+                if isinstance(a, float) and not (math.isfinite(a) and math.isfinite(value)):
+                    overflowed.append(cell)
+                    value = 0
+            past[cell][t] = value
+        if overflowed:
+            raise overflow(self.netlist, min(overflowed), t)
+
+    def _settled(self, job: Job, t: int) -> bool:
+        if job.calm is None:
+            return False
+        for past, reach in zip(self.past, self.reach, strict=True):
+            now, before = past.get(t, 0), past.get(t - 1, 0)
+            if abs(now - before) > STILL * abs(now):
+                job.calm = max(job.calm, t + reach)
+        return t >= job.calm

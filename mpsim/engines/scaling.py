@@ -1,0 +1,105 @@
+"""Exact decisions from float64 sums.
+
+A cell's weights and threshold are scaled to whole numbers, which float64 adds without error in any
+order while they stay below 2**53. A cell whose numbers are too wide for that keeps them as floats
+and gets a slack: an activation that close to 0 is worked out again by the `Referee`.
+"""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from mpsim.circuit import exact
+from mpsim.circuit.exact import WHOLE_FLOATS, Array, Number
+from mpsim.circuit.fibers import index_by
+from mpsim.circuit.netlist import Netlist
+
+NO_SLACK = -1.0
+
+
+class Scaled(NamedTuple):
+    weight: Array  # float64, a fiber each; 0 for a veto
+    threshold: Array
+    slack: Array
+
+
+def scale(netlist: Netlist) -> Scaled:
+    fibers, size = netlist.fibers, netlist.size
+    weight = fibers.weight.astype(np.float64)
+    weight[fibers.veto] = 0
+    threshold = netlist.threshold.astype(np.float64)
+    with np.errstate(over="ignore"):
+        bound = np.bincount(fibers.target, np.abs(weight), size) + np.abs(threshold)
+        factor = _common_denominators(netlist)
+        # The margin keeps each product near enough to its whole number to round to it.
+        fits = netlist.is_exact & (factor > 0) & (bound * factor < WHOLE_FLOATS / 16)
+
+    scaled = fits & (factor > 1)
+    if scaled.any():
+        chosen = scaled[fibers.target]
+        weight[chosen] = np.rint(weight[chosen] * factor[fibers.target[chosen]])
+        threshold[scaled] = np.rint(threshold[scaled] * factor[scaled])
+
+    slack = np.full(size, NO_SLACK)
+    if (wide := netlist.is_exact & ~fits).any():
+        terms = np.bincount(fibers.target, minlength=size)[wide] + 2
+        slack[wide] = terms * (bound[wide] * np.finfo(float).eps + np.finfo(float).tiny)
+    return Scaled(weight, threshold, slack)
+
+
+def _common_denominators(netlist: Netlist) -> Array:
+    """For each exact cell, a number that makes all its numbers whole; 0 if none is small."""
+    result = _denominators(netlist.threshold)
+    fibers = netlist.fibers
+    if fibers.weight.dtype == np.int64:
+        return result
+    counted = netlist.is_exact[fibers.target]
+    cells, needed = fibers.target[counted], _denominators(fibers.weight[counted])
+    own = np.maximum(result, 1)
+    np.lcm.at(result, cells[needed != 1], needed[needed != 1])
+    # A multiple that has wrapped around is caught here, or is still a multiple.
+    result[cells[result[cells] % np.maximum(needed, 1) != 0]] = 0
+    result[(result % own != 0) | (result >= WHOLE_FLOATS) | (result < 0)] = 0
+    return result
+
+
+def _denominators(numbers: Array) -> Array:
+    if numbers.dtype == np.int64:
+        return np.ones(numbers.size, np.int64)
+    if numbers.dtype == object:
+        found = (number.denominator for number in numbers)
+        return np.fromiter((d if d < WHOLE_FLOATS else 0 for d in found), np.int64, numbers.size)
+    result = np.zeros(numbers.size, np.int64)
+    # A decimal of at most 15 digits that gives the float back is its shortest decimal.
+    pending = np.flatnonzero(np.abs(numbers) < 1e15)
+    for places in range(16):
+        digits = np.rint(numbers[pending] * 10.0**places)
+        short = np.abs(digits) < 1e15
+        found = short & (digits / 10.0**places == numbers[pending])
+        result[pending[found]] = 10**places
+        pending = pending[short & ~found]
+    return result
+
+
+class Referee:
+    """Works out the sign of a wide cell's activation in exact numbers."""
+
+    def __init__(self, netlist: Netlist, slack: Array, reads: Array, values: Array) -> None:
+        """Fiber k carries `values[reads[k]]` at the time of asking."""
+        fibers = netlist.fibers
+        wide = np.flatnonzero((slack > 0)[fibers.target] & ~fibers.veto)
+        self._starts, order = index_by(fibers.target[wide], netlist.size if wide.size else 0)
+        self._reads, self._weights = reads[wide[order]], fibers.weight[wide[order]]
+        self._thresholds, self._values = netlist.threshold, values
+        self._numbers: dict[int, tuple[list[Number], Number]] = {}
+
+    def sign(self, cell: int) -> float:
+        row = slice(*self._starts[cell : cell + 2]) if self._reads.size else slice(0)
+        if cell not in self._numbers:
+            threshold = exact.number(self._thresholds[cell])
+            self._numbers[cell] = exact.unpack(self._weights[row]), threshold
+        weights, threshold = self._numbers[cell]
+        carried = zip(weights, self._values[self._reads[row]].tolist(), strict=True)
+        total: int | Fraction = sum(w if v > 0 else -w for w, v in carried if v)
+        return float((total > threshold) - (total < threshold))

@@ -1,0 +1,137 @@
+"""What drives the inputs: checked values, handed to an engine a block of ticks at a time."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mpsim.circuit import exact
+from mpsim.circuit.cells import sized
+from mpsim.circuit.exact import Array
+from mpsim.circuit.names import Shape
+from mpsim.circuit.netlist import Netlist
+from mpsim.errors import MpsimError, located, unknown
+
+
+@dataclass(frozen=True)
+class RandomBits:
+    """Endless bits that are 1 with this chance, drawn from the simulator's seed."""
+
+    chance: float
+
+
+class _Feed(NamedTuple):
+    signals: Array
+    values: Array | RandomBits  # a row a tick, a column a signal; a batch has its streams in front
+
+
+class Stimulus:
+    def __init__(
+        self, netlist: Netlist, given: Mapping[str, object], seed: int, *, batch: bool = False
+    ) -> None:
+        self._seed = seed
+        self._feeds: list[_Feed] = []
+        for name, values in given.items():
+            signals = input_signals(netlist, name)
+            with located(None, f"input `{name}`"):
+                self._feeds.append(_feed(netlist, signals, values, batch))
+        self.signals = np.concatenate([np.zeros(0, np.int32), *(f.signals for f in self._feeds)])
+        distinct, counts = np.unique(self.signals, return_counts=True)
+        if (counts > 1).any():
+            name = netlist.name(int(distinct[counts.argmax()]))
+            raise MpsimError(f"the input `{name}` is driven twice")
+        tables = [feed.values for feed in self._feeds if isinstance(feed.values, np.ndarray)]
+        self.ticks: int | None = max((table.shape[-2] for table in tables), default=None)
+        self.endless = len(tables) < len(self._feeds)
+        self.streams = {len(table) for table in tables} if batch else set()
+        self._dtype = np.float64 if netlist.is_graded[self.signals].any() else np.int8
+
+    def block(self, start: int, count: int, first_tick: int, stream: int | None = None) -> Array:
+        """Rows `start` to `start + count` of a run that began at `first_tick`."""
+        block = np.zeros((count, self.signals.size), self._dtype)
+        column = 0
+        for signals, values in self._feeds:
+            if isinstance(values, RandomBits):
+                # Jumping to the tick makes the bits the same however a run is split.
+                bits = np.random.PCG64([self._seed, int(signals[0]), stream or 0])
+                bits.advance((first_tick + start) * signals.size)
+                rows = np.random.Generator(bits).random((count, signals.size)) < values.chance
+            else:
+                rows = (values if stream is None else values[stream])[start : start + count]
+            block[: len(rows), column : column + signals.size] = rows
+            column += signals.size
+        return block
+
+
+def input_signals(netlist: Netlist, name: str) -> Array:
+    signals = netlist.directory.get(name)
+    if signals is None:
+        raise unknown("input", name, netlist.directory.inputs)
+    if not netlist.is_input[signals].all():
+        hint = unknown("input", name, netlist.directory.inputs).hint
+        raise MpsimError(f"`{name}` is not an input", hint=hint)
+    return signals
+
+
+def _feed(netlist: Netlist, signals: Array, values: object, batch: bool) -> _Feed:
+    if isinstance(values, RandomBits):
+        if not 0 <= values.chance <= 1:
+            raise MpsimError(f"a chance is between 0 and 1, not {values.chance}")
+        return _Feed(signals.ravel(), values)
+    are_bits = bool(netlist.is_bit[signals].all())
+    if isinstance(values, str):
+        values = parse_bits(values)
+    table = rows_of(values, signals.shape, are_bits, leading=1 + batch)
+    netlist.check_values(signals.ravel(), table)
+    return _Feed(signals.ravel(), table)
+
+
+def parse_bits(text: str) -> Array:
+    digits = "".join(text.split())
+    if wrong := digits.strip("01"):
+        raise MpsimError(f"`{wrong[0]}` is not a bit; a bit is 0 or 1")
+    return np.frombuffer(digits.encode(), np.int8) - ord("0")
+
+
+def rows_of(values: object, shape: Shape, are_bits: bool, leading: int = 1) -> Array:
+    """`values` as a table with `leading` axes, then a column for each signal of `shape`."""
+    table, size = _numbers(values), math.prod(shape)
+    if table.ndim < leading:
+        raise MpsimError("expected a value for each tick" + " of each stream" * (leading > 1))
+    front, back = table.shape[:leading], table.shape[leading:]
+    if back in (shape, (size,)) or 0 in front or (size == 1 and not back):
+        table = table.reshape((*front, size))
+        return table.astype(np.float64) if table.dtype == object else table
+    if are_bits and not back:
+        return bits_of(table, size)
+    raise MpsimError(f"found {sized(back)} values a tick for {sized(shape)} signals")
+
+
+def _numbers(values: object) -> Array:
+    if isinstance(values, Iterable) and not isinstance(values, np.ndarray | list | tuple):
+        values = list(values)
+    if isinstance(values, np.ndarray) and values.dtype.kind in "biu":
+        return values  # a long stimulus is not copied
+    try:
+        quick = np.asarray(values)
+    except ValueError:
+        raise MpsimError("its entries differ in length") from None
+    return quick if quick.dtype.kind in "bi" else exact.array(values)
+
+
+def bits_of(numbers: Array, size: int) -> Array:
+    """Each whole number as `size` bits, the lowest first."""
+    if numbers.dtype.kind not in "biu":
+        wholes = [exact.whole(n, "an entry for an array of bits") for n in exact.unpack(numbers)]
+        numbers = np.array(wholes, object).reshape(numbers.shape)
+    for number in (int(numbers.min(initial=0)), int(numbers.max(initial=0))):
+        if number < 0 or number.bit_length() > size:
+            raise MpsimError(f"{number} does not fit in {size} bits")
+    if numbers.dtype == object:
+        packed = b"".join(n.to_bytes(size // 8 + 1, "little") for n in numbers.flat)
+        octets = np.frombuffer(packed, np.uint8).reshape((*numbers.shape, size // 8 + 1))
+    else:
+        octets = np.ascontiguousarray(numbers, "<u8")[..., None].view(np.uint8)
+    return np.unpackbits(octets, axis=-1, count=size, bitorder="little")

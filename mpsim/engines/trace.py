@@ -1,0 +1,113 @@
+"""What a run recorded."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from mpsim.circuit.exact import Array
+from mpsim.circuit.names import Names, flat_names
+from mpsim.circuit.netlist import Netlist
+from mpsim.errors import MpsimError, unknown
+
+
+class NotRecordedError(MpsimError, KeyError):
+    pass
+
+
+class Columns(NamedTuple):
+    """The recorded names, which number a trace's columns, and what is in each column."""
+
+    names: Names
+    signals: Array
+    is_bit: Array
+    is_graded: Array
+
+    @staticmethod
+    def of(netlist: Netlist, wanted: Iterable[str]) -> "Columns":
+        """A flat name that is wanted twice is recorded once."""
+        names, found = Names(), [np.zeros(0, np.int32)]
+        for name in wanted:
+            signals = netlist.directory.find(name)
+            if names.rival(name, signals.shape) is None:
+                names.add(name, signals.shape)
+                found.append(signals.ravel())
+                continue
+            for flat, signal in zip(flat_names(name, signals.shape), signals.flat, strict=True):
+                if flat not in names:
+                    names.add(flat)
+                    found.append(np.array([signal]))
+        signals = np.concatenate(found)
+        return Columns(names, signals, netlist.is_bit[signals], netlist.is_graded[signals])
+
+    @property
+    def dtype(self) -> type:
+        return np.float64 if self.is_graded.any() else np.int8
+
+
+class Trace(Mapping[str, Array]):
+    """`trace["y"]` has a row a tick, then the shape of `y`; a batch has its streams in front.
+
+    Bits and signs are int8, and graded values float64.
+
+    Attributes:
+        first: the tick of the first row.
+        stopped: whether the run ended because its `until` came true.
+    """
+
+    def __init__(
+        self, columns: Columns, table: Array, first: int = 0, stopped: bool = False
+    ) -> None:
+        self.columns = columns
+        self.table = table
+        self.first = first
+        self.stopped = stopped
+
+    @property
+    def ticks(self) -> int:
+        return self.table.shape[-2]
+
+    def __getitem__(self, name: str) -> Array:
+        found = self.columns.names.find(name)
+        if found is None:
+            hint = unknown("signal", name, self).hint
+            raise NotRecordedError(f"`{name}` was not recorded, so add it to `watch`", hint=hint)
+        if name in self.columns.names.entries:
+            run = slice(found.flat[0], found.flat[-1] + 1)
+            values = self.table[..., run].reshape(self.table.shape[:-1] + found.shape)
+        else:
+            values = self.table[..., found]
+        return values if self.columns.is_graded[found].any() else values.astype(np.int8, copy=False)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.columns.names)
+
+    def __len__(self) -> int:
+        return len(self.columns.names.entries)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Trace)
+            and self.columns.names.flat() == other.columns.names.flat()
+            and np.array_equal(self.table, other.table)
+        )
+
+    def __repr__(self) -> str:
+        return f"<Trace of {', '.join(self)}: {self.ticks} ticks>"
+
+    def between(self, start: int, stop: int) -> "Trace":
+        """The ticks from `start` up to `stop`, as far as they were recorded."""
+        start = max(start, self.first)
+        return Trace(
+            self.columns, self.table[..., start - self.first : stop - self.first, :], start
+        )
+
+    def flat(self) -> dict[str, Array]:
+        """Each recorded signal under its flat name."""
+        graded = self.columns.is_graded
+        return {
+            name: self.table[..., k]
+            if graded[k]
+            else self.table[..., k].astype(np.int8, copy=False)
+            for k, name in enumerate(self.columns.names.flat())
+        }

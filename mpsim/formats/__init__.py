@@ -1,0 +1,1 @@
+"""A file for each format other than the language itself."""

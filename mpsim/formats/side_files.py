@@ -1,0 +1,90 @@
+"""The files that lie beside a saved circuit: large matrices, and those that `meta` names.
+
+A matrix is named after its content. So saving never changes a file that another circuit uses, or
+that the earlier version of this one needs if the save fails.
+"""
+
+import hashlib
+import io
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.exact import Array
+from mpsim.files import accessing, write_bytes
+
+
+def npy_bytes(values: Array) -> bytes:
+    stream = io.BytesIO()
+    np.save(stream, _narrowed(values), allow_pickle=False)
+    return stream.getvalue()
+
+
+def _narrowed(values: Array) -> Array:
+    if values.dtype.kind != "i":
+        return values
+    extreme = max(int(values.max(initial=0)), -1 - int(values.min(initial=0)))
+    return values.astype(np.min_scalar_type(-1 - extreme))
+
+
+class SideFiles:
+    def __init__(self, main: Path) -> None:
+        self._main = main
+        self._contents: dict[str, bytes] = {}
+
+    def dense(self, values: Array) -> str:
+        return self._add(self._main.stem, ".npy", npy_bytes(values))
+
+    def sparse(self, values: Array, rows: Array, columns: Array, shape: tuple[int, int]) -> str:
+        from scipy import sparse
+
+        stream = io.BytesIO()
+        matrix = sparse.csr_array((_narrowed(values), (rows, columns)), shape)
+        sparse.save_npz(stream, matrix, compressed=False)
+        return self._add(self._main.stem, ".npz", stream.getvalue())
+
+    def meta_of(self, circuit: Circuit) -> dict[str, Any]:
+        """The circuit's `meta`, with the names that its files will have here."""
+        meta = dict(circuit.meta)
+        for key in meta.keys() & circuit.files.keys():
+            file, name = circuit.files[key], Path(meta[key])
+            with accessing(name):
+                content = file if isinstance(file, bytes) else file.read_bytes()
+            if self._is_free(name.name, content):
+                meta[key], self._contents[name.name] = name.name, content
+            else:
+                meta[key] = self._add(name.stem, name.suffix, content)
+        return meta
+
+    def _is_free(self, name: str, content: bytes) -> bool:
+        path = self._main.with_name(name)
+        with accessing(path):
+            there = not path.is_symlink() and path.is_file() and path.read_bytes() == content
+            absent = not path.exists() and not path.is_symlink()
+        return (
+            (there or absent)
+            and path != self._main
+            and self._contents.get(name, content) == content
+        )
+
+    def _add(self, stem: str, suffix: str, content: bytes) -> str:
+        name = f"{stem}.{hashlib.sha256(content).hexdigest()[:12]}{suffix}"
+        self._contents[name] = content
+        return name
+
+    def save(self, main_content: bytes) -> None:
+        """Writes the main file last, and takes the new side files back if anything fails."""
+        added = []
+        try:
+            for name, content in self._contents.items():
+                path = self._main.with_name(name)
+                with accessing(path, "write"):
+                    added += [] if path.exists() else [path]
+                write_bytes(path, content)
+            write_bytes(self._main, main_content)
+        except BaseException:
+            for path in added:
+                path.unlink(missing_ok=True)
+            raise

@@ -1,0 +1,182 @@
+"""The one reader of tables, as people and spreadsheets save them.
+
+Commas, semicolons, tabs or blanks part the fields. Blank lines, empty columns and a title above
+the header are passed over, and a number may have a decimal comma.
+"""
+
+import csv
+import io
+import re
+from array import array
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from mpsim.circuit import exact
+from mpsim.circuit.exact import Array, Number
+from mpsim.errors import MpsimError, Place, counted
+from mpsim.files import read_text
+
+_NUMBER = re.compile(r"[+\-\u2212]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?(/[0-9]+)?")
+_GROUPED = re.compile(r"[+\-\u2212]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_TRUTHS = {"true": 1.0, "false": 0.0}
+_MOST_TITLE_ROWS = 50
+
+Row = tuple[int, list[str]]  # a line number and its fields
+
+
+@dataclass
+class Table:
+    place: Place  # the whole file
+    delimiter: str
+    header: list[str] | None
+    header_line: int
+    columns: list[list[str]]  # as written, with any padding
+    lines: Sequence[int]  # of the rows
+
+    def row_place(self, row: int) -> Place:
+        return self.place._replace(line=self.lines[row])
+
+    def numbers(self, chosen: Sequence[int]) -> Array:
+        """The chosen columns as exact numbers, with a row for each row of the table."""
+        texts = dict.fromkeys(chain.from_iterable(self.columns[k] for k in chosen))
+        try:
+            known = {text: _number(text) for text in texts}
+        except MpsimError:
+            raise self._first_fault(chosen) from None
+        self._refuse_ambiguity(texts, chosen)
+        all_floats = all(isinstance(number, float) for number in known.values())
+        table = np.empty((len(chosen), len(self.lines)), np.float64 if all_floats else object)
+        for column, k in zip(table, chosen, strict=True):
+            column[:] = np.fromiter(
+                map(known.__getitem__, self.columns[k]), table.dtype, column.size
+            )
+        return exact.array(table.T)
+
+    def _first_fault(self, chosen: Sequence[int]) -> MpsimError:
+        for row, fields in enumerate(zip(*(self.columns[k] for k in chosen), strict=True)):
+            for k, text in zip(chosen, fields, strict=True):
+                try:
+                    _number(text)
+                except MpsimError as error:
+                    return self.error(error.message, row, k)
+        raise AssertionError("a field failed once and passed later")
+
+    def error(self, message: str, row: int, column: int, hint: str | None = None) -> MpsimError:
+        name = f"`{self.header[column]}`" if self.header else column + 1
+        return MpsimError(f"column {name}: {message}", self.row_place(row), hint)
+
+    def _refuse_ambiguity(self, texts: Collection[str], chosen: Sequence[int]) -> None:
+        """`1,234` and `1.234` are decimals, unless the mark may group thousands in this file."""
+        marked = {mark: [text for text in texts if mark in text] for mark in ",."}
+        for mark, other in (",.", ".,"):
+            doubtful = [text for text in marked[mark] if _GROUPED.fullmatch(text.strip())]
+            is_usual = (mark == "." or self.delimiter == ";") and not marked[other]
+            if doubtful and len(doubtful) == len(marked[mark]) and not is_usual:
+                column = next(k for k in chosen if doubtful[0] in self.columns[k])
+                message = f"`{doubtful[0].strip()}` may be a decimal or a number of thousands"
+                hint = "write decimals with one mark throughout, and no mark between thousands"
+                raise self.error(message, self.columns[column].index(doubtful[0]), column, hint)
+
+
+def is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text.strip())) or text.strip().lower() in _TRUTHS
+
+
+def _number(field: str) -> Number | float:
+    """A float where one stands for the text, since those are quick."""
+    text = field.strip()
+    if not is_number(text):
+        raise MpsimError(f"`{text[:50]}` is not a number" if text else "a value is missing")
+    if text.lower() in _TRUTHS:
+        return _TRUTHS[text.lower()]
+    text = text.replace(",", ".").replace("\u2212", "-")
+    if "/" not in text and 1e-290 < abs(near := float(text)) < 1e290:
+        # The last form is how numpy.savetxt writes a float.
+        if len(text) <= 15 or text in (repr(near), f"{near:.18e}"):
+            return near
+    number = exact.parse(text)
+    return number if number else 0.0
+
+
+def read_table(path: Path, names: Collection[str] = ()) -> Table:
+    """The header is the first row with one of `names`, or else the last row above the numbers."""
+    text = read_text(path)
+    place = Place(str(path), text=text)
+    delimiter = _delimiter(text)
+    rows = _rows(text, delimiter, place)
+    top = list(islice(rows, _MOST_TITLE_ROWS))
+    if not top:
+        raise MpsimError("this table is empty", place)
+    header, body = _split_top(top, {name.casefold() for name in names})
+
+    counts = Counter(len(fields) for _, fields in body)
+    width = len(header[1]) if header else counts.most_common(1)[0][0]
+    fields: list[str] = []
+    lines = array("q")
+    for line, row in chain(body, rows):
+        if len(row) != width:
+            row = _fitted(row, width, header, place._replace(line=line))
+        fields += row
+        lines.append(line)
+
+    titles = [title.strip().removeprefix("# ") for title in header[1]] if header else [""] * width
+    columns = [fields[k::width] for k in range(width)]
+    kept = [k for k in range(width) if titles[k] or any(map(str.strip, columns[k]))]
+    named = [titles[k] for k in kept] if header else None
+    return Table(
+        place, delimiter, named, header[0] if header else 0, [columns[k] for k in kept], lines
+    )
+
+
+def _fitted(row: list[str], width: int, header: Row | None, place: Place) -> list[str]:
+    """Only empty fields at the end of a line may be missing or extra."""
+    needed = max(k + 1 for k, title in enumerate(header[1]) if title.strip()) if header else width
+    if len(row) < needed or "".join(row[width:]).strip():
+        others = "the header has" if header else "the other rows have"
+        raise MpsimError(f"this row has {counted(len(row), 'field')}, and {others} {needed}", place)
+    return (row + [""] * width)[:width]
+
+
+def _delimiter(text: str) -> str:
+    """Judged by the last lines, which a title cannot disturb."""
+    lines = [line.strip() for line in text.rstrip().rsplit("\n", 20)[-20:] if line.strip()]
+    bare = [re.sub('"[^"]*"', "", line) for line in lines]
+    for delimiter in ";\t,":
+        if 2 * sum(delimiter in line for line in bare) > len(bare) or any(
+            delimiter in line for line in bare[-1:]
+        ):
+            return delimiter
+    words = lines[-1].split() if lines else []
+    return " " if len(words) > 1 and all(map(is_number, words)) else ","
+
+
+def _rows(text: str, delimiter: str, place: Place) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for fields in reader:
+            if "".join(fields).strip():
+                yield reader.line_num, fields
+    except csv.Error as error:
+        raise MpsimError(
+            f"cannot read this row: {error}", place._replace(line=reader.line_num)
+        ) from None
+
+
+def _split_top(top: list[Row], names: set[str]) -> tuple[Row | None, list[Row]]:
+    for k, (_, fields) in enumerate(top if names else ()):
+        if not names.isdisjoint(field.strip().removeprefix("# ").casefold() for field in fields):
+            return top[k], top[k + 1 :]
+
+    def filled(row: Row) -> list[str]:
+        return [field for field in row[1] if field.strip()]
+
+    is_data = (2 * sum(map(is_number, filled(row))) >= len(filled(row)) for row in top)
+    first = next((k for k, found in enumerate(is_data) if found), 1)
+    body = top[first:]
+    is_title = body and len(filled(top[first - 1])) == 1 < len(filled(body[0]))
+    return (None if first == 0 or is_title else top[first - 1]), body

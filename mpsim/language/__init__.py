@@ -1,0 +1,1 @@
+"""The netlist language: parsing, elaborating into a circuit, and writing source."""

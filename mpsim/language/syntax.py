@@ -1,0 +1,223 @@
+"""The syntax tree. Every node knows its place."""
+
+from dataclasses import dataclass, field
+
+from mpsim.circuit.exact import Number
+from mpsim.errors import Place
+
+
+@dataclass(slots=True, eq=False)
+class Syntax:
+    place: Place
+
+
+class Expr(Syntax):
+    __slots__ = ()
+
+
+@dataclass(slots=True, eq=False)
+class Literal(Expr):
+    value: Number | None  # None is the `-` of a test row
+
+
+@dataclass(slots=True, eq=False)
+class Name(Expr):
+    """Quoted, it is text in a value and a name where a signal is wanted."""
+
+    text: str
+    quoted: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Slice(Expr):
+    bounds: list[Expr | None]  # start, stop, step
+
+
+@dataclass(slots=True, eq=False)
+class Index(Expr):
+    base: Expr
+    key: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Member(Expr):
+    base: Expr
+    name: str
+
+
+@dataclass(slots=True, eq=False)
+class Keyword(Expr):
+    name: str
+    value: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Call(Expr):
+    function: Expr
+    arguments: list[Expr]
+
+
+@dataclass(slots=True, eq=False)
+class Unary(Expr):
+    operator: str
+    operand: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Binary(Expr):
+    operator: str
+    left: Expr
+    right: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Comparison(Expr):
+    operators: list[str]
+    operands: list[Expr]
+
+
+@dataclass(slots=True, eq=False)
+class Conditional(Expr):
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+
+@dataclass(slots=True, eq=False)
+class ListOf(Expr):
+    items: list[Expr]
+
+
+@dataclass(slots=True, eq=False)
+class Loop(Syntax):
+    variable: str
+    values: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Comprehension(Expr):
+    item: Expr
+    clauses: list[Loop | Expr]
+
+
+@dataclass(slots=True, eq=False)
+class Computed(Expr):
+    """An expression in parentheses, where a bare word would stand for itself."""
+
+    value: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Declaration(Syntax):
+    name: str
+    sizes: list[Expr]
+    shows: Expr | None = None  # of an output
+
+
+@dataclass(slots=True, eq=False)
+class Setting(Syntax):
+    key: str
+    value: Expr | None
+
+
+@dataclass(slots=True, eq=False)
+class Declare(Syntax):
+    keyword: str  # input, output, cell or part
+    declarations: list[Declaration]
+    settings: dict[str, Setting] = field(default_factory=dict)
+    circuit: Expr | None = None  # of a part
+
+
+@dataclass(slots=True, eq=False)
+class Let(Syntax):
+    name: str
+    value: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Meta(Syntax):
+    name: str
+    value: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Fiber(Syntax):
+    stops: list[list[Expr]]
+    vetoes: list[bool]  # of the hop after each stop
+    settings: dict[str, Setting] = field(default_factory=dict)
+
+
+@dataclass(slots=True, eq=False)
+class Join(Syntax):
+    port: Expr
+    signal: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Mark(Syntax):
+    """A machine's `symbols`, `start`, `state`, `accept` or `enable`."""
+
+    keyword: str
+    words: list[Expr]
+    emits: list[Expr] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Transition(Syntax):
+    sources: list[Expr]
+    targets: list[Expr]
+    guards: list[Expr] | None  # None for `else`
+    emits: list[Expr]
+
+
+@dataclass(slots=True, eq=False)
+class Row(Syntax):
+    signal: Expr
+    values: list[Name] | Expr
+    is_init: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Test(Syntax):
+    name: str
+    parameters: list[Keyword]
+    settings: dict[str, Setting]
+    rows: list[Row]
+
+
+Conditions = list[tuple[Expr, bool]]
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    statements: list[Syntax]
+    # Each `let` of this block and of its `if`s, with the conditions under which it holds.
+    lets: dict[str, list[tuple[Conditions, Let]]]
+    has_structure: bool  # anything but wiring: a declaration, a loop or a test
+
+
+@dataclass(slots=True, eq=False)
+class For(Syntax):
+    loop: Loop
+    body: Block
+
+
+@dataclass(slots=True, eq=False)
+class If(Syntax):
+    condition: Expr
+    then: Block
+    otherwise: Block
+
+
+@dataclass(slots=True, eq=False)
+class Definition(Syntax):
+    name: str
+    is_machine: bool
+    parameters: dict[str, Expr | None]
+    body: Block
+
+
+@dataclass(slots=True, eq=False)
+class Import(Syntax):
+    path: str
+    alias: str | None

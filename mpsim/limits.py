@@ -1,0 +1,31 @@
+"""The stated limits. Each is checked as soon as a size is known, before the memory is taken."""
+
+from typing import NamedTuple
+
+from mpsim.errors import MpsimError, Place
+
+
+class Limit(NamedTuple):
+    most: int
+    unit: str
+
+    def check(self, amount: int, place: Place | None = None) -> None:
+        if amount > self.most:
+            shown = f"{amount:,}" if amount < 10**18 else "over 10**18"
+            raise MpsimError(f"too large: {shown} {self.unit}; the limit is {self.most:,}", place)
+
+
+CELLS = Limit(10_000_000, "cells")
+INPUTS = Limit(10_000_000, "inputs")
+PORTS = Limit(50_000_000, "signals and ports")
+FIBERS = Limit(50_000_000, "fibers")
+PASSES = Limit(2_000_000, "loop passes and parts")
+DELAY = Limit(1_000_000, "ticks of delay")
+DELAY_LINES = Limit(2**30, "bytes of delay lines")
+NESTING = Limit(200, "levels of nesting")
+DIMENSIONS = Limit(16, "dimensions")
+DIGITS = Limit(300, "digits in a number")
+ENTRIES = Limit(50_000_000, "entries in a list or matrix")
+TEXT = Limit(2**28, "bytes in a text file")
+TRACE = Limit(2**31, "bytes of trace or stimulus in memory")
+FLAT_GRAPH = Limit(2_000_000, "signals and fibers in a flat graph")

@@ -1,0 +1,1 @@
+"""State machines, and the compiler that turns one into its canonical net."""

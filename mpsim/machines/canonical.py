@@ -1,0 +1,169 @@
+"""The canonical net of a machine: an AND cell for each transition, an OR cell for each output."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from mpsim import limits
+from mpsim.circuit import fibers
+from mpsim.circuit.cells import cell_node
+from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.names import Shape, flat_names, fresh
+from mpsim.errors import located
+from mpsim.machines.gates import Gate, start_and_gates, together
+from mpsim.machines.machine import Machine
+
+LAG = 2
+
+Bus = Counter[Gate]  # gates with weights, whose sum is above 0 just when something is the case
+
+
+def canonical_net(machine: Machine, *, hold: bool = False) -> Circuit:
+    """With `hold`, a symbol machine keeps its state on a tick without a symbol."""
+    machine.check()
+    with located(machine.place):
+        return _Builder(machine, hold).build()
+
+
+class _Builder:
+    def __init__(self, machine: Machine, hold: bool) -> None:
+        self.machine = machine
+        self.circuit = Circuit(machine.name)
+        self.start, self.gates = start_and_gates(machine)
+        self.holds = [
+            Gate(f"hold_{s}", f"stays in {s}", (s,), None, frozenset([s]), frozenset())
+            for s in (machine.states if machine.enable or (hold and machine.symbols) else ())
+        ]
+        self.together = together(machine, self.gates)
+        self.cells: dict[Gate, int] = {}
+        self.inputs: dict[str, int] = {}  # by symbol, or by a wire's flat name
+        self.taken = {*machine.outputs, *machine.inputs, machine.enable}
+
+    def build(self) -> Circuit:
+        into, emitting = self._buses()
+        columns = self._columns(into)
+        self._add_inputs()
+        self._add_cell(self.start, threshold=1, init=1)
+        weights = {gate: self._weight(gate, columns[gate.sources][0]) for gate in self.gates}
+        for gate in self.gates:
+            self._add_cell(gate, threshold=1 + weights[gate] * len(self._needs(gate)[0]))
+        for gate in self.holds:
+            self._add_cell(gate, threshold=1)
+        self._wire_inputs(weights)
+        for states, (bus, readers) in columns.items():
+            shown = "any state" if len(states) == len(into) > 1 else " or ".join(states)
+            self._wire(bus, [self.cells[gate] for gate in readers], f"What leads into {shown}")
+        self._add_outputs(emitting)
+        self.circuit.meta = {**self.machine.meta, "lag": LAG}
+        return self.circuit
+
+    def _buses(self) -> tuple[dict[str, Bus], dict[str, Bus]]:
+        """What leads into each state, and what emits each output."""
+        into: dict[str, Bus] = {state: Counter() for state in self.machine.states}
+        emitting: dict[str, Bus] = {name: Counter() for name in self.machine.output_names}
+        rivals = defaultdict(list)
+        for gate in self.gates:
+            if gate.guard is not None and not self.machine.symbols:
+                for state in gate.sources:
+                    rivals[state].append(gate)
+        count = 0
+        for gate in (self.start, *self.gates, *self.holds):
+            # `else` is "was in Q" less the other transitions from Q.
+            less = rivals[gate.sources[0]] if gate.is_else else []
+            buses = [into[s] for s in gate.targets] + [emitting[name] for name in gate.emits]
+            count += len(buses) * (1 + len(less))
+            limits.FIBERS.check(count)
+            for bus in buses:
+                bus[gate] += 1
+                bus.subtract(less)
+        return into, emitting
+
+    def _columns(self, into: Mapping[str, Bus]) -> dict[tuple[str, ...], tuple[Bus, list[Gate]]]:
+        """The gates that read the same states, with their bus. Counts their fibers first."""
+        readers = defaultdict(list)
+        for gate in (*self.gates, *self.holds):
+            readers[gate.sources].append(gate)
+        columns = {}
+        count = 0
+        for states, gates in readers.items():
+            bus = Counter({gate: w for state in states for gate, w in into[state].items() if w})
+            count += len(bus) * len(gates)
+            limits.FIBERS.check(count)
+            columns[states] = bus, gates
+        return columns
+
+    def _weight(self, gate: Gate, bus: Bus) -> int:
+        """An input outweighs all that can lead into a state at once, so it is always needed."""
+        if self.machine.choice:
+            return max(1, len(bus))
+        return max(self.together[state] for state in gate.sources)
+
+    def _needs(self, gate: Gate) -> tuple[list[str], list[str]]:
+        """The inputs that must be 1 for a gate to fire, and those that must be 0."""
+        machine = self.machine
+        if machine.symbols:
+            return [gate.guard or ""], []
+        bits = list(zip(machine.wires, gate.guard or "", strict=False))
+        ones = [wire for wire, bit in bits if bit == "1"]
+        zeros = [wire for wire, bit in bits if bit == "0"]
+        return ones + ([machine.enable] if machine.enable else []), zeros
+
+    def _fresh(self, name: str) -> str:
+        name = fresh(name, self.taken)
+        self.taken.add(name)
+        return fresh(name, self.circuit.directory.signals)
+
+    def _add_inputs(self) -> None:
+        machine = self.machine
+        self.taken.update(machine.output_names)
+        for symbol in machine.symbols:
+            self.inputs[symbol] = int(self.circuit.add_input(self._fresh(f"s_{symbol}")))
+        wires: dict[str, Shape] = {
+            **machine.inputs,
+            **({machine.enable: ()} if machine.enable else {}),
+        }
+        for name, shape in wires.items():
+            signals = self.circuit.add_input(name, shape).ravel().tolist()
+            self.inputs.update(zip(flat_names(name, shape), signals, strict=True))
+
+    def _add_cell(self, gate: Gate, threshold: int, init: int = 0) -> None:
+        node = cell_node("step", (), "sync", {"threshold": threshold, "init": init})
+        node["note"] = gate.note
+        if place := gate.place or self.machine.place:
+            node["place"] = place
+        self.cells[gate] = self.circuit.add_node(self._fresh(gate.name), node)
+
+    def _wire_inputs(self, weights: Mapping[Gate, int]) -> None:
+        found = fibers.FiberList()
+        origin = self.circuit.add_origin("The inputs that each transition waits for")
+        for gate in self.gates:
+            ones, zeros = self._needs(gate)
+            for name in ones:
+                found.add_one(self.inputs[name], self.cells[gate], weights[gate], 1, False, origin)
+            for name in zeros:
+                found.add_one(self.inputs[name], self.cells[gate], 1, 1, True, origin)
+        self.circuit.add_fibers(found.collect())
+        if self.holds:
+            movers = [
+                self.inputs[name] for name in self.machine.symbols or [self.machine.enable or ""]
+            ]
+            limits.FIBERS.check(len(movers) * len(self.holds))
+            ends = fibers.all_pairs(np.array(movers), np.array([self.cells[g] for g in self.holds]))
+            origin = self.circuit.add_origin("A state is held only while the machine does not move")
+            self.circuit.add_fibers(fibers.bundle(*ends, veto=True, origin=origin))
+
+    def _wire(self, bus: Bus, readers: Iterable[int], note: str) -> None:
+        weights = {self.cells[gate]: weight for gate, weight in bus.items() if weight}
+        targets = np.fromiter(readers, np.int32)
+        ends = fibers.all_pairs(np.fromiter(weights, np.int32), targets)
+        weight = np.tile(np.fromiter(weights.values(), np.int64), targets.size)
+        self.circuit.add_fibers(fibers.bundle(*ends, weight, origin=self.circuit.add_origin(note)))
+
+    def _add_outputs(self, emitting: Mapping[str, Bus]) -> None:
+        for name, shape in self.machine.outputs.items():
+            cells = self.circuit.add_cell(name, shape).ravel().tolist()
+            self.circuit.node(name)["note"] = "an OR of what emits it"
+            self.circuit.add_output(name)
+            for flat, cell in zip(flat_names(name, shape), cells, strict=True):
+                self._wire(emitting[flat], [cell], f"What emits {flat}")

@@ -1,0 +1,1 @@
+"""Circuits and traces for the eye: diagrams, waveforms and grids."""

@@ -1,0 +1,51 @@
+"""Lays a diagram out with Graphviz, in a process of its own so that it can be stopped."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import graphviz
+
+from mpsim.errors import MpsimError, unknown
+from mpsim.files import write_bytes
+
+PICTURES = (".svg", ".png", ".pdf")
+_TEXT = (".dot", ".gv")
+_MOST_STATEMENTS = 4_000
+_SECONDS = 30
+_TOO_LARGE = "write a .dot file instead, or draw one of its parts with --top"
+
+# pygraphviz's wheels hold Graphviz itself, for machines without `dot`.
+_BUNDLED_DOT = """
+import sys, pygraphviz
+graph = pygraphviz.AGraph(string=sys.stdin.buffer.read().decode())
+sys.stdout.buffer.write(graph.draw(format=sys.argv[1], prog="dot"))
+"""
+
+
+def save_diagram(dot: graphviz.Digraph, path: Path) -> None:
+    suffix = path.suffix.lower()
+    if suffix not in PICTURES + _TEXT:
+        raise unknown("diagram format", suffix, PICTURES + _TEXT)
+    write_bytes(path, dot.source.encode() if suffix in _TEXT else render(dot, suffix[1:]))
+
+
+def render(dot: graphviz.Digraph, format: str) -> bytes:
+    if len(dot.body) > _MOST_STATEMENTS:
+        size = f"{len(dot.body):,} nodes and edges; the limit for a picture is {_MOST_STATEMENTS:,}"
+        raise MpsimError(f"too large: {size}", hint=_TOO_LARGE)
+    system = shutil.which("dot")
+    # -P keeps a `pygraphviz.py` in the current folder from being run.
+    command = [system, f"-T{format}"] if system else [sys.executable, "-Pc", _BUNDLED_DOT, format]
+    try:
+        done = subprocess.run(
+            command, input=dot.source.encode(), capture_output=True, timeout=_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        raise MpsimError(f"Graphviz found no layout in {_SECONDS} s", hint=_TOO_LARGE) from None
+    if done.returncode != 0 or not done.stdout:
+        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        hint = "install the package `graphviz` (apt, dnf, brew or conda), or write a .dot file"
+        raise MpsimError(f"Graphviz could not draw the picture ({reason})", hint=hint)
+    return done.stdout

@@ -1,0 +1,98 @@
+"""A trace as text: a waveform that fits a window, or a grid that shows arrays as pictures."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from rich.cells import cell_len
+
+from mpsim.circuit.exact import Array
+from mpsim.circuit.names import flat_names
+from mpsim.engines.simulator import join
+from mpsim.engines.trace import Trace
+
+_WIDEST_NUMBER = 64  # bits; a longer array gets a row for each element
+_SHADES = " ░▒▓█"
+
+
+def waveform(trace: Trace, width: int = 100) -> str:
+    """A row a signal, in bands of `width` columns. An array of bits is a number, as in tests."""
+    rows = list(_rows(trace))
+    margin = max(cell_len(name) for name in ["tick", *(name for name, _, _ in rows)]) + 2
+    texts = [cells for _, cells, is_bit in rows if not is_bit]
+    column = max((len(cell) + 1 for cells in texts for cell in set(cells)), default=2)
+    if margin + 3 * trace.ticks <= width:
+        column = max(column, 3)
+    label = len(str(trace.first + max(trace.ticks - 1, 0))) + 1
+    every = next(step for step in (1, 2, 5, 10, 20) if step * column >= label)
+    band = max((width - margin) // column // every, 1) * every
+
+    bands = []
+    for start in range(0, max(trace.ticks, 1), band):
+        ticks = range(trace.first + start, trace.first + min(start + band, trace.ticks), every)
+        lines = [("tick", "".join(str(tick).ljust(every * column) for tick in ticks))]
+        for name, cells, is_bit in rows:
+            shown = cells[start : start + band]
+            lines.append((name, "".join(c * column if is_bit else c.ljust(column) for c in shown)))
+        bands.append(
+            "".join(f"{n}{' ' * (margin - cell_len(n))}{t}".rstrip() + "\n" for n, t in lines)
+        )
+    return "\n".join(bands)
+
+
+def glance(pieces: Iterable[Trace], ticks: int, width: int) -> Iterator[str]:
+    """The waveform of a run or, if that is long, of this many ticks at each end."""
+    head, tail = None, None
+    for piece in pieces:
+        if head is None or tail is None or head.ticks < 5 * ticks:
+            head = tail = join([head, piece]) if head is not None else piece
+        else:
+            tail = join([tail.between(piece.first - ticks, piece.first), piece])
+    assert head is not None
+    assert tail is not None
+    end = tail.first + tail.ticks
+    if end - head.first <= 5 * ticks:
+        yield waveform(head, width)
+        return
+    yield waveform(head.between(head.first, head.first + ticks), width)
+    hidden = end - head.first - 2 * ticks
+    yield f"\n... {hidden:,} ticks are not shown; --format wave or -o gives them all ...\n\n"
+    yield waveform(tail.between(end - ticks, end), width)
+
+
+def _rows(trace: Trace) -> Iterator[tuple[str, list[str], bool]]:
+    for name, values in trace.items():
+        columns = trace.columns.names.numbers(name)
+        bits = trace.columns.is_bit[columns.ravel()]
+        if columns.ndim == 1 and bits.all() and columns.size <= _WIDEST_NUMBER:
+            powers = 2 ** np.arange(columns.size, dtype=np.uint64)
+            yield name, list(map(str, (values.astype(np.uint64) @ powers).tolist())), False
+            continue
+        table = values.reshape(trace.ticks, columns.size).T.tolist()
+        for flat, row, is_bit in zip(flat_names(name, columns.shape), table, bits, strict=True):
+            yield flat, ["▁▇"[int(v)] if is_bit else f"{v:.4g}" for v in row], is_bit
+
+
+def grid(pieces: Iterable[Trace]) -> Iterator[str]:
+    """Tick by tick: single values on one line, and each two-dimensional array as a picture."""
+    for trace in pieces:
+        signals = dict(trace)
+        for row in range(trace.ticks):
+            plain = [f"{name} = {_values(v[row])}" for name, v in signals.items() if v.ndim < 3]
+            lines = ["  ".join([f"tick {trace.first + row}", *plain])]
+            for name, values in signals.items():
+                if values.ndim >= 3:
+                    lines += [name, *picture(values[row].reshape(-1, values.shape[-1]))]
+            yield "\n".join(lines) + "\n" * (1 + (len(lines) > 1))
+
+
+def _values(values: Array) -> str:
+    text = " ".join(f"{value:.4g}" for value in values.ravel().tolist())
+    return f"[{text}]" if values.ndim else text
+
+
+def picture(values: Array) -> list[str]:
+    """Two characters a cell, to look square. Values from 0 to 1 are shades, and the rest blank."""
+    shades = np.ceil(np.clip(values, 0, 1) * (len(_SHADES) - 1)).astype(int)
+    return [
+        "".join(_SHADES[shade] * 2 if shade else " ·" for shade in row) for row in shades.tolist()
+    ]
