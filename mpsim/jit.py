@@ -11,17 +11,32 @@ _WORTH_COMPILING = 1_000_000
 
 
 @cache
-def _compile(function: Callable[..., Any]) -> Any:
+def _compile(function: Callable[..., Any], allocates: bool, any_order: bool) -> Any:
     import numba
 
+    fastmath = {"reassoc", "contract"} if any_order else False
+    options = {"error_model": "numpy", "nogil": not allocates, "fastmath": fastmath}
     try:
-        return numba.njit(cache=True, error_model="numpy")(function)
+        return numba.njit(cache=True, _nrt=allocates, **options)(function)
     except RuntimeError:  # no folder is writable
-        return numba.njit(error_model="numpy")(function)
+        return numba.njit(_nrt=allocates, **options)(function)
 
 
 def compiled(function: Function) -> Function:
-    return cast(Function, _compile(function))
+    return cast(Function, _compile(function, True, False))
+
+
+def kernel(function: Function) -> Function:
+    """Compiles a function that makes no new arrays.
+
+    It then counts no references either, which on a small net costs more than the work.
+    """
+    return cast(Function, _compile(function, False, False))
+
+
+def summing_kernel(function: Function) -> Function:
+    """A kernel that may add floats in any order, and so with vector instructions."""
+    return cast(Function, _compile(function, False, True))
 
 
 def compiled_if_large(function: Function, steps: int) -> Function:

@@ -123,7 +123,9 @@ def pack(numbers: Sequence[Number]) -> Array:
     distinct = set(numbers)
     if all(isinstance(n, int) and abs(n) < 2**63 for n in distinct):
         return np.array(numbers, dtype=np.int64)
-    if all(abs(n) < WHOLE_FLOATS and not isinstance(compact(n), Fraction) for n in distinct):
+    if all(
+        -WHOLE_FLOATS < n < WHOLE_FLOATS and not isinstance(compact(n), Fraction) for n in distinct
+    ):
         return np.array(numbers, dtype=np.float64)
     return np.array(numbers, dtype=object)
 
@@ -148,7 +150,7 @@ def concatenate(arrays: Sequence[Array]) -> Array:
 
 def largest(values: Array) -> Number:
     """The largest magnitude, or 0 for no entries."""
-    return max(abs(number(values.max(initial=0))), abs(number(values.min(initial=0))))
+    return max(number(values.max(initial=0)), -number(values.min(initial=0)))
 
 
 def uniform(values: Array) -> Number | None:
@@ -166,7 +168,7 @@ def whole(value: object, what: str) -> int:
 def power(base: Number, exponent: Number) -> Number:
     """Exact for a whole exponent; otherwise Python's float result."""
     if base not in (0, 1, -1):
-        digits = math.log10(max(abs(base.numerator), base.denominator)) * abs(exponent)
+        digits = math.log10(max(abs(base.numerator), base.denominator)) * abs(float(exponent))
         if digits > 2 * limits.DIGITS.most:
             raise too_many_digits()
     if isinstance(exponent, int):

@@ -92,7 +92,7 @@ class Matrix:
 
     def __init__(self, values: Any, sources: int, targets: int) -> None:
         self._sparse = hasattr(values, "tocsr")
-        self._values = values if self._sparse else exact.array(values)
+        self._values: Any = values if self._sparse else exact.array(values)
         shape = self._values.shape
         vector = len(shape) < 2 and 1 in (sources, targets) and np.prod(shape) == sources * targets
         if shape != (targets, sources) and not vector:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -154,7 +154,7 @@ def lower(circuit: Circuit) -> Netlist:
     if list(named) != list(circuit.directory.signals):
         hint = "mpsim.from_graph makes a circuit of the changed graph"
         raise MpsimError("nodes were added to the graph, or removed from it", hint=hint)
-    nodes = list(named.values())
+    nodes: list[Any] = list(named.values())
     sizes = [math.prod(node.get("shape", ())) for node in nodes]
     factors = _column([node.get("scale", node.get("dt", 0)) for node in nodes], sizes)
     netlist = Netlist(

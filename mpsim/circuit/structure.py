@@ -40,7 +40,7 @@ def dead_signals(netlist: Netlist) -> Array:
 
 
 def silent_cells(netlist: Netlist) -> Array:
-    """The `step` cells that stay below their threshold even if all that can fire does so at once."""
+    """The `step` cells that stay below their threshold even if all that can fire does."""
     fibers = netlist.fibers.take(~netlist.fibers.veto)
     weight, kind = fibers.weight.astype(np.float64), netlist.kind[fibers.source]
     unsigned = np.isin(kind, [Kind.INPUT, Kind.STEP, Kind.RAMP, Kind.SIGMOID])

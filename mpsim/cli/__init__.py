@@ -19,7 +19,7 @@ app = typer.Typer(
 )
 app.command("run")(run.run)
 app.command("check")(inspect.check)
-app.command("test")(inspect.test)
+app.command("test")(inspect.run_tests)
 app.command("draw")(files.draw)
 app.command("compile")(files.compile_machine)
 app.command("convert")(files.convert)

@@ -63,7 +63,7 @@ def _as_json(file: Path, result: mpsim.Report) -> str:
     )
 
 
-def test(
+def run_tests(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
     engine: options.Engine = "auto",
     seed: options.Seed = 0,

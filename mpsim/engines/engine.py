@@ -43,8 +43,6 @@ class Job:
 
 
 class Engine(Protocol):
-    tick: int  # the next one to compute
-
     def load(self, state: State) -> None: ...
 
     def advance(self, job: Job, drive: Array) -> Array:

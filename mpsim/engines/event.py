@@ -1,7 +1,8 @@
 """The discrete-event engine: a tick costs what its pulses cost, whatever the circuit's size.
 
 A cell is looked at only when a pulse reaches it, or if it can fire unprompted. Delayed pulses wait
-on a timing wheel. Rows of a dense matrix go to BLAS. It runs every circuit, and wins on quiet ones.
+on a timing wheel. Rows of a dense matrix are added with vector instructions.
+It runs every circuit, and wins on quiet ones.
 """
 
 import numpy as np

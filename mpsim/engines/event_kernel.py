@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 import numba
 import numpy as np
-from numba import extending
 
 from mpsim.circuit.cells import Kind
 from mpsim.circuit.exact import Array
 from mpsim.engines.engine import STILL
 from mpsim.engines.event_layout import Layout
+from mpsim.engines.intrinsics import prefetch
 from mpsim.engines.scaling import Referee
 from mpsim.engines.shuffle import shuffle
-from mpsim.jit import compiled
+from mpsim.jit import compiled, kernel, summing_kernel
 
 STEP, SIGN, SPIN, LINEAR, RAMP, SIGMOID, BIPOLAR = range(Kind.STEP, Kind.BISTABLE)
 NONE = -1
@@ -24,6 +24,7 @@ PULSE = np.dtype([("value", "f8"), ("tap", "u4"), ("next", "i4")])
 _COUNTERS = "tick active waiting free calm stopped overflowed"
 CLOCK = np.dtype([(name, "i8") for name in _COUNTERS.split()])
 _ROUNDS = 2**16 - 1
+_AHEAD = 8  # how far down a list the memory is asked for early
 
 
 class Memory(NamedTuple):
@@ -42,26 +43,25 @@ class Memory(NamedTuple):
     pulses: Array  # a PULSE each; the unused ones are linked from `clock.free`
 
 
-class _PythonObject(numba.types.Opaque):  # type: ignore[misc]
-    """Lets the kernel carry the referee, without looking inside."""
-
-
-extending.register_model(_PythonObject)(extending.models.OpaqueModel)
-extending.typeof_impl.register(Referee)(lambda _value, _context: _PythonObject("referee"))
-extending.unbox(_PythonObject)(lambda _type, value, _context: extending.NativeValue(value))
-extending.box(_PythonObject)(lambda _type, value, context: context.pyapi.incref(value) or value)
-
-_shuffle = compiled(shuffle)
+_shuffle = kernel(shuffle)
 
 
 @compiled
 def _ask(referee: Referee, cell: int) -> float:
     with numba.objmode(sign="float64"):
         sign = referee.sign(cell)
-    return sign
+    return sign  # noqa: RET504 (numba forbids a return inside the block)
 
 
-@compiled
+@summing_kernel
+def _dot(weights: Array, values: Array) -> float:
+    total = 0.0
+    for k in range(weights.size):
+        total += weights[k] * values[k]
+    return total
+
+
+@kernel
 def _respond(kind: int, a: float, y: float, factor: float) -> float:
     if kind == STEP:
         return 1.0 if a >= 0 else 0.0
@@ -80,13 +80,21 @@ def _respond(kind: int, a: float, y: float, factor: float) -> float:
     return y + factor * (y - y * y * y + a)
 
 
-@compiled
+@kernel
 def _deliver(net: Layout, memory: Memory, active: int, round_: int) -> int:
     """Pushes the last tick's pulses, and returns the length of the agenda."""
     starts, targets, weights = net.pushed
     veto_starts, veto_targets, _ = net.pushed_vetoes
     length = net.restless.size
     for k in range(active):
+        if k + 2 * _AHEAD < active:
+            far, near = memory.active[k + 2 * _AHEAD], memory.active[k + _AHEAD]
+            prefetch(starts, far)
+            prefetch(veto_starts, far)
+            prefetch(targets, starts[near])
+            prefetch(weights, starts[near])
+            for line in range(0, 48, 16):
+                prefetch(veto_targets, veto_starts[near] + line)
         slot = memory.active[k]
         value = memory.value[slot]
         for fiber in range(starts[slot], starts[slot + 1]):
@@ -102,7 +110,7 @@ def _deliver(net: Layout, memory: Memory, active: int, round_: int) -> int:
     return length
 
 
-@compiled
+@kernel
 def _decide(net: Layout, memory: Memory, referee: Referee, length: int, round_: int) -> int:
     """Lists the cells on the agenda whose new value is not 0, and returns their number."""
     value, clock = memory.value, memory.clock[0]
@@ -111,11 +119,17 @@ def _decide(net: Layout, memory: Memory, referee: Referee, length: int, round_: 
     span_starts, span_firsts, span_weights = net.spans
     count = 0
     for k in range(length):
+        if k + 2 * _AHEAD < length:
+            prefetch(net.cells, memory.agenda[k + 2 * _AHEAD])
         c = memory.agenda[k]
         cell = net.cells[c]
         a, memory.total[c] = memory.total[c], 0.0
         memory.on_agenda[c] = k < net.restless.size
         vetoed = memory.vetoed[c] == round_
+        if cell.is_plain:
+            memory.fresh[count], memory.fresh_value[count] = c, 1.0
+            count += (a >= cell.threshold) & (not vetoed)
+            continue
         if cell.pulls:
             for fiber in range(veto_starts[c], veto_starts[c + 1]):
                 vetoed |= value[veto_sources[fiber]] > 0
@@ -123,7 +137,7 @@ def _decide(net: Layout, memory: Memory, referee: Referee, length: int, round_: 
                 a += weights[fiber] * value[sources[fiber]]
             if span_starts[c] < span_starts[c + 1]:
                 row = span_weights[span_starts[c] : span_starts[c + 1]]
-                a += np.dot(row, value[span_firsts[c] : span_firsts[c] + row.size])
+                a += _dot(row, value[span_firsts[c] :])
         a -= cell.threshold
         if abs(a) <= cell.slack and not vetoed:
             a = _ask(referee, c)
@@ -138,7 +152,7 @@ def _decide(net: Layout, memory: Memory, referee: Referee, length: int, round_: 
     return count
 
 
-@compiled
+@kernel
 def _turn_wheel(net: Layout, memory: Memory, active: int, count: int) -> int:
     """Sends the last tick's pulses on to their next taps, and lists the taps that are due."""
     clock, wheel, pulses = memory.clock[0], memory.wheel, memory.pulses
@@ -160,7 +174,7 @@ def _turn_wheel(net: Layout, memory: Memory, active: int, count: int) -> int:
     return count
 
 
-@compiled
+@kernel
 def _note_changes(net: Layout, memory: Memory, active: int, count: int) -> None:
     """Puts off the calm for each signal that changes. Spoils the old values."""
     clock, value = memory.clock[0], memory.value
@@ -174,7 +188,7 @@ def _note_changes(net: Layout, memory: Memory, active: int, count: int) -> None:
             clock.calm = max(clock.calm, clock.tick + net.reach[slot])
 
 
-@compiled
+@kernel
 def advance(
     net: Layout,
     memory: Memory,
@@ -197,7 +211,8 @@ def advance(
                 return row
             round_ = clock.tick % _ROUNDS + 1
             if round_ == 1:
-                memory.vetoed[:] = 0
+                for cell in range(memory.vetoed.size):
+                    memory.vetoed[cell] = 0
             for position, size, first, key in net.shuffles:
                 turns = memory.agenda[position : position + size]
                 for k in range(size):

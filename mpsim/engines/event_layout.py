@@ -30,6 +30,7 @@ CELL = np.dtype(
         ("shadow", "u4"),  # 0 for none
         ("kind", "u1"),
         ("pulls", "?"),
+        ("is_plain", "?"),  # an exact `step` cell that needs no more than its pushed sum
     ],
     align=True,
 )
@@ -71,10 +72,8 @@ def arrange(netlist: Netlist, scaled: Scaled, seed: int) -> tuple[Layout, Taps, 
     """The layout, its taps, and the slot that each fiber reads."""
     fibers, size = netlist.fibers, netlist.size
     reads, taps = _taps(netlist)
-    ordered = np.concatenate(
-        [np.arange(a.first, a.first + a.size) for a in netlist.ordered] or [[]]
-    )
-    ordered = ordered.astype(np.int64)
+    runs = [np.arange(array.first, array.first + array.size) for array in netlist.ordered]
+    ordered = np.concatenate([np.zeros(0, np.int64), *runs])
     slots = size + taps.signal.size + ordered.size
 
     cells = np.zeros(size, CELL)
@@ -89,6 +88,8 @@ def arrange(netlist: Netlist, scaled: Scaled, seed: int) -> tuple[Layout, Taps, 
     pulled = (netlist.is_inner | _from_wide_slots(netlist, scaled, reads, restless)) & ~spanned
     pushed = ~pulled & ~spanned
     cells["pulls"][fibers.target[~pushed]] = True
+    is_narrow = (netlist.kind == Kind.STEP) & netlist.is_exact & (scaled.slack < 0)
+    cells["is_plain"] = is_narrow & ~cells["pulls"] & (cells["shadow"] == 0)
     restless[ordered] = False
 
     def rows(chosen: Array, keys: Array, others: Array, count: int, weighted: bool) -> Rows:
@@ -141,7 +142,7 @@ def _unprompted(netlist: Netlist) -> Array:
 
 
 def _spans(netlist: Netlist, scaled: Scaled, reads: Array, is_ordered: Array) -> tuple[Array, Rows]:
-    """Dense rows whose sources are seldom 0, so that skipping the silent ones would gain nothing."""
+    """Dense rows whose sources are seldom 0, so that skipping silent ones would gain nothing."""
     fibers, size = netlist.fibers, netlist.size
     busy = np.where(is_ordered[fibers.target], netlist.is_inner, ~netlist.is_bit[fibers.source])
     busy &= ~fibers.veto
@@ -167,7 +168,9 @@ def _from_wide_slots(netlist: Netlist, scaled: Scaled, reads: Array, restless: A
     """
     fibers, size = netlist.fibers, netlist.size
     fan_out = np.bincount(reads)
-    is_wide = fan_out >= max(_WIDE_FAN_OUT, 8 * fibers.size / max(np.count_nonzero(fan_out), 1))
+    is_wide = fan_out >= max(
+        _WIDE_FAN_OUT, 8 * fibers.size / max(int(np.count_nonzero(fan_out)), 1)
+    )
     wide = is_wide[reads] & netlist.is_bit[fibers.source]
     cell = fibers.target[wide]
     safe = np.bincount(cell, np.maximum(scaled.weight[wide], 0), size) < scaled.threshold

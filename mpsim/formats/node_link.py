@@ -31,11 +31,12 @@ def to_json(circuit: Circuit, meta: Mapping[str, Any] | None = None) -> str:
         for flat, element in edges.elements(name, node)
     )
     dump = json.JSONEncoder(ensure_ascii=False, default=_number).encode
+    graph = json.dumps(header, default=_number)
     node_lines, edge_lines = (
         ",".join(f"\n  {dump(item)}" for item in items) for items in (nodes, _edges(circuit))
     )
     return (
-        f'{{"directed": true, "multigraph": true,\n "graph": {json.dumps(header, default=_number)},\n'
+        f'{{"directed": true, "multigraph": true,\n "graph": {graph},\n'
         f' "nodes": [{node_lines}],\n "edges": [{edge_lines}]}}\n'
     )
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Array
-from mpsim.circuit.names import fresh
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.stimulus import RandomBits, input_signals, parse_bits, rows_of
 from mpsim.engines.words import flat_inputs
@@ -60,7 +59,9 @@ def read_stimulus(path: Path, netlist: Netlist, note: Callable[[str], None]) -> 
 
     stimulus: dict[str, Array] = {}
     others = []
-    for k, title in enumerate(table.header):
+    for k, written in enumerate(table.header):
+        # A saved trace puts `'` before a name that a spreadsheet would run as a formula.
+        title = written if directory.get(written) is not None else written.removeprefix("'")
         alike = [title] if title in known else [n for n in known if _loose(n) == _loose(title)]
         is_signal = directory.get(title) is not None
         if len(alike) == 1 and (title in known or not is_signal):
@@ -69,7 +70,7 @@ def read_stimulus(path: Path, netlist: Netlist, note: Callable[[str], None]) -> 
             stimulus[alike[0]] = _column(table, k, netlist, directory.find(alike[0]))
         elif is_signal:
             others.append(title)
-        elif title.casefold() in ("", "tick", "tick_", fresh("tick", table.header[k + 1 :])):
+        elif title.casefold().rstrip("_") in ("", "tick"):
             _check_ticks(table, k)
         else:
             raise unknown("input", title, known, at_header)
@@ -81,7 +82,7 @@ def read_stimulus(path: Path, netlist: Netlist, note: Callable[[str], None]) -> 
 
 
 def _loose(name: str) -> str:
-    return "".join(name.removeprefix("'").split()).casefold()
+    return "".join(name.split()).casefold()
 
 
 def _column(table: Table, k: int, netlist: Netlist, signals: Array) -> Array:

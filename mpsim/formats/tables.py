@@ -95,10 +95,10 @@ def _number(field: str) -> Number | float:
     if text.lower() in _TRUTHS:
         return _TRUTHS[text.lower()]
     text = text.replace(",", ".").replace("\u2212", "-")
-    if "/" not in text and 1e-290 < abs(near := float(text)) < 1e290:
-        # The last form is how numpy.savetxt writes a float.
-        if len(text) <= 15 or text in (repr(near), f"{near:.18e}"):
-            return near
+    near = 0.0 if "/" in text else float(text)
+    # The last form is how numpy.savetxt writes a float.
+    if 1e-290 < abs(near) < 1e290 and (len(text) <= 15 or text in (repr(near), f"{near:.18e}")):
+        return near
     number = exact.parse(text)
     return number if number else 0.0
 

@@ -165,7 +165,7 @@ class _Builder:
         module, shape, place = self.module, shape_of(declaration, scope), declaration.place
         passes = self.elaboration.budget.passes
         limits.PASSES.check(passes + module.totals.parts + math.prod(shape), place)
-        blueprints = scope.evaluate(
+        blueprints: list[Blueprint] = scope.evaluate(
             statement.circuit, lambda value: _blueprints(value, shape, scope)
         )
         built = {}
@@ -198,7 +198,7 @@ class _Builder:
 
     def _add_output(self, declaration: s.Declaration, scope: Scope) -> None:
         module, name, shape = self.module, declaration.name, shape_of(declaration, scope)
-        shown = declaration.shows and joined(module, declaration.shows, scope)
+        shown = joined(module, declaration.shows, scope) if declaration.shows else None
         slots = module.names.find(name)
         if name in module.parts or not (
             shown is None or slots is None or np.array_equal(shown, slots)

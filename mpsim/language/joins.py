@@ -35,21 +35,22 @@ class Joins:
         """A row for each join. Outputs that wait for one have the slots from `first_output` on."""
         module = self.module
         rows = np.array(self._rows, np.int64).reshape(-1, 3)
-        waiting = np.zeros(module.names.count, bool)
-        waiting[first_output:] = True
-        for part in module.parts.values():
-            for first, inner in zip(part.firsts.tolist(), part.modules, strict=True):
-                waiting[first : first + inner.input_count] = True
+        inputs = [
+            np.arange(first, first + inner.input_count)
+            for part in module.parts.values()
+            for first, inner in zip(part.firsts.tolist(), part.modules, strict=True)
+        ]
+        waiting = np.concatenate([*inputs, np.arange(first_output, module.names.count)])
 
-        for port, _, origin in rows[~waiting[rows[:, 0]]][:1]:
+        for port, _, origin in rows[~np.isin(rows[:, 0], waiting)][:1]:
             hint = "`=` joins an output or a part's input to a signal; a fiber is written `->`"
             raise MpsimError(f"`{module.slot_name(port)}` cannot be joined", self._at(origin), hint)
-        counts = np.bincount(rows[:, 0], minlength=waiting.size)
-        for port in np.flatnonzero(counts > 1)[:1]:
+        ports, counts = np.unique(rows[:, 0], return_counts=True)
+        for port in ports[counts > 1][:1]:
             first, second = (self._at(origin) for origin in rows[rows[:, 0] == port, 2][:2])
             other = first if first != second else None
             raise MpsimError(f"`{module.slot_name(port)}` is joined twice", second, other=other)
-        for port in np.flatnonzero(waiting & (counts == 0))[:1]:
+        for port in np.setdiff1d(waiting, ports)[:1]:
             raise self._never_joined(int(port), first_output)
         return rows
 

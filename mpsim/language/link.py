@@ -51,8 +51,8 @@ def link(top: Module, origins: list[Origin]) -> Circuit:
         message = f"`{top.slot_name(port)}` is joined in a circle, with no cell or input in it"
         raise MpsimError(message, _place(origins[origin]))
     for port, _, origin in joins[(wants_bit & ~is_bit[root])[joins[:, 0]]][:1]:
-        source = circuit.directory.signals.name(signal[port])
-        message = f"`{top.slot_name(port)}` is a bit input, and `{source}` is not a bit"
+        name = circuit.directory.signals.name(signal[port])
+        message = f"`{top.slot_name(port)}` is a bit input, and `{name}` is not a bit"
         raise MpsimError(message, _place(origins[origin]), "declare that input `real`")
 
     for module, first in firsts.items():

@@ -26,7 +26,7 @@ _MISTAKES = {
     r"\b(threshold|weights?|delays?|scale|dt|order)\s*[=:]": "a setting is written `threshold 2`",
     r"\w\[[^][]*,": "each index has its own brackets: `grid[1][2]`",
     r"\A\s*(for|if)\b.*:\s*\Z": "a block goes in braces: `{ ... }`",
-    r"\A\s*[^\s:]+\s*:[^[]*,": "values other than bits go in brackets: `[5, 9]`",
+    r":[-\d.\s]*,": "values other than bits go in brackets: `[5, 9]`",
     r"\A\s*if\s*\[": 'an array named `if` needs quotes: `"if"[0]`',
 }
 

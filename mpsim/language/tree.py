@@ -99,7 +99,7 @@ def _given(children: Children) -> Children:
 
 
 class TreeBuilder(Transformer[Token, Any]):
-    file = parameters = declarations = references = guards = staticmethod(_given)  # type: ignore[assignment]
+    file = parameters = declarations = references = guards = staticmethod(_given)
     block = staticmethod(_block)
     words = staticmethod(_words)
 

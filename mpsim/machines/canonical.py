@@ -38,7 +38,7 @@ class _Builder:
         self.together = together(machine, self.gates)
         self.cells: dict[Gate, int] = {}
         self.inputs: dict[str, int] = {}  # by symbol, or by a wire's flat name
-        self.taken = {*machine.outputs, *machine.inputs, machine.enable}
+        self.taken = {*machine.outputs, *machine.inputs, machine.enable or ""}
 
     def build(self) -> Circuit:
         into, emitting = self._buses()

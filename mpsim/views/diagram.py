@@ -39,7 +39,6 @@ def diagram(circuit: Circuit) -> graphviz.Digraph:
             "rankdir": "LR",
             "nodesep": "0.35",
             "ranksep": "0.45",
-            "newrank": "true",
             **_FONT,
         },
         node_attr={"margin": "0.04", **_FONT},
@@ -62,7 +61,7 @@ def diagram(circuit: Circuit) -> graphviz.Digraph:
 
 
 def _add_parts(dot: graphviz.Digraph, parts: dict[tuple[str, ...], list[Any]]) -> None:
-    boxes = {(): dot}
+    boxes: dict[tuple[str, ...], graphviz.Digraph] = {(): dot}
     for path, nodes in parts.items():
         for depth in range(1, len(path) + 1):
             if path[:depth] not in boxes:
@@ -126,7 +125,7 @@ def _add_outputs(dot: graphviz.Digraph, circuit: Circuit, ids: dict[str, str]) -
 
 
 def _span(values: exact.Number | Array) -> str:
-    low, high = (_short(exact.number(end(values))) for end in (np.min, np.max))
+    low, high = (_short(exact.number(end(np.asarray(values)))) for end in (np.min, np.max))
     return low if low == high else f"{low} to {high}"
 
 

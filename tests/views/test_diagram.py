@@ -1,0 +1,71 @@
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+import mpsim
+from mpsim.views import render
+from tests.helpers import SCALER, circuit, refusal
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def drawn(net, kind):
+    mpsim.draw(net, "d.svg")
+    return [g for g in ElementTree.parse("d.svg").iter(f"{SVG}g") if g.get("class") == kind]
+
+
+def texts(group):
+    return [text.text for text in group.iter(f"{SVG}text")]
+
+
+def test_names_stay_text(folder):
+    names = ["node", "u1:A", "u1:B", "<b>", "a\\nb\\", "&amp;", '"', "\\N"]
+    net = mpsim.Circuit("</svg>")
+    for name in names:
+        net.add_cell(name)
+    net.connect(names[:2], names[2:4])
+    assert sorted(texts(node)[0] for node in drawn(net, "node")) == sorted(names)
+    assert len(drawn(net, "edge")) == 4
+
+
+def test_thresholds_weights_and_delays_are_shown(folder):
+    net = circuit("input x; cell A threshold 7; x -> A weight 0.25 delay 3")
+    assert [texts(node) for node in drawn(net, "node")] == [["x"], ["A", "≥ 7"]]
+    assert [texts(edge) for edge in drawn(net, "edge")] == [["0.25", "delay 3"]]
+
+
+def test_a_veto_ends_in_a_circle_and_a_negative_weight_in_an_arrow(folder):
+    veto, negative = drawn(circuit("input i; cell V, W; i -| V; i -> W weight -1"), "edge")
+    shapes = [[e.tag.removeprefix(SVG) for e in edge][1:] for edge in (veto, negative)]
+    assert shapes == [["path", "ellipse"], ["path", "polygon", "text"]]
+    assert texts(negative) == ["-1"]
+
+
+def test_an_array_is_one_node(folder):
+    net = circuit("cell x[28][28] spin; x -> x all weight 2")
+    assert [texts(edge) for edge in drawn(net, "edge")] == [["614,656 fibers", "weight 2"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "magic"), [("d.png", b"\x89PNG"), ("d.pdf", b"%PDF"), ("d.dot", b"digraph")]
+)
+def test_formats_need_no_installed_graphviz(folder, monkeypatch, name, magic):
+    monkeypatch.setenv("PATH", "")
+    mpsim.draw(mpsim.load(SCALER), name)
+    assert (folder / name).read_bytes().startswith(magic)
+
+
+def test_a_bare_server_writes_dot_and_names_the_package(write, folder, monkeypatch):
+    write("lib/pygraphviz.py", "raise ImportError('libX11.so.6: cannot open shared object file')")
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv("PYTHONPATH", str(folder / "lib"))
+    monkeypatch.setitem(sys.modules, "pygraphviz", None)
+    mpsim.draw(mpsim.load(SCALER), "d.dot")
+    assert "install the package `graphviz`" in str(refusal(mpsim.draw, mpsim.load(SCALER), "d.svg"))
+    assert not (folder / "d.svg").exists()
+
+
+def test_a_net_too_large_to_lay_out_gets_a_message(folder, monkeypatch):
+    monkeypatch.setattr(render, "_MOST_STATEMENTS", 10)
+    assert "too large" in str(refusal(mpsim.draw, mpsim.load(SCALER), "d.svg"))
