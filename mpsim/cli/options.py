@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from mpsim.engines.choice import ENGINES
+from mpsim.engines.catalogue import ENGINES
 from mpsim.errors import MpsimError
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A .mp, .json or machine file.")]

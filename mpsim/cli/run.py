@@ -12,8 +12,8 @@ import mpsim
 from mpsim.circuit import structure
 from mpsim.cli import options, stimulus
 from mpsim.cli.console import UNDECIDED, emit, note
-from mpsim.engines.simulator import SETTLED, join
-from mpsim.engines.trace import Trace
+from mpsim.engines.runs import SETTLED
+from mpsim.engines.trace import Trace, join
 from mpsim.errors import MpsimError, counted, unknown
 from mpsim.files import refuse_overwrite
 from mpsim.formats import traces

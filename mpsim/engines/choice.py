@@ -1,27 +1,17 @@
-"""The engines by name, and how `auto` chooses between them."""
+"""Which engine runs a single stream."""
 
 import sys
 
 import numpy as np
 
 from mpsim.circuit.netlist import Netlist
+from mpsim.engines import catalogue
 from mpsim.engines.engine import Engine, State
 from mpsim.engines.reference import ReferenceEngine
-from mpsim.errors import unknown
-
-ENGINES = ("auto", "reference", "event")
 
 # In steps of the reference engine, a fiber each: what it costs to start the event engine.
 _START_NUMBA = 4_000_000
 _ARRANGE = 10_000
-
-
-def _make(name: str, netlist: Netlist, seed: int) -> Engine:
-    if name == "reference":
-        return ReferenceEngine(netlist, seed)
-    from mpsim.engines.event import EventEngine
-
-    return EventEngine(netlist, seed)
 
 
 class Choice:
@@ -32,8 +22,6 @@ class Choice:
     """
 
     def __init__(self, wanted: str, netlist: Netlist, seed: int) -> None:
-        if wanted not in ENGINES:
-            raise unknown("engine", wanted, ENGINES)
         self.name = wanted
         self._auto = wanted == "auto"
         self._netlist, self._seed = netlist, seed
@@ -56,7 +44,7 @@ class Choice:
         if self._engine is None or name != self.name:
             if self._state is None and isinstance(self._engine, ReferenceEngine):
                 self._state = self._engine.state()
-            self._engine, self.name = _make(name, self._netlist, self._seed), name
+            self._engine, self.name = catalogue.make(name, self._netlist, self._seed), name
         if self._state is not None:
             self._engine.load(self._state)
             self._state = None

@@ -39,6 +39,7 @@ class Job:
     awaited: Array  # the run ends when one of these is above 0
     # If the run ends on settling: the first tick at which all past changes have arrived.
     calm: int | None = None
+    still: float = STILL
     stopped: bool = False
 
 

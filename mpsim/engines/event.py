@@ -77,6 +77,7 @@ class EventEngine:
         record = np.empty((len(drive), job.recorded.size))
         drive = np.ascontiguousarray(drive, np.float64)
         self.clock["calm"], self.clock["stopped"] = NONE if job.calm is None else job.calm, False
+        self.clock["still"] = job.still
         done = 0
         while done < len(drive) and not self.clock["stopped"]:
             if self.memory.wheel.size:

@@ -11,7 +11,6 @@ import numpy as np
 
 from mpsim.circuit.cells import Kind
 from mpsim.circuit.exact import Array
-from mpsim.engines.engine import STILL
 from mpsim.engines.event_layout import Layout
 from mpsim.engines.intrinsics import prefetch
 from mpsim.engines.scaling import Referee
@@ -22,7 +21,7 @@ STEP, SIGN, SPIN, LINEAR, RAMP, SIGMOID, BIPOLAR = range(Kind.STEP, Kind.BISTABL
 NONE = -1
 PULSE = np.dtype([("value", "f8"), ("tap", "u4"), ("next", "i4")])
 _COUNTERS = "tick active waiting free calm stopped overflowed"
-CLOCK = np.dtype([(name, "i8") for name in _COUNTERS.split()])
+CLOCK = np.dtype([(name, "i8") for name in _COUNTERS.split()] + [("still", "f8")])
 _ROUNDS = 2**16 - 1
 _AHEAD = 8  # how far down a list the memory is asked for early
 
@@ -133,6 +132,7 @@ def _decide(net: Layout, memory: Memory, referee: Referee, length: int, round_: 
         if cell.pulls:
             for fiber in range(veto_starts[c], veto_starts[c + 1]):
                 vetoed |= value[veto_sources[fiber]] > 0
+        if cell.pulls and not vetoed:
             for fiber in range(starts[c], starts[c + 1]):
                 a += weights[fiber] * value[sources[fiber]]
             if span_starts[c] < span_starts[c + 1]:
@@ -180,7 +180,7 @@ def _note_changes(net: Layout, memory: Memory, active: int, count: int) -> None:
     clock, value = memory.clock[0], memory.value
     for k in range(count):
         slot, new = memory.fresh[k], memory.fresh_value[k]
-        if slot < net.reach.size and abs(new - value[slot]) > STILL * abs(new):
+        if slot < net.reach.size and abs(new - value[slot]) > clock.still * abs(new):
             clock.calm = max(clock.calm, clock.tick + net.reach[slot])
         value[slot] = 0
     for slot in memory.active[:active]:

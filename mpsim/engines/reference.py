@@ -12,7 +12,7 @@ from mpsim.circuit import exact
 from mpsim.circuit.cells import Kind
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
-from mpsim.engines.engine import STILL, Job, State, overflow
+from mpsim.engines.engine import Job, State, overflow
 from mpsim.engines.shuffle import shuffle, shuffle_key
 
 Value = Any  # an int for a bit or a sign, else a float
@@ -130,6 +130,6 @@ class ReferenceEngine:
             return False
         for past, reach in zip(self.past, self.reach, strict=True):
             now, before = past.get(t, 0), past.get(t - 1, 0)
-            if abs(now - before) > STILL * abs(now):
+            if abs(now - before) > job.still * abs(now):
                 job.calm = max(job.calm, t + reach)
         return t >= job.calm

@@ -26,10 +26,23 @@ class _Feed(NamedTuple):
     signals: Array
     values: Array | RandomBits  # a row a tick, a column a signal; a batch has its streams in front
 
+    def without(self, signals: Array) -> "_Feed":
+        kept = ~np.isin(self.signals, signals)
+        is_table = isinstance(self.values, np.ndarray) and not kept.all()
+        return _Feed(
+            self.signals[kept], np.asarray(self.values)[..., kept] if is_table else self.values
+        )
+
 
 class Stimulus:
     def __init__(
-        self, netlist: Netlist, given: Mapping[str, object], seed: int, *, batch: bool = False
+        self,
+        netlist: Netlist,
+        given: Mapping[str, object],
+        seed: int,
+        stuck: Array,
+        *,
+        batch: bool = False,
     ) -> None:
         self._seed = seed
         self._feeds: list[_Feed] = []
@@ -37,8 +50,7 @@ class Stimulus:
             signals = input_signals(netlist, name)
             with located(None, f"input `{name}`"):
                 self._feeds.append(_feed(netlist, signals, values, batch))
-        self.signals = np.concatenate([np.zeros(0, np.int32), *(f.signals for f in self._feeds)])
-        distinct, counts = np.unique(self.signals, return_counts=True)
+        distinct, counts = np.unique(self._driven(), return_counts=True)
         if (counts > 1).any():
             name = netlist.name(int(distinct[counts.argmax()]))
             raise MpsimError(f"the input `{name}` is driven twice")
@@ -46,22 +58,37 @@ class Stimulus:
         self.ticks: int | None = max((table.shape[-2] for table in tables), default=None)
         self.endless = len(tables) < len(self._feeds)
         self.streams = {len(table) for table in tables} if batch else set()
+        if stuck.size:
+            self._feeds = [
+                free for feed in self._feeds if (free := feed.without(stuck)).signals.size
+            ]
+        self.signals = self._driven()
         self._dtype = np.float64 if netlist.is_graded[self.signals].any() else np.int8
+
+    def _driven(self) -> Array:
+        return np.concatenate([np.zeros(0, np.int32), *(feed.signals for feed in self._feeds)])
 
     def block(self, start: int, count: int, first_tick: int, stream: int | None = None) -> Array:
         """Rows `start` to `start + count` of a run that began at `first_tick`."""
-        block = np.zeros((count, self.signals.size), self._dtype)
+        return self.blocks(start, count, range(stream or 0, (stream or 0) + 1), first_tick)[0]
+
+    def blocks(self, start: int, count: int, streams: range, first_tick: int = 0) -> Array:
+        """The same rows for each of several streams."""
+        block = np.zeros((len(streams), count, self.signals.size), self._dtype)
         column = 0
         for signals, values in self._feeds:
-            if isinstance(values, RandomBits):
-                # Jumping to the tick makes the bits the same however a run is split.
-                bits = np.random.PCG64([self._seed, int(signals[0]), stream or 0])
-                bits.advance((first_tick + start) * signals.size)
-                rows = np.random.Generator(bits).random((count, signals.size)) < values.chance
-            else:
-                rows = (values if stream is None else values[stream])[start : start + count]
-            block[: len(rows), column : column + signals.size] = rows
+            part = block[:, :, column : column + signals.size]
             column += signals.size
+            if isinstance(values, RandomBits):
+                for rows, stream in zip(part, streams, strict=True):
+                    # Jumping to the tick makes the bits the same however a run is split.
+                    bits = np.random.PCG64([self._seed, int(signals[0]), stream])
+                    bits.advance((first_tick + start) * signals.size)
+                    rows[:] = np.random.Generator(bits).random(rows.shape) < values.chance
+            else:
+                chosen = values[streams.start : streams.stop] if values.ndim == 3 else values[None]
+                given = chosen[:, start : start + count]
+                part[:, : given.shape[1]] = given
         return block
 
 

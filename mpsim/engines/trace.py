@@ -1,10 +1,12 @@
 """What a run recorded."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
+from mpsim import limits
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import Names, flat_names
 from mpsim.circuit.netlist import Netlist
@@ -43,6 +45,12 @@ class Columns(NamedTuple):
     @property
     def dtype(self) -> type:
         return np.float64 if self.is_graded.any() else np.int8
+
+    def table(self, *front: int) -> Array:
+        """Room for values with these leading axes."""
+        row = np.dtype(self.dtype).itemsize * max(self.signals.size, 1)
+        limits.TRACE.check(math.prod(front) * row)
+        return np.empty((*front, self.signals.size), self.dtype)
 
 
 class Trace(Mapping[str, Array]):
@@ -111,3 +119,14 @@ class Trace(Mapping[str, Array]):
             else self.table[..., k].astype(np.int8, copy=False)
             for k, name in enumerate(self.columns.names.flat())
         }
+
+
+def join(pieces: Iterable[Trace]) -> Trace:
+    """One trace from the pieces that `Simulator.stream` yields."""
+    kept, size = [], 0
+    for piece in pieces:
+        kept.append(piece)
+        size += piece.table.nbytes
+        limits.TRACE.check(size)
+    table = np.concatenate([piece.table for piece in kept])
+    return Trace(kept[0].columns, table, kept[0].first, kept[-1].stopped)

@@ -58,7 +58,9 @@ def read_stimulus(path: Path, netlist: Netlist, note: Callable[[str], None]) -> 
         raise MpsimError("this table has no header", at_header, hint)
 
     stimulus: dict[str, Array] = {}
-    others = []
+    if not table.lines:
+        raise MpsimError("this table has no rows below its header", at_header)
+    others, strange = [], []
     for k, written in enumerate(table.header):
         # A saved trace puts `'` before a name that a spreadsheet would run as a formula.
         title = written if directory.get(written) is not None else written.removeprefix("'")
@@ -73,7 +75,11 @@ def read_stimulus(path: Path, netlist: Netlist, note: Callable[[str], None]) -> 
         elif title.casefold().rstrip("_") in ("", "tick"):
             _check_ticks(table, k)
         else:
-            raise unknown("input", title, known, at_header)
+            strange.append(title)
+    # While an input has no column, a strange one is probably its misspelling.
+    if strange and sum(values.shape[1] for values in stimulus.values()) < netlist.is_input.sum():
+        raise unknown("input", strange[0], known, at_header)
+    others += strange
     if not stimulus:
         raise MpsimError("no column of this table names an input", at_header)
     if others:

@@ -9,8 +9,7 @@ import numpy as np
 
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import fresh
-from mpsim.engines.simulator import join
-from mpsim.engines.trace import Trace
+from mpsim.engines.trace import Trace, join
 
 _COMMA, _NEWLINE, _MINUS, _ZERO = b",\n-0"
 

@@ -7,8 +7,7 @@ from rich.cells import cell_len
 
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import flat_names
-from mpsim.engines.simulator import join
-from mpsim.engines.trace import Trace
+from mpsim.engines.trace import Trace, join
 
 _WIDEST_NUMBER = 64  # bits; a longer array gets a row for each element
 _SHADES = " ░▒▓█"

@@ -9,10 +9,20 @@ from hypothesis import strategies as st
 
 import mpsim
 from mpsim.engines import choice
+from mpsim.engines.catalogue import ENGINES
 from tests import random_circuits as rc
 
 TICKS = 14
-FAST = [name for name in choice.ENGINES if name != "reference"]
+FAST = [name for name in ENGINES if name != "reference"]
+
+
+# What each engine can run. The others run everything.
+CLASSES = {"dense": {"orders": ("sync",), "delays": (1,), "numbers": rc.mild_numbers}}
+GENERAL = [name for name in FAST if name not in CLASSES]
+
+
+def designs_for(engine, **settings):
+    return rc.designs(**settings | CLASSES.get(engine, {}))
 
 
 def pieces(simulator, stimulus, cuts):
@@ -34,8 +44,9 @@ def test_the_reference_follows_the_definition(data, design):
 
 
 @pytest.mark.parametrize("fast", FAST)
-@given(st.data(), rc.designs(), st.lists(st.integers(0, TICKS), max_size=2), st.integers(0, 3))
-def test_engines_give_the_reference_trace_in_one_run_or_several(fast, data, design, cuts, seed):
+@given(st.data(), st.lists(st.integers(0, TICKS), max_size=2), st.integers(0, 3))
+def test_engines_give_the_reference_trace_in_one_run_or_several(fast, data, cuts, seed):
+    design = data.draw(designs_for(fast))
     circuit, stimulus = design.build(), data.draw(rc.stimuli(design, TICKS))
     whole = pieces(mpsim.Simulator(circuit, "reference", seed), stimulus, [])
     for name in (fast, "reference"):
@@ -60,13 +71,11 @@ def test_auto_can_change_engine_in_the_middle_of_a_run(data, design, cut):
     assert np.array_equal(np.concatenate(found), whole)
 
 
-@pytest.mark.parametrize("name", choice.ENGINES)
-@given(
-    st.data(),
-    rc.designs(rc.DISCRETE + rc.GRADED * 2, ("sync", "sequential")),
-    st.integers(0, TICKS),
-)
-def test_graded_cells_follow_the_definition_step_by_step(name, data, design, cut):
+@pytest.mark.parametrize("name", ENGINES)
+@given(st.data(), st.integers(0, TICKS))
+def test_graded_cells_follow_the_definition_step_by_step(name, data, cut):
+    kinds = rc.DISCRETE + rc.GRADED * 2
+    design = data.draw(designs_for(name, kinds=kinds, orders=("sync", "sequential")))
     stimulus = data.draw(rc.stimuli(design, TICKS))
     simulator = mpsim.Simulator(design.build(), name)
     try:
@@ -86,8 +95,9 @@ def test_graded_cells_follow_the_definition_step_by_step(name, data, design, cut
 
 
 @pytest.mark.parametrize("fast", FAST)
-@given(st.data(), rc.designs(), st.sampled_from(["settled", "g0"]))
-def test_engines_stop_at_the_same_tick(fast, data, design, until):
+@given(st.data(), st.sampled_from(["settled", "g0"]))
+def test_engines_stop_at_the_same_tick(fast, data, until):
+    design = data.draw(designs_for(fast))
     circuit, stimulus = design.build(), data.draw(rc.stimuli(design, 3))
     ours, theirs = (mpsim.Simulator(circuit, name) for name in (fast, "reference"))
     first, second = (s.run(stimulus, 60, "*", until) for s in (ours, theirs))
@@ -96,9 +106,10 @@ def test_engines_stop_at_the_same_tick(fast, data, design, until):
         assert (theirs.run({}, 20, "*").table == first.table[-1]).all()
 
 
-@pytest.mark.parametrize("name", choice.ENGINES)
-@given(st.data(), rc.designs())
-def test_a_batch_is_its_streams_one_by_one(name, data, design):
+@pytest.mark.parametrize("name", ENGINES)
+@given(st.data())
+def test_a_batch_is_its_streams_one_by_one(name, data):
+    design = data.draw(designs_for(name))
     circuit = design.build()
     streams = [data.draw(rc.stimuli(design, TICKS)) for _ in range(3)]
     cell, inits = next(iter(design.cells())), data.draw(st.tuples(*[st.integers(0, 1)] * 3))
@@ -108,8 +119,14 @@ def test_a_batch_is_its_streams_one_by_one(name, data, design):
         alone = mpsim.Simulator(circuit, "reference", 5, {cell: init}).run(stream, watch="*")
         assert np.array_equal(table, alone.table)
 
+    ends = mpsim.Simulator(circuit, name, 5).settle({cell: inits}, 20, watch="*")
+    for k, init in enumerate(inits):
+        alone = mpsim.Simulator(circuit, "reference", 5, {cell: init}).run({}, 20, "*", "settled")
+        assert (ends.ticks[k], ends.settled[k]) == (alone.ticks - 1, alone.stopped)
+        assert all(np.array_equal(ends.last[key][k], alone[key][-1]) for key in alone)
 
-@pytest.mark.parametrize("fast", FAST)
+
+@pytest.mark.parametrize("fast", GENERAL)
 @pytest.mark.parametrize("order", ["sync", "sequential", "random"])
 @pytest.mark.parametrize("kind", ["step", "spin", "bistable"])
 @pytest.mark.parametrize("weights", ["whole", "tenths", "floats"])
@@ -132,7 +149,7 @@ def test_dense_matrices(fast, order, kind, weights):
     np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-9)
 
 
-@pytest.mark.parametrize("fast", FAST)
+@pytest.mark.parametrize("fast", GENERAL)
 def test_wide_inputs_and_many_pulses_under_way(fast):
     rng = np.random.default_rng(2)
     circuit = mpsim.Circuit()
@@ -150,7 +167,7 @@ def test_wide_inputs_and_many_pulses_under_way(fast):
     assert ours == theirs
 
 
-@pytest.mark.parametrize("fast", FAST)
+@pytest.mark.parametrize("fast", GENERAL)
 def test_a_veto_is_forgotten_in_a_long_run(fast):
     circuit = mpsim.parse("circuit c { input x; output N; cell N threshold 0; x -| N }")
     silent = np.flatnonzero(mpsim.Simulator(circuit, fast).run({"x": "001"}, 200_000)["N"] == 0)

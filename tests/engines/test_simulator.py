@@ -91,6 +91,11 @@ def test_bad_settings_are_refused(settings, cause):
     assert cause in str(refusal(mpsim.Simulator, circuit(RELAY), **settings))
 
 
+def test_an_engine_names_what_it_cannot_run():
+    error = refusal(mpsim.Simulator, circuit("cell A; A -> A delay 2"), "dense")
+    assert "a delay above 1" in error.message
+
+
 def test_stuck_signals_keep_their_value(engine):
     net = circuit("input x; cell A, B; cell S sign; cell L linear; x -> A -> B, S, L; x -| S, L")
     stuck = {"A": 1, "S": -1, "L": 0.3}

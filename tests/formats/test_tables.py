@@ -35,6 +35,10 @@ def test_tables_as_people_save_them(write, text):
     assert read(write, text) == {"a": [[1], [0]], "Volts": [[0.5], [-2]]}
 
 
+def test_a_spare_column_is_left_out_once_every_input_has_its_own(write):
+    assert read(write, "a,remark\n1,fine\n", "input a") == {"a": [[1]]}
+
+
 def test_a_column_for_an_array_holds_whole_numbers(write):
     assert read(write, "n\n6\n1\n") == {"n": [[0, 1, 1], [1, 0, 0]]}
 
@@ -46,6 +50,7 @@ def test_a_column_for_an_array_holds_whole_numbers(write):
         ("1,0\n0,1\n", 1, "no header"),
         ("a,Volt\n1,0\n", 1, "did you mean `Volts`"),
         ("a,a\n1,0\n", 1, "two columns"),
+        ("a,Volts\n", 1, "no rows"),
         ("B\n1\n", 1, "no column"),
         ("a,Volts\n1,0\n\n1\n", 4, "1 field"),
         ("a,Volts\n1,0,5\n", 2, "3 fields"),
