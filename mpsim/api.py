@@ -175,8 +175,10 @@ def examples() -> dict[str, Path]:
 
 
 def copy_examples(folder: PathLike) -> list[Path]:
-    """Copies the bundled circuits, unless that would overwrite a file that differs."""
-    copies = {Path(folder, name): path.read_bytes() for name, path in examples().items()}
+    """Copies the bundled circuits and their data, but never over a file that differs."""
+    root = bundled("circuits")
+    files = (path for path in sorted(root.rglob("*")) if path.is_file())
+    copies = {folder / path.relative_to(root): path.read_bytes() for path in files}
     for path, content in copies.items():
         with accessing(path, "write"):
             if path.exists() and path.read_bytes() != content:

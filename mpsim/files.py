@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,6 +12,8 @@ from mpsim import limits
 from mpsim.errors import MpsimError, Place, did_you_mean
 
 PathLike = str | os.PathLike[str]
+
+_inputs: ContextVar[set[str] | None] = ContextVar("inputs", default=None)
 
 
 def bundled(folder: str) -> Path:
@@ -22,6 +25,8 @@ def bundled(folder: str) -> Path:
 @contextmanager
 def accessing(path: PathLike, verb: str = "read") -> Iterator[None]:
     """Turns the system's refusal into the user's error."""
+    if verb == "read" and (inputs := _inputs.get()) is not None:
+        inputs.add(os.path.realpath(path))
     try:
         yield
     except BrokenPipeError:
@@ -50,6 +55,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             with path.open("wb") as stream:
                 yield stream
             return
+        refuse_overwrite(path)
         target = Path(os.path.realpath(path))
         draft = target.with_name(f".mpsim-{os.urandom(6).hex()}.tmp")
         try:
@@ -69,25 +75,41 @@ def write_bytes(path: Path, content: bytes) -> None:
         stream.write(content)
 
 
-def refuse_overwrite(output: Path, *sources: Path | None) -> None:
-    with accessing(output, "write"):
-        if output.exists() and any(s and s.exists() and s.samefile(output) for s in sources):
-            raise MpsimError(f"`{output}` is both read and written", hint="name another output")
+@contextmanager
+def guarding_inputs() -> Iterator[None]:
+    """Within this block, no file that has been read can be written."""
+    token = _inputs.set(set())
+    try:
+        yield
+    finally:
+        _inputs.reset(token)
+
+
+def refuse_overwrite(output: Path) -> None:
+    if os.path.realpath(output) in (_inputs.get() or ()):
+        raise MpsimError(f"`{output}` is both read and written", hint="name another output")
+
+
+def is_folder(path: Path) -> bool:
+    with accessing(path, "open"):
+        return path.is_dir()
 
 
 class Folders:
     """Where the files that a circuit names may lie, so that a stranger's reads nothing else."""
 
     def __init__(self, top: Path, include: Iterable[PathLike] = ()) -> None:
-        self._include = [Path(folder) for folder in include]
+        self._include = list(
+            map(Path, [include] if isinstance(include, str | os.PathLike) else include)
+        )
         for folder in self._include:
-            if not folder.is_dir():
+            if not is_folder(folder):
                 raise MpsimError(f"cannot include `{folder}`: it is not a folder")
         self._circuits = bundled("circuits")
         allowed = [top, self._circuits / "std", *self._include]
         self._allowed = [folder.resolve() for folder in allowed]
 
-    def find(self, name: str, beside: Path) -> Path:
+    def find(self, name: str, beside: Path, suggest: bool = True) -> Path:
         """The file that `name` means when a file in the folder `beside` says it."""
         if not name.isprintable():
             raise MpsimError(f"{name!r} is not a file name")
@@ -95,7 +117,7 @@ class Folders:
         if name.startswith("std/"):
             folders.insert(0, self._circuits)
         permitted = [folder / name for folder in folders if self._allows(folder / name)]
-        with accessing(name):
+        with accessing(name, "find"):
             for path in permitted:
                 if path.is_file():
                     return path
@@ -105,14 +127,18 @@ class Folders:
             if permitted[0].exists():
                 raise MpsimError(f"`{name}` is not a regular file")
             near = (str(Path(name).with_name(p.name)) for p in permitted[0].parent.glob("*"))
-            raise MpsimError(f"no file named `{name}`", hint=did_you_mean(name, near))
+            raise MpsimError(
+                f"no file named `{name}`", hint=did_you_mean(name, near if suggest else ())
+            )
 
     def named_in(self, meta: Mapping[str, object], beside: Path) -> Iterator[tuple[str, Path]]:
-        """The entries whose text names a file that may be read. Any other text is only text."""
-        for key, value in meta.items():
-            if isinstance(value, str) and Path(value).suffix:
+        """The texts that name a file that may be read. Any other text is only text."""
+        for value in meta.values():
+            # A list may hold many thousands of labels, so there a name needs an extension.
+            texts = [v for v in value if "." in str(v)] if isinstance(value, list) else [value]
+            for text in (text for text in texts if isinstance(text, str)):
                 with suppress(MpsimError):
-                    yield key, self.find(value, beside)
+                    yield text, self.find(text, beside, suggest=False)
 
     def _allows(self, path: Path) -> bool:
         real = Path(os.path.realpath(path))

@@ -10,7 +10,7 @@ from mpsim.api import Params, Program, as_circuit, is_json, started
 from mpsim.engines.simulator import Simulator
 from mpsim.engines.trace import Trace
 from mpsim.errors import MpsimError, Place, located, unknown
-from mpsim.files import PathLike
+from mpsim.files import PathLike, is_folder
 from mpsim.language.cases import Case, cases_of
 
 
@@ -38,7 +38,7 @@ def source_files(paths: Iterable[PathLike]) -> list[Path]:
     """The given files, and the `.mp` files in and below the given folders."""
     found: list[Path] = []
     for path in map(Path, paths):
-        inside = (p for p in path.rglob("*.mp") if p.is_file()) if path.is_dir() else [path]
+        inside = (p for p in path.rglob("*.mp") if p.is_file()) if is_folder(path) else [path]
         # Hidden folders hold copies, such as the examples inside a virtual environment.
         found += sorted(
             p for p in inside if not any(s[0] == "." for s in p.relative_to(path).parts)

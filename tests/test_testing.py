@@ -66,7 +66,8 @@ def test_tests_in_a_loop(write):
         ("S: 1 -1", "go in brackets"),
         ("m: 01", "go in brackets"),
         ("m: [4]", "does not fit in 2 bits"),
-        ("m: [[1]]", "1 values for 2 signals"),
+        ("m: [[1]]", "1 value for 2 signals"),
+        ("init B = 1; init B = 0; B: 0", "two `init` rows"),
         ("Bb: 0", "did you mean `B`"),
         ("init s = 1; B: 0", "is an input"),
     ],
@@ -75,3 +76,9 @@ def test_bad_tests_are_errors(write, rows, cause):
     error = refusal(outcomes, write, f'test "t" {{ {rows} }}')
     assert cause in str(error)
     assert error.place.line == 5
+
+
+def test_tests_in_loops_run_where_a_parameter_has_no_default(write):
+    text = """circuit c(n) { input a[n]; output y = a; let most = 2
+        for i in range(most) { test "t" with n = i + 1 { a: [1]; y: [i] } } }"""
+    assert [bool(o.mismatch) for o in mpsim.run_tests(write("t.mp", text))] == [True, False]

@@ -28,7 +28,7 @@ class Circuit:
 
     Attributes:
         meta: text, numbers and lists that are kept with the circuit.
-        files: for each key of `meta` whose text names a file, that file or its content.
+        files: for each text in `meta` that names a file, that file or its content.
         origins: what the `origin` of a fiber refers to.
     """
 

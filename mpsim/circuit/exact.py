@@ -26,7 +26,8 @@ _DECIMAL = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE]([+-]?[0-9]+))?"
 
 
 def too_many_digits() -> MpsimError:
-    return MpsimError(f"too large: the limit for a number is {limits.DIGITS.most} digits")
+    most = f"{limits.DIGITS.most} digits on either side of its point"
+    return MpsimError(f"too large or too fine: a number has at most {most}")
 
 
 def checked(value: Number) -> Number:

@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from mpsim.cli import files, inspect, run
+from mpsim.cli import answers, experiment, files, inspect, run, train
 from mpsim.cli.console import BAD_INPUT, report
 from mpsim.errors import MpsimError
+from mpsim.files import guarding_inputs
 
 app = typer.Typer(
     add_completion=False,
@@ -23,6 +24,10 @@ app.command("test")(inspect.run_tests)
 app.command("draw")(files.draw)
 app.command("compile")(files.compile_machine)
 app.command("convert")(files.convert)
+app.add_typer(train.app, name="train")
+app.command("recall")(answers.recall)
+app.command("predict")(answers.predict)
+app.command("experiment")(experiment.experiment)
 app.command("examples")(files.examples)
 
 
@@ -48,7 +53,8 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(arguments, prog_name="mpsim")
+        with guarding_inputs():
+            app(arguments, prog_name="mpsim")
     except MpsimError as error:
         report(error)
         sys.exit(BAD_INPUT)

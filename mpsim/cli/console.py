@@ -1,5 +1,6 @@
 """What the commands say: results on standard output, and the rest on standard error."""
 
+import shutil
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,6 +15,10 @@ _WIDEST = 160  # characters of a source line
 def printable(text: str) -> str:
     """A stranger's file must not send control codes to the terminal."""
     return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
+
+
+def width() -> int:
+    return shutil.get_terminal_size((100, 24)).columns
 
 
 def note(message: str) -> None:

@@ -9,7 +9,7 @@ import mpsim
 from mpsim.cli import options
 from mpsim.cli.console import emit, note, say
 from mpsim.errors import counted
-from mpsim.files import read_text, refuse_overwrite
+from mpsim.files import read_text
 
 
 def draw(
@@ -23,7 +23,6 @@ def draw(
     include: options.Include = None,
 ) -> None:
     """Draw a diagram of a circuit."""
-    refuse_overwrite(output, file)
     circuit = mpsim.load(file, options.params(set_), top=top, start=start, include=include or ())
     mpsim.draw(circuit, output)
 
@@ -50,7 +49,6 @@ def compile_machine(
     if output is None:
         emit([mpsim.to_source(net)])
     else:
-        refuse_overwrite(output, file)
         mpsim.save(net, output)
 
 
@@ -63,7 +61,6 @@ def convert(
     include: options.Include = None,
 ) -> None:
     """Write a circuit as flat source or as JSON."""
-    refuse_overwrite(output, file)
     circuit = mpsim.load(file, options.params(set_), top=top, start=start, include=include or ())
     mpsim.save(circuit, output)
 

@@ -1,7 +1,6 @@
 """The commands that judge files: check and test."""
 
 import json
-import shutil
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,7 +9,7 @@ import typer
 import mpsim
 from mpsim.circuit import exact
 from mpsim.cli import options
-from mpsim.cli.console import BAD_INPUT, FAILED, excerpt, report, say
+from mpsim.cli.console import BAD_INPUT, FAILED, excerpt, report, say, width
 from mpsim.engines.trace import Trace
 from mpsim.errors import MpsimError, counted
 from mpsim.testing import Mismatch, Outcome, source_files
@@ -107,6 +106,4 @@ def _show(file: Path, outcome: Outcome) -> None:
 def _around(trace: Trace, wrong: Mismatch) -> str:
     from mpsim.views.terminal import waveform
 
-    return waveform(
-        trace.between(wrong.tick - 12, wrong.tick + 4), shutil.get_terminal_size().columns - 4
-    )
+    return waveform(trace.between(wrong.tick - 12, wrong.tick + 4), width() - 4)

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
+from mpsim.circuit import exact
 from mpsim.engines.catalogue import ENGINES
-from mpsim.errors import MpsimError
+from mpsim.errors import MpsimError, located
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A .mp, .json or machine file.")]
 Top = Annotated[
@@ -22,8 +23,21 @@ Include = Annotated[
     list[Path] | None,
     typer.Option(metavar="DIR", help="A further folder from which the circuit may read files."),
 ]
-Seed = Annotated[int, typer.Option(metavar="N", help="The seed of all that is random.")]
+Seed = Annotated[int, typer.Option(metavar="N", min=0, help="The seed of all that is random.")]
 Engine = Annotated[str, typer.Option(metavar="NAME", help=f"One of: {', '.join(ENGINES)}.")]
+First = Annotated[int | None, typer.Option(metavar="N", help="Read only this many patterns.")]
+Threshold = Annotated[
+    float | None, typer.Option(metavar="T", help="In a table that is not binary, +1 is above this.")
+]
+
+
+def numbers(flag: str, text: str) -> list[exact.Number]:
+    with located(None, flag):
+        return [exact.parse(word) for word in text.split(",")]
+
+
+def whole_numbers(flag: str, text: str) -> list[int]:
+    return [exact.whole(number, f"each entry of {flag}") for number in numbers(flag, text)]
 
 
 def assignments(flag: str, given: list[str] | None) -> dict[str, str]:

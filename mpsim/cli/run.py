@@ -1,6 +1,5 @@
 """The run command."""
 
-import shutil
 from collections import deque
 from collections.abc import Iterable, Iterator, Sized
 from pathlib import Path
@@ -11,12 +10,12 @@ import typer
 import mpsim
 from mpsim.circuit import structure
 from mpsim.cli import options, stimulus
-from mpsim.cli.console import UNDECIDED, emit, note
+from mpsim.cli.console import UNDECIDED, emit, note, width
 from mpsim.engines.runs import SETTLED
 from mpsim.engines.trace import Trace, join
 from mpsim.errors import MpsimError, counted, unknown
-from mpsim.files import refuse_overwrite
 from mpsim.formats import traces
+from mpsim.machines.canonical import LAG
 
 Format = Literal["wave", "grid", "csv", "json"]
 
@@ -58,7 +57,6 @@ def run(
 ) -> None:
     """Simulate a circuit or a machine, and print a waveform or write a trace."""
     if output is not None:
-        refuse_overwrite(output, file, inputs)
         format = format or _format_of(output)
     circuit = mpsim.load(file, options.params(set_), top=top, start=start, include=include or ())
     simulator = stimulus.simulator(circuit, engine, seed, init, stuck)
@@ -68,12 +66,14 @@ def run(
         lengths = [len(values) for values in given.values() if isinstance(values, Sized)]
         if not lengths:
             raise MpsimError("nothing says when this run ends", hint="give --ticks or --until")
-        ticks = max(lengths) + structure.latency(netlist)
+        # A machine's answers come `lag` ticks late even if they do not depend on its inputs.
+        lag = LAG if circuit.meta.get("lag") == LAG else 0
+        ticks = max(lengths) + max(structure.latency(netlist), lag)
 
     watched = [*circuit.inputs, *stimulus.watched(netlist, watch)]
     last: deque[Trace] = deque(maxlen=1)
     pieces = _keeping(simulator.stream(given, ticks, watched, until), last)
-    emit(_text(pieces, format), output)
+    emit(_text(pieces, format, circuit.meta.get("shape")), output)
     if until is not None and not last[0].stopped:
         what = "the circuit has not settled" if until == SETTLED else f"`{until}` has not fired"
         note(f"{what} after {counted(simulator.tick, 'tick')}")
@@ -92,16 +92,15 @@ def _keeping(pieces: Iterable[Trace], last: deque[Trace]) -> Iterator[Trace]:
         yield piece
 
 
-def _text(pieces: Iterable[Trace], format: Format | None) -> Iterator[str]:
+def _text(pieces: Iterable[Trace], format: Format | None, shape: object) -> Iterator[str]:
     if format in ("csv", "json"):
         yield from traces.csv_pieces(pieces) if format == "csv" else traces.json_pieces(pieces)
         return
     from mpsim.views import terminal
 
-    width = shutil.get_terminal_size((100, 24)).columns
     if format == "grid":
-        yield from terminal.grid(pieces)
+        yield from terminal.grid(pieces, shape)
     elif format == "wave":
-        yield terminal.waveform(join(pieces), width)
+        yield terminal.waveform(join(pieces), width())
     else:
-        yield from terminal.glance(pieces, _GLANCE, width)
+        yield from terminal.glance(pieces, _GLANCE, width())

@@ -1,5 +1,6 @@
 """The options that drive a circuit, and what they mean."""
 
+import contextlib
 import shlex
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,6 +18,7 @@ from mpsim.engines.simulator import Simulator
 from mpsim.engines.words import symbol_inputs, word_stimulus
 from mpsim.errors import MpsimError, located
 from mpsim.formats.matrices import read_matrix
+from mpsim.formats.patterns import read_patterns
 from mpsim.formats.stimuli import parse_values, read_stimulus
 
 Input = Annotated[
@@ -44,6 +46,9 @@ Init = Annotated[
 Stuck = Annotated[
     list[str] | None, typer.Option(metavar="NAME=VALUE", help="Hold a cell at a value throughout.")
 ]
+
+
+_TWO_VALUED = [Kind.INPUT, Kind.STEP, Kind.SIGN, Kind.SPIN, Kind.BISTABLE]
 
 
 def simulator(
@@ -105,13 +110,25 @@ def _states(netlist: Netlist, flag: str, given: list[str] | None) -> dict[str, o
     return found
 
 
+def _from_file(path: Path) -> exact.Array:
+    """Any numbers from a matrix file, or else one pattern in any of a memory's formats."""
+    if path.suffix.lower() in (".npy", ".csv", ".tsv"):
+        with contextlib.suppress(MpsimError):  # it may have a label, which a matrix has not
+            return exact.array(read_matrix(path))
+    patterns = read_patterns(path)
+    if len(patterns) > 1:
+        raise MpsimError(f"`{path}` holds {len(patterns)} patterns, and one is needed")
+    return patterns.values[0]
+
+
 def _state(kinds: exact.Array, text: str) -> object:
     if Path(text).suffix[1:2].isalpha():
-        pattern = exact.array(read_matrix(Path(text)))
-    elif len(text) == kinds.size > 1 and not text.strip("01"):
+        pattern = _from_file(Path(text))
+        pattern = pattern.ravel() if kinds.ndim == 1 else pattern
+    elif len(text) == kinds.size > 1 and not text.strip("01") and np.isin(kinds, _TWO_VALUED).all():
         pattern = np.array(list(map(int, text)))
     else:
-        numbers = [exact.parse(word) for word in text.split(",")]
+        numbers = [exact.parse(word) for word in text.strip("[]").split(",")]
         return numbers if len(numbers) > 1 else numbers[0]
     # A pattern is two-valued, and either way of writing its blanks means the cell's low value.
     if (

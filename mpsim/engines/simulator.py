@@ -15,6 +15,8 @@ from mpsim.engines.runs import SETTLED, Run
 from mpsim.engines.stimulus import Stimulus
 from mpsim.engines.trace import Columns, Trace, join
 from mpsim.errors import MpsimError
+from mpsim.machines.canonical import canonical_net
+from mpsim.machines.machine import Machine
 
 PATIENCE = 1_000_000  # ticks, for a run with `until` and no `ticks`
 
@@ -41,12 +43,18 @@ class Simulator:
 
     def __init__(
         self,
-        circuit: Circuit | Netlist,
+        circuit: Circuit | Machine | Netlist,
         engine: str = "auto",
         seed: int = 0,
         init: Values | None = None,
         stuck: Values | None = None,
     ) -> None:
+        if isinstance(circuit, Machine):
+            circuit = canonical_net(circuit)
+        if not isinstance(circuit, Circuit | Netlist):
+            raise MpsimError(
+                f"{circuit!r} is not a circuit", hint="mpsim.load reads one from a file"
+            )
         self.netlist = circuit if isinstance(circuit, Netlist) else lower(circuit)
         self.seed = checked_count(seed, "a seed")
         self._stuck, held = self.netlist.assign(stuck or {})
@@ -144,6 +152,8 @@ class Simulator:
         still: float = STILL,
         is_batch: bool = False,
     ) -> Run:
+        if not isinstance(stimulus, Mapping | None):
+            raise MpsimError("a stimulus maps the names of inputs to their values")
         given = Stimulus(self.netlist, stimulus or {}, self.seed, self._stuck, batch=is_batch)
         if ticks is None:
             ticks = given.ticks if until is None else PATIENCE
@@ -156,7 +166,7 @@ class Simulator:
 
     def _columns(self, watch: Iterable[str]) -> Columns:
         directory = self.netlist.directory
-        patterns = [watch] if isinstance(watch, str) else watch
+        patterns = [watch] if isinstance(watch, str) else watch or ()
         names = [name for pattern in patterns for name in directory.match(pattern)]
         inputs = set(directory.inputs)
         wanted = [*(name for name in names if name in inputs), *directory.outputs.names, *names]

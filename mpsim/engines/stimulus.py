@@ -47,7 +47,7 @@ class Stimulus:
         self._seed = seed
         self._feeds: list[_Feed] = []
         for name, values in given.items():
-            signals = input_signals(netlist, name)
+            signals = input_signals(netlist, str(name))
             with located(None, f"input `{name}`"):
                 self._feeds.append(_feed(netlist, signals, values, batch))
         distinct, counts = np.unique(self._driven(), return_counts=True)

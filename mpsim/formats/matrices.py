@@ -25,8 +25,7 @@ def read_matrix(path: Path) -> Any:
     suffix = path.suffix.lower()
     if suffix in TABLES:
         table = read_table(path)
-        named = [k for k in range(len(table.columns)) if not table.header or table.header[k]]
-        return table.numbers(named)  # an unnamed column is a data frame's index
+        return table.numbers(table.named_columns())
     if suffix == ".npy":
         return read_npy(path)
     if suffix == ".npz":

@@ -47,20 +47,28 @@ class SideFiles:
 
     def meta_of(self, circuit: Circuit) -> dict[str, Any]:
         """The circuit's `meta`, with the names that its files will have here."""
-        meta = dict(circuit.meta)
-        for key in meta.keys() & circuit.files.keys():
-            file, name = circuit.files[key], Path(meta[key])
-            with accessing(name):
-                content = file if isinstance(file, bytes) else file.read_bytes()
-            if self._is_free(name.name, content):
-                meta[key], self._contents[name.name] = name.name, content
-            else:
-                meta[key] = self._add(name.stem, name.suffix, content)
-        return meta
+        names = {text: self._add_file(Path(text), file) for text, file in circuit.files.items()}
+
+        def renamed(value: Any) -> Any:
+            if isinstance(value, list):
+                return list(map(renamed, value))
+            return names.get(value, value) if isinstance(value, str) else value
+
+        return {key: renamed(value) for key, value in circuit.meta.items()}
+
+    def _add_file(self, name: Path, file: Path | bytes) -> str:
+        if isinstance(file, bytes):
+            return self._add(self._main.stem, name.suffix, file)
+        with accessing(file):
+            content = file.read_bytes()
+        if not self._is_free(name.name, content):
+            return self._add(name.stem, name.suffix, content)
+        self._contents[name.name] = content
+        return name.name
 
     def _is_free(self, name: str, content: bytes) -> bool:
         path = self._main.with_name(name)
-        with accessing(path):
+        with accessing(path, "write"):
             there = not path.is_symlink() and path.is_file() and path.read_bytes() == content
             absent = not path.exists() and not path.is_symlink()
         return (
@@ -81,6 +89,8 @@ class SideFiles:
             for name, content in self._contents.items():
                 path = self._main.with_name(name)
                 with accessing(path, "write"):
+                    if path.is_file() and path.read_bytes() == content:
+                        continue
                     added += [] if path.exists() else [path]
                 write_bytes(path, content)
             write_bytes(self._main, main_content)

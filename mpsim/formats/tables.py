@@ -41,6 +41,15 @@ class Table:
     def row_place(self, row: int) -> Place:
         return self.place._replace(line=self.lines[row])
 
+    def named_columns(self) -> list[int]:
+        """All columns but one without a title, which is a data frame's index."""
+        return [k for k in range(len(self.columns)) if not self.header or self.header[k]]
+
+    def is_text(self, column: int) -> bool:
+        """A few words among many numbers are mistakes, not labels."""
+        words = sum(not (is_number(text) or is_missing(text)) for text in self.columns[column])
+        return 2 * words > len(self.lines) or (words > 1 and 4 * words > len(self.lines))
+
     def numbers(self, chosen: Sequence[int]) -> Array:
         """The chosen columns as exact numbers, with a row for each row of the table."""
         texts = dict.fromkeys(chain.from_iterable(self.columns[k] for k in chosen))
@@ -87,11 +96,17 @@ def is_number(text: str) -> bool:
     return bool(_NUMBER.fullmatch(text.strip())) or text.strip().lower() in _TRUTHS
 
 
+def is_missing(text: str) -> bool:
+    return text.strip().casefold() in ("", "?", "na", "n/a", "#n/a", "nan", "null")
+
+
 def _number(field: str) -> Number | float:
     """A float where one stands for the text, since those are quick."""
     text = field.strip()
     if not is_number(text):
-        raise MpsimError(f"`{text[:50]}` is not a number" if text else "a value is missing")
+        raise MpsimError(
+            "a value is missing" if is_missing(text) else f"`{text[:50]}` is not a number"
+        )
     if text.lower() in _TRUTHS:
         return _TRUTHS[text.lower()]
     text = text.replace(",", ".").replace("\u2212", "-")
@@ -175,7 +190,8 @@ def _split_top(top: list[Row], names: set[str]) -> tuple[Row | None, list[Row]]:
     def filled(row: Row) -> list[str]:
         return [field for field in row[1] if field.strip()]
 
-    is_data = (2 * sum(map(is_number, filled(row))) >= len(filled(row)) for row in top)
+    words = (sum(not (is_number(f) or is_missing(f)) for f in row[1]) for row in top)
+    is_data = (2 * count <= len(filled(row)) for count, row in zip(words, top, strict=True))
     first = next((k for k, found in enumerate(is_data) if found), 1)
     body = top[first:]
     is_title = body and len(filled(top[first - 1])) == 1 < len(filled(body[0]))

@@ -18,21 +18,21 @@ def csv_pieces(pieces: Iterable[Trace]) -> Iterator[str]:
     for number, trace in enumerate(pieces):
         if number == 0:
             names = trace.columns.names.flat()
-            yield _csv_rows([[fresh("tick", set(names)), *map(_as_text, names)]])
+            yield csv_rows([[fresh("tick", set(names)), *map(as_text, names)]])
         ticks = np.arange(trace.first, trace.first + trace.ticks)
         if trace.columns.is_graded.any():
             columns = (column.tolist() for column in trace.flat().values())
-            yield _csv_rows(zip(ticks.tolist(), *columns, strict=True))
+            yield csv_rows(zip(ticks.tolist(), *columns, strict=True))
         elif trace.ticks:
             yield _small_numbers(ticks, trace.table)
 
 
-def _as_text(name: str) -> str:
+def as_text(name: str) -> str:
     """A spreadsheet runs a field that begins like a formula, even in quotes."""
     return f"'{name}" if name.lstrip()[:1] in ("=", "+", "-", "@") else name
 
 
-def _csv_rows(rows: Iterable[Iterable[object]]) -> str:
+def csv_rows(rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue()

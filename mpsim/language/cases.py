@@ -1,19 +1,19 @@
 """A definition's `test` blocks, worked out into values by flat name."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from mpsim import limits
-from mpsim.circuit.cells import per_cell, sized
+from mpsim.circuit.cells import per_cell
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import flat_names
 from mpsim.circuit.netlist import Netlist, lower
 from mpsim.engines.stimulus import bits_of
 from mpsim.engines.words import word_stimulus
-from mpsim.errors import MpsimError, Place, located
+from mpsim.errors import MpsimError, Place, counted, located
 from mpsim.language import syntax as s
 from mpsim.language import values as v
 from mpsim.language.elaborate import Elaboration
@@ -44,20 +44,26 @@ class Case:
     expected: list[Expectation] = field(default_factory=list)
 
 
-def has_tests(block: s.Block) -> bool:
-    return any(
-        isinstance(item, s.Test)
-        or (isinstance(item, s.For) and has_tests(item.body))
-        or (isinstance(item, s.If) and (has_tests(item.then) or has_tests(item.otherwise)))
-        for item in block.statements
-    )
+def _only_tests(block: s.Block) -> s.Block:
+    """The rest of the body may need parameters that only the tests give."""
+    kept: list[s.Syntax] = []
+    for item in block.statements:
+        if isinstance(item, s.Test):
+            kept.append(item)
+        elif isinstance(item, s.For) and (body := _only_tests(item.body)).statements:
+            kept.append(replace(item, body=body))
+        elif isinstance(item, s.If):
+            then, otherwise = _only_tests(item.then), _only_tests(item.otherwise)
+            if then.statements or otherwise.statements:
+                kept.append(replace(item, then=then, otherwise=otherwise))
+    return replace(block, statements=kept)
 
 
 def cases_of(
     blueprint: Blueprint, sources: Sources, build: Callable[[Blueprint], Circuit]
 ) -> list[Case]:
     definition = blueprint.definition
-    if not isinstance(definition, s.Definition) or not has_tests(definition.body):
+    if not isinstance(definition, s.Definition):
         return []
     netlists: dict[Blueprint, Netlist] = {}
     cases = []
@@ -72,14 +78,11 @@ def cases_of(
 def _tests(
     blueprint: Blueprint, definition: s.Definition
 ) -> Iterator[tuple[s.Test, Blueprint, Scope]]:
-    given = dict(blueprint.arguments)
-    if all(default or name in given for name, default in definition.parameters.items()):
-        root = open_scope(blueprint, Budget())
-        statements = list(root.walk(definition.body, wiring=False))
-    else:  # only the tests' own `with` can open the body
-        root = Scope(blueprint.file, Budget())
-        statements = [(statement, root) for statement in definition.body.statements]
-    for test, scope in statements:
+    body = _only_tests(definition.body)
+    if not body.statements:
+        return
+    root = open_scope(blueprint, Budget(), complete=False)
+    for test, scope in root.walk(body, wiring=False):
         if isinstance(test, s.Test):
             with located(test.place):
                 variant = blueprint.given(scope.arguments(test.parameters))
@@ -123,6 +126,8 @@ def _add_row(case: Case, row: s.Row, scope: Scope, elaboration: Elaboration) -> 
         values[:] = per_cell(elaboration.numbers(row.values, scope), signals.shape)
         netlist.refuse_inputs(signals.ravel())
         netlist.check_values(signals.ravel(), values)
+        for twice in sorted(case.init.keys() & names):
+            raise MpsimError(f"`{twice}` has two `init` rows")
         case.init.update(zip(names, values.tolist(), strict=True))
         return
     table = _table(row, scope, signals, bool(netlist.is_bit[signals].all()))
@@ -156,7 +161,7 @@ def _table(row: s.Row, scope: Scope, signals: Array, are_bits: bool) -> Array:
         if v.is_list(entry):
             flat = list(_flattened(entry))
             if len(flat) != signals.size:
-                found = f"{len(flat)} values for {sized(signals.shape)} signals"
+                found = f"{counted(len(flat), 'value')} for {counted(signals.size, 'signal')}"
                 raise MpsimError(f"column {tick} of this row has {found}")
             table[tick] = flat
         elif entry is None or signals.size == 1:

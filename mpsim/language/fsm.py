@@ -40,6 +40,8 @@ def _word(expr: s.Expr, scope: Scope) -> str:
 
 def _spelt(value: v.Value) -> list[str]:
     """A computed symbol or pattern, or a list of them."""
+    if v.is_list(value):
+        limits.PASSES.check(v.length(value))
     items = v.entries(value) if v.is_list(value) else [value]
     return [item if isinstance(item, str) else exact.text(v.as_number(item)) for item in items]
 

@@ -26,8 +26,8 @@ class Joins:
         if np.size(ports) != np.size(signals) or (
             np.ndim(ports) == np.ndim(signals) and np.shape(ports) != np.shape(signals)
         ):
-            sizes = f"{sized(np.shape(signals))} signals to {sized(np.shape(ports))} ports"
-            raise MpsimError(f"cannot join {sizes}")
+            given, wanted = sized(np.shape(signals)), sized(np.shape(ports))
+            raise MpsimError(f"cannot join signals of size {given} to a port of size {wanted}")
         pairs = zip(np.ravel(ports).tolist(), np.ravel(signals).tolist(), strict=True)
         self._rows += [(port, signal, origin) for port, signal in pairs]
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import pairwise
 from typing import Any
 
@@ -33,10 +33,16 @@ def deep_recursion(place: Place) -> Iterator[None]:
 
 
 class Budget:
-    """Counts the loop passes of one elaboration."""
+    """Counts the loop passes and the work on lists of one elaboration."""
 
     def __init__(self) -> None:
         self.passes = 0
+        self._entries = 0
+
+    def handle(self, *values: Value, cost: int = 1) -> None:
+        """One operation on a long list can take as long as many passes."""
+        self._entries += cost * sum(value.size for value in values if isinstance(value, List))
+        limits.LIST_WORK.check(self._entries)
 
     def spend(self, passes: int, place: Place) -> None:
         self.passes += passes
@@ -172,7 +178,9 @@ class Scope:
     def _index(self, expr: s.Index) -> Value:
         items = self.evaluate(expr.base, v.as_list)
         found = items[v.checked_key(self.key(expr.key), v.length(items))]
-        return List(found) if type(found) is tuple else found
+        if type(found) is tuple:
+            self.budget.handle(found := List(found))
+        return found
 
     def _member(self, expr: s.Member) -> Value:
         file = self.evaluate(expr.base)
@@ -227,12 +235,13 @@ class Scope:
                 raise MpsimError("the step of a range cannot be 0")
             return range(*(v.as_whole(bound, "an argument of `range`") for bound in given))
         items = v.as_list(given[0]) if name == "sum" or len(given) == 1 else given
+        self.budget.handle(items, cost=20)
         if isinstance(items, range):
             self.budget.spend(v.length(items), place)
         if name == "sum":
             total = given[1] if given[1:] else 0
             for item in items:
-                total = v.binary("+", total, item)
+                self.budget.handle(total := v.binary("+", total, item))
             return total
         if not items:
             raise MpsimError(f"an empty list has no `{name}`")
@@ -253,13 +262,18 @@ class Scope:
         left = self.evaluate(expr.left)
         if expr.operator in ("and", "or"):
             return self.evaluate(expr.right) if bool(left) == (expr.operator == "and") else left
-        return v.binary(expr.operator, left, self.evaluate(expr.right))
+        result = v.binary(expr.operator, left, self.evaluate(expr.right))
+        if type(result) is List:
+            self.budget.handle(result)
+        return result
 
     def _comparison(self, expr: s.Comparison) -> Value:
         pairs = pairwise(self.evaluate(operand) for operand in expr.operands)
-        return int(
-            all(v.compare(op, *pair) for op, pair in zip(expr.operators, pairs, strict=True))
-        )
+        for operator, pair in zip(expr.operators, pairs, strict=True):
+            self.budget.handle(*pair)
+            if not v.compare(operator, *pair):
+                return 0
+        return 1
 
 
 _RULES: dict[type, Callable[[Scope, Any], Value]] = {
@@ -280,8 +294,11 @@ _RULES: dict[type, Callable[[Scope, Any], Value]] = {
 }
 
 
-def open_scope(blueprint: Blueprint, budget: Budget) -> Scope:
-    """The scope of a definition's body: its parameters, then its `let`s."""
+def open_scope(blueprint: Blueprint, budget: Budget, complete: bool = True) -> Scope:
+    """The scope of a definition's body: its parameters, then its `let`s.
+
+    Unless `complete`, a parameter without a value is left out, and so is a default that needs it.
+    """
     definition = blueprint.definition
     assert isinstance(definition, s.Definition)
     given, header = dict(blueprint.arguments), Scope(blueprint.file, budget)
@@ -289,8 +306,9 @@ def open_scope(blueprint: Blueprint, budget: Budget) -> Scope:
         if name in given:
             header.variables[name] = given[name]
         elif default is not None:
-            header.variables[name] = header.evaluate(default)
-        else:
+            with nullcontext() if complete else suppress(MpsimError):
+                header.variables[name] = header.evaluate(default)
+        elif complete:
             message = f"`{definition.name}` needs a value for its parameter `{name}`"
             hint = f"give `{name} = ...` where it is used, or --set {name}=..."
             raise MpsimError(message, definition.place, hint)

@@ -49,6 +49,10 @@ class Sources:
     def _import(self, item: syntax.Import, importer: File) -> File:
         with located(item.place):
             path = self.find(item.path, importer)
+            if path.suffix.lower() == ".json":
+                raise MpsimError(
+                    "JSON cannot be imported", hint="`mpsim convert` makes source of it"
+                )
             real = path.resolve()
             if real in self._importing:
                 chain = " -> ".join([*self._importing.values(), path.name])

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
+from mpsim import limits
 from mpsim.circuit.names import Shape, flat_names
 from mpsim.errors import MpsimError, Place, unknown
 from mpsim.machines import patterns
@@ -136,6 +137,8 @@ class Machine:
         if not self.starts:
             hint = "name one with `start`, or with --start"
             raise MpsimError(f"the machine `{self.name}` has no start state", self.place, hint)
+        others = {t.source for t in self.transitions if t.guard is None}
+        limits.CELLS.check(len(others) * len(self.symbols), self.place)
         if self.choice is None:
             return
         if self.output_names != [ACCEPT]:

@@ -8,6 +8,7 @@ from rich.cells import cell_len
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import flat_names
 from mpsim.engines.trace import Trace, join
+from mpsim.models.memory import picture_shape
 
 _WIDEST_NUMBER = 64  # bits; a longer array gets a row for each element
 _SHADES = " ░▒▓█"
@@ -71,10 +72,17 @@ def _rows(trace: Trace) -> Iterator[tuple[str, list[str], bool]]:
             yield flat, ["▁▇"[int(v)] if is_bit else f"{v:.4g}" for v in row], is_bit
 
 
-def grid(pieces: Iterable[Trace]) -> Iterator[str]:
-    """Tick by tick: single values on one line, and each two-dimensional array as a picture."""
+def grid(pieces: Iterable[Trace], shape: object = None) -> Iterator[str]:
+    """Tick by tick: single values on one line, and each two-dimensional array as a picture.
+
+    `shape` is a memory's `meta shape`, which makes a picture of its flat array `x`.
+    """
     for trace in pieces:
         signals = dict(trace)
+        if "x" in signals and signals["x"].ndim == 2:
+            signals["x"] = signals["x"].reshape(
+                trace.ticks, *picture_shape(shape, signals["x"].shape[1])
+            )
         for row in range(trace.ticks):
             plain = [f"{name} = {_values(v[row])}" for name, v in signals.items() if v.ndim < 3]
             lines = ["  ".join([f"tick {trace.first + row}", *plain])]

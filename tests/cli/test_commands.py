@@ -143,13 +143,17 @@ def test_init_stuck_and_watch(signals, write):
         ("run c.mp --inputs none.csv", "cannot read `none.csv`"),
         ("run c.mp --ticks 1 -o old.xyz", "no trace format"),
         ("run c.mp --ticks 1 -o none/old.csv", "cannot write"),
-        ("run c.mp --inputs old.csv -o old.csv", "both read and written"),
+        ("run c.mp --inputs x.csv -o x.csv", "both read and written"),
         ("run grows.mp --ticks 100000 -o old.csv", "overflows at tick 71333"),
         ("run none.mp --ticks 1", "cannot read `none.mp`"),
         ("run . --ticks 1", "cannot read"),
         ("compile c.mp -o old.mp", "not a machine"),
         ("convert bad.mp old.mp", "bad.mp:1"),
         ("convert c.mp c.mp", "both read and written"),
+        ("convert user.mp c.mp", "both read and written"),
+        ("run user.mp --ticks 1 -o one.csv", "both read and written"),
+        ("run c.mp --ticks 1 --init y=one.csv -o one.csv", "both read and written"),
+        (f"check {'x' * 300}.mp", "too long"),
         ("convert c.mp c.xyz", "no circuit format"),
         ("draw c.mp -o old.csv", "no diagram format"),
         ("check c.mp bad.mp", "bad.mp:1"),
@@ -164,6 +168,11 @@ def test_bad_input_is_exit_2_and_changes_no_file(cli, write, folder, arguments, 
         write("old.mp", "old"),
     )
     write("grows.mp", "circuit g { output y; cell y linear init 1; y -> y weight 1.01 }")
+    (
+        write("user.mp", 'import "c.mp"\ncircuit u { cell A threshold "one.csv" }'),
+        write("one.csv", "1"),
+    )
+    write("x.csv", "x\n1\n")
     before = {path: path.read_bytes() for path in folder.iterdir()}
     result = cli(*arguments.split())
     assert result.code == 2
@@ -251,3 +260,14 @@ def test_no_compiler_and_no_cache_folder_are_needed(write):
     ]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
     assert (done.stdout, done.stderr) == ("tick,s,r\n0,1,0\n1,1,0\n2,0,1\n", "")
+
+
+def test_a_machine_that_ignores_its_input_still_shows_every_answer(signals, write):
+    write("m.mp", "fsm m { input x; output y; start q; q -> q on - emit y }")
+    assert bits(signals("m.mp", "--word", "1 1 1")["y"]) == "00111"
+
+
+def test_digits_are_one_number_for_linear_cells(signals, write):
+    write("y.mp", "circuit y { output y; cell y[2] linear }")
+    assert list(signals("y.mp", "--ticks", 1, "--init", "y=10").values()) == [[10], [10]]
+    assert list(signals("y.mp", "--ticks", 1, "--init", "y=[1,0]").values()) == [[1], [0]]

@@ -214,6 +214,13 @@ def test_files_that_meta_names_go_along(write, folder, target):
     assert len(list((folder / "out").iterdir())) == 4
 
 
+def test_files_in_a_meta_list_and_without_an_extension_go_along(write, folder):
+    write("in/a.txt", "a"), write("in/notes", "b"), (folder / "out").mkdir()
+    source = 'circuit c { meta some = ["a.txt", "b.txt", 1.5]; meta one = "notes" }'
+    mpsim.save(mpsim.load(write("in/net.mp", source)), "out/net.mp")
+    assert {path.name for path in (folder / "out").iterdir()} == {"net.mp", "a.txt", "notes"}
+
+
 def test_a_failed_save_leaves_nothing(folder):
     (folder / "net.mp").mkdir()
     assert "cannot write" in str(refusal(mpsim.save, large_net(0), "net.mp"))

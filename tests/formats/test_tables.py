@@ -55,7 +55,7 @@ def test_a_column_for_an_array_holds_whole_numbers(write):
         ("a,Volts\n1,0\n\n1\n", 4, "1 field"),
         ("a,Volts\n1,0,5\n", 2, "3 fields"),
         ("a,Volts\n1,0\n1,\n", 3, "`Volts`: a value is missing"),
-        ("a,Volts\n1,nan\n", 2, "`nan` is not a number"),
+        ("a,Volts\n1,nan\n", 2, "a value is missing"),
         ("n[0]\n0\n2\n", 3, "`2` is not 0 or 1"),
         ("n\n8\n", 2, "of 3 bits"),
         ("n\n001\n", 2, "ambiguous"),

@@ -124,7 +124,7 @@ def test_an_array_is_one_node_and_its_fibers_one_edge():
         ("cell k sign spin", "spin", "given twice"),
         ("output r", "r", "never joined"),
         ("output r = A; r = B", "r", "joined twice"),
-        ("output r[2] = A", "r", "cannot join 1 signals to 2 ports"),
+        ("output r[2] = A", "r", "size 1 to a port of size 2"),
         ("output A = B", "A", "already declared"),
         ("output h[1]", "h", "give a size"),
         ("output r = 2", "2", "constants 0 and 1"),

@@ -53,6 +53,18 @@ def test_too_large(body, unit):
     assert peak < 50 * 2**20
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "fsm m { symbols (range(20000)); start q[0]; for i in range(20000) { q[i] -> q[0] else } }",
+        "fsm m { symbols (range(20_000_000)); start q }",
+        "circuit c { let a = [0] * 10**6; for i in range(10**6) { if a == a { let b = 1 } }; for i in range(300) { if 0 in a { } } }",
+    ],
+)
+def test_too_much_work(text):
+    assert "too large" in refusal(mpsim.parse, text).message
+
+
 def test_at_the_limits():
     assert circuit("meta a = " + "(" * 200 + "1" + ")" * 200).meta["a"] == 1
     assert circuit("meta a = " + "9" * 300).meta["a"] == 10**300 - 1

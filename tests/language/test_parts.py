@@ -75,7 +75,7 @@ def test_any_signal_can_be_watched_by_its_flat_name():
         ("cell S sign; part p = late; p.a = S", "`S` is not a bit"),
         ("input r real; part p = twice; p.a = r", "`r` is not a bit"),
         ("part p = wire; p.a = p.y", "in a circle"),
-        ("part p = wire; p.a = [0, 1]", "cannot join 2 signals to 3 ports"),
+        ("part p = wire; p.a = [0, 1]", "size 2 to a port of size 3"),
         ("part p = lat", "did you mean `late`"),
         ("part p = late(kk = 2)", "did you mean `k`"),
         ("part p = chain", "needs a value"),

@@ -1,0 +1,1 @@
+"""The experiments of the textbook chapter and the paper. Each yields the lines of its report."""

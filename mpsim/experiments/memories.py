@@ -1,0 +1,115 @@
+"""Experiments on what the memories hold."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.exact import Array
+from mpsim.files import bundled
+from mpsim.formats.patterns import Patterns, read_patterns
+from mpsim.models import assess, bgn, hamming, hopfield, memory, recall, with_noise
+from mpsim.views.pictures import side_by_side, table
+
+_NOISES = (0.0, 0.1, 0.2, 0.3)
+_TRIALS = 50
+
+
+def final_states(circuit: Circuit, probes: Array) -> Array:
+    return np.array([result.state for result in recall(circuit, probes)])
+
+
+def _letters(count: int | None = None) -> Patterns:
+    return read_patterns(bundled("circuits") / "models" / "letters.txt", count)
+
+
+def _on_letters(nets: dict[str, Circuit], seed: int) -> Iterator[str]:
+    letters = _letters()
+    yield from side_by_side(
+        [(letters.label(k), row.reshape(7, 7)) for k, row in enumerate(letters.values)]
+    )
+    rows = [["exact recall, by noise", *(f"{noise:.0%}" for noise in _NOISES)]]
+    for name, net in nets.items():
+        clean = memory.stored_patterns(net, 49).values
+        states = (final_states(net, with_noise(clean, noise, _TRIALS, seed)) for noise in _NOISES)
+        shares = ((found == clean.repeat(_TRIALS, axis=0)).all(axis=1).mean() for found in states)
+        rows.append([name, *(f"{share:.0%}" for share in shares)])
+    yield from table(rows)
+
+
+def exercise3(seed: int) -> Iterator[str]:
+    """A Hopfield net on two letters of 7 x 7, and then on seven."""
+    runs = [("hebb", 2), ("hebb", 7), ("projection", 7)]
+    nets = {f"{rule}, {count} letters": hopfield(_letters(count), rule) for rule, count in runs}
+    yield from _on_letters(nets, seed)
+
+
+def exercise4(seed: int) -> Iterator[str]:
+    """A Hamming net on the same letters."""
+    yield from _on_letters({f"{count} letters": hamming(_letters(count)) for count in (2, 7)}, seed)
+
+
+def mean_overlap(load: float, seed: int, size: int = 500, nets: int = 10) -> float:
+    """How near a Hebbian net stays to a stored random pattern, with load * size of them."""
+    rng, overlaps = np.random.default_rng(seed), []
+    for _ in range(nets):
+        patterns = rng.choice([-1, 1], (round(load * size), size))
+        overlaps.append(np.mean(final_states(hopfield(patterns, "hebb"), patterns) * patterns))
+    return float(np.mean(overlaps))
+
+
+def capacity(seed: int) -> Iterator[str]:
+    """A Hebbian Hopfield net of 500 cells breaks down near 0.15 patterns a cell."""
+    loads = (0.10, 0.14, 0.15, 0.18, 0.20)
+    overlaps = [f"{mean_overlap(load, seed):.3f}" for load in loads]
+    yield from table(
+        [["patterns a cell", *(f"{load:.2f}" for load in loads)], ["mean overlap", *overlaps]]
+    )
+
+
+def overlaps_after_cuts(shares: Sequence[float], seed: int) -> list[float]:
+    """Ten random patterns on 200 cells, recalled from 10% noise with some fibers gone."""
+    rng = np.random.default_rng(seed)
+    patterns = rng.choice([-1, 1], (10, 200))
+    probes, weights = (
+        with_noise(patterns, 0.1, 10, seed),
+        memory.coupling(hopfield(patterns, "hebb")),
+    )
+    # Both fibers of a pair go together, or the net would have no energy and need not settle.
+    luck = np.triu(rng.random(weights.shape))
+    overlaps = []
+    for share in shares:
+        net = Circuit("damaged")
+        cells = net.add_cell("x", 200, kind="spin", order="sequential")
+        net.connect_matrix(cells, cells, weights * (luck + luck.T >= share))
+        overlaps.append(float(np.mean(final_states(net, probes) * patterns.repeat(10, axis=0))))
+    return overlaps
+
+
+def decay(seed: int) -> Iterator[str]:
+    """A memory fades gracefully as its fibers are removed."""
+    shares = (0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95)
+    overlaps = (f"{overlap:.3f}" for overlap in overlaps_after_cuts(shares, seed))
+    yield "A Hebbian Hopfield net: 10 patterns on 200 cells, from probes with an overlap of 0.8."
+    yield from table(
+        [["fibers removed", *(f"{s:.0%}" for s in shares)], ["mean overlap", *overlaps]]
+    )
+
+
+def overlapping_patterns() -> Array:
+    """Ten cells that are active in all three, and a pair for each."""
+    return np.hstack([np.ones((3, 10), int), 2 * np.eye(3, dtype=int).repeat(2, axis=1) - 1])
+
+
+def thought(seed: int) -> Iterator[str]:
+    """The paper's thought experiment: Hebb's rule loses patterns that overlap."""
+    patterns = overlapping_patterns()
+    yield from side_by_side([(str(k), row.reshape(4, 4)) for k, row in enumerate(patterns)])
+    nets = {
+        "Hopfield, Hebb": hopfield(patterns, "hebb"),
+        "BGN, Hebb": bgn(patterns, "hebb"),
+        "BGN, CD at amplitude 1": bgn(patterns, amplitude=1, seed=seed),
+        "BGN, CD at amplitude 2": bgn(patterns, seed=seed),
+    }
+    for name, net in nets.items():
+        yield f"{name}: {assess(net, seed)}"

@@ -1,0 +1,137 @@
+"""Tables of samples for the learners: numbers in, and targets that are numbers or classes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from mpsim.circuit import exact
+from mpsim.circuit.exact import Array
+from mpsim.errors import MpsimError, Place, counted, located, unknown
+from mpsim.files import PathLike
+from mpsim.formats import idx
+from mpsim.formats.matrices import read_npy
+from mpsim.formats.tables import Table, is_missing, read_table
+
+
+@dataclass(frozen=True)
+class Samples:
+    inputs: Array  # float64, a sample a row
+    targets: Array | None = None  # float64 with a column a target, or one column of text
+    input_names: Sequence[str] = ()  # where the table has a header
+    target_names: Sequence[str] = ()
+    target_columns: Sequence[int] = ()  # their positions among all the columns that were kept
+    place: Place | None = None
+
+    @staticmethod
+    def of(inputs: object, targets: object = None) -> "Samples":
+        rows = exact.array(inputs).astype(np.float64)
+        if rows.ndim != 2 or not rows.size:
+            raise MpsimError("the inputs are a table with a row for each sample")
+        if targets is None:
+            return Samples(rows)
+        wanted = np.asarray(targets)
+        if wanted.shape[:1] != rows.shape[:1]:
+            raise MpsimError(f"there must be a target for each of {counted(len(rows), 'sample')}")
+        is_text = wanted.dtype.kind == "U" or isinstance(wanted.flat[0], str)
+        wanted = wanted.astype(str) if is_text else exact.array(wanted).astype(np.float64)
+        wanted = wanted.reshape(len(rows), -1)
+        return Samples(
+            rows, wanted, target_columns=range(rows.shape[1], rows.shape[1] + wanted.shape[1])
+        )
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+    def take(self, rows: Array) -> "Samples":
+        targets = None if self.targets is None else self.targets[rows]
+        return replace(self, inputs=self.inputs[rows], targets=targets)
+
+
+class Sheet:
+    """The columns of a data file, before it is known which of them are targets."""
+
+    def __init__(self, path: PathLike, names: Sequence[str] = ()) -> None:
+        path = Path(path)
+        self.place = Place(str(path))
+        self._table: Table | None = None
+        with located(self.place):
+            if path.suffix.lower() == ".npy":
+                self._array = np.atleast_2d(exact.array(read_npy(path))).astype(np.float64)
+            elif idx.is_idx(path):
+                self._array = _labelled_images(path)
+            else:
+                self._table = read_table(path, names)
+            if not self._table and self._array.ndim != 2:
+                raise MpsimError("expected a table with a row for each sample")
+            if not len(self._table.lines if self._table else self._array):
+                raise MpsimError("this table has no rows")
+        self.header = self._table.header if self._table else None
+        self.columns = (
+            self._table.named_columns() if self._table else list(range(self._array.shape[1]))
+        )
+
+    def find(self, name: str) -> int:
+        """A column by its title, in any case, or by its number from 1; -1 is the last."""
+        titles = self.header or []
+        for spell in (str, str.casefold):
+            if found := [
+                k for k, title in enumerate(titles) if spell(title) == spell(name.strip())
+            ]:
+                if found[1:]:
+                    raise MpsimError(f"two columns are named `{name}`", self.place)
+                return found[0]
+        count = len(self.columns)
+        if name.strip().removeprefix("-").isdecimal() and 1 <= abs(number := int(name)) <= count:
+            return self.columns[number - (number > 0)]
+        error = unknown("column", name, titles, self.place)
+        error.hint = error.hint or f"without a header, columns have the numbers 1 to {count}"
+        raise error
+
+    def samples(self, inputs: Sequence[int], targets: Sequence[int]) -> Samples:
+        if not inputs:
+            raise MpsimError("no column is left for the inputs", self.place)
+        kept = sorted([*inputs, *targets])
+        return Samples(
+            self._numbers(inputs),
+            self._targets(targets) if targets else None,
+            [self.header[k] for k in inputs] if self.header else (),
+            [self.header[k] for k in targets] if self.header else (),
+            [kept.index(k) for k in targets],
+            self.place,
+        )
+
+    def _numbers(self, chosen: Sequence[int]) -> Array:
+        numbers = self._table.numbers(chosen) if self._table else self._array[:, chosen]
+        return np.ascontiguousarray(numbers, np.float64)
+
+    def _targets(self, chosen: Sequence[int]) -> Array:
+        if not (self._table and len(chosen) == 1 and self._table.is_text(chosen[0])):
+            return self._numbers(chosen)
+        texts = [text.strip() for text in self._table.columns[chosen[0]]]
+        for row in (row for row, text in enumerate(texts) if is_missing(text)):
+            raise self._table.error("a value is missing", row, chosen[0])
+        return np.array(texts)[:, None]
+
+
+def _labelled_images(path: Path) -> Array:
+    images = idx.read_idx(path)
+    rows, labels = (
+        images.reshape(len(images), images[:1].size),
+        idx.labels_beside(path, len(images)),
+    )
+    if labels is None:
+        raise MpsimError("a learner needs the labels' IDX file beside these images")
+    return np.column_stack([rows, np.array(labels, np.uint8)])
+
+
+def read_samples(
+    path: PathLike, targets: Sequence[str] = (), ignore: Sequence[str] = ()
+) -> Samples:
+    """The target is the last column, unless `targets` names others by title or number."""
+    sheet = Sheet(path)
+    unused = {sheet.find(name) for name in ignore}
+    columns = [k for k in sheet.columns if k not in unused]
+    chosen = list(dict.fromkeys(map(sheet.find, targets))) or columns[-1:]
+    return sheet.samples([k for k in columns if k not in chosen], chosen)

@@ -1,0 +1,37 @@
+"""The correlation matrix memory: C = rate * sum of r s^T, on `linear` cells."""
+
+import numpy as np
+
+from mpsim.errors import MpsimError, counted
+from mpsim.formats.samples import Samples
+from mpsim.models.coding import Targets
+from mpsim.models.layers import Layer, layered_net
+from mpsim.models.training import Trained, check_positive
+
+
+def correlation(samples: Samples, *, rate: float = 1.0, classes: bool | None = None) -> Trained:
+    """Keys are normalised, and the net makes up for that: an orthogonal key recalls its target."""
+    check_positive(rate=rate)
+    targets = Targets.of(samples, classes, most_guessed=0)
+    lengths = np.linalg.norm(samples.inputs, axis=1, keepdims=True)
+    for row in np.flatnonzero(lengths == 0)[:1]:
+        raise MpsimError(
+            f"the key of sample {row + 1} is all 0, so it can recall nothing", samples.place
+        )
+    keys = samples.inputs / lengths
+    weights = rate * (targets.values / lengths).T @ keys
+    layer = Layer(weights, np.zeros(len(weights)), "linear")
+
+    summary = f"stored {counted(len(keys), 'pair')}"
+    # More keys than inputs cannot be orthogonal, so no more than that need comparing.
+    some = keys[: keys.shape[1] + 1]
+    cosines = np.abs(np.triu(some @ some.T, 1))
+    if cosines.max() > 1e-6:
+        first, second = np.unravel_index(cosines.argmax(), cosines.shape)
+        summary += (
+            f"; the keys are not orthogonal (samples {first + 1} and {second + 1} have a cosine "
+            f"of {cosines.max():.2g}), so recall has crosstalk"
+        )
+    return Trained(
+        layered_net("correlation", [layer], samples, targets.classes), summary, steps=len(keys)
+    )

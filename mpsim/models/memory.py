@@ -1,0 +1,123 @@
+"""What all memories share: the learning rules on whole sets of patterns, and their `meta`."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+
+from mpsim import limits
+from mpsim.circuit import exact
+from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.exact import Array
+from mpsim.errors import MpsimError, located
+from mpsim.formats.matrices import read_matrix
+from mpsim.formats.patterns import Patterns
+from mpsim.formats.side_files import npy_bytes
+
+_MOST_INLINE = 400
+_RIDGE = 10
+
+
+def check_size(patterns: Patterns) -> None:
+    """For a net in which every cell feeds every other."""
+    size = patterns.values.shape[1]
+    limits.FIBERS.check(size * (size - 1), patterns.place)
+
+
+def hebb(patterns: Patterns) -> Array:
+    rows = patterns.values.astype(np.float64)
+    return without_diagonal(rows.T @ rows)
+
+
+def projection(patterns: Patterns) -> Array:
+    """X^T (X X^T)^+ X, which leaves the span of the patterns as it is."""
+    return _through_singular_values(patterns, ridge=0)
+
+
+def ridge(patterns: Patterns) -> Array:
+    """X^T (X X^T + 10 I)^-1 X."""
+    return _through_singular_values(patterns, ridge=_RIDGE)
+
+
+def _through_singular_values(patterns: Patterns, ridge: float) -> Array:
+    _, values, axes = np.linalg.svd(patterns.values.astype(np.float64), full_matrices=False)
+    kept = values > values[0] * 1e-10
+    gains = values[kept] ** 2 / (values[kept] ** 2 + ridge)
+    weights = axes[kept].T * gains @ axes[kept]
+    return without_diagonal((weights + weights.T) / 2)
+
+
+def without_diagonal(weights: Array) -> Array:
+    np.fill_diagonal(weights, 0)
+    return weights
+
+
+def new_memory(model: str, patterns: Patterns) -> Circuit:
+    """An empty circuit that carries all that recall needs."""
+    circuit = Circuit(model)
+    circuit.meta = {"model": model, "shape": list(patterns.shape)}
+    if patterns.labels:
+        circuit.meta["labels"] = list(patterns.labels)
+    if patterns.values.size <= _MOST_INLINE:
+        circuit.meta["patterns"] = patterns.values.tolist()
+    else:
+        circuit.meta["patterns"] = "patterns.npy"
+        circuit.files["patterns.npy"] = npy_bytes(patterns.values)
+    return circuit
+
+
+def stored_patterns(circuit: Circuit, size: int) -> Patterns:
+    """The patterns in `meta`; none for a net written by hand without them."""
+    given = circuit.meta.get("patterns")
+    file = circuit.files.get(given) if isinstance(given, str) else None
+    with located(None, "`meta patterns`"):
+        if given is None:
+            values = np.zeros((0, size), np.int8)
+        elif isinstance(file, bytes):
+            values = np.load(io.BytesIO(file), allow_pickle=False)
+        elif isinstance(given, str) and not isinstance(file, Path):
+            raise MpsimError(f"the file `{given}` is not beside the net")
+        else:
+            values = Patterns.of(read_matrix(file) if file else exact.array(given)).values
+        if values.shape[1] != size:
+            raise MpsimError(f"its patterns have {values.shape[1]} cells, and the net has {size}")
+    labels, shape = circuit.meta.get("labels"), circuit.meta.get("shape")
+    has_labels = isinstance(labels, list) and len(labels) == len(values)
+    return Patterns(
+        values, picture_shape(shape, size), list(map(str, labels or ())) if has_labels else None
+    )
+
+
+def picture_shape(shape: object, size: int) -> tuple[int, ...]:
+    """`meta shape`, if it suits an array of this size."""
+    match shape:
+        case [int(rows), int(columns)] if rows > 0 and rows * columns == size:
+            return rows, columns
+    return (size,)
+
+
+def coupling(circuit: Circuit) -> Array:
+    """The weights within the array `x`, with a row for each target."""
+    cells, fibers = circuit.directory.find("x").ravel(), circuit.fibers()
+    position = np.full(circuit.directory.signals.count, -1)
+    position[cells] = np.arange(cells.size)
+    inner = fibers.take(
+        (position[fibers.source] >= 0) & (position[fibers.target] >= 0) & ~fibers.veto
+    )
+    entries = position[inner.target] * cells.size + position[inner.source]
+    return np.bincount(entries, inner.weight.astype(float), cells.size**2).reshape(cells.size, -1)
+
+
+def energy(circuit: Circuit, states: object) -> Array:
+    """The energy of each state of a Hopfield net or a bistable gradient network.
+
+    The cells of `x` are on the last axis.
+    """
+    x = np.asarray(states, np.float64)
+    result = -np.sum(x @ coupling(circuit) * x, axis=-1) / 2
+    if (
+        circuit.node(circuit.directory.signals.owner(circuit.directory.find("x").flat[0]))["kind"]
+        == "bistable"
+    ):
+        result += np.sum(x**4 / 4 - x**2 / 2, axis=-1)
+    return result

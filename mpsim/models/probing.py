@@ -1,0 +1,216 @@
+"""Runs a memory from each probe in the simulator, and says how it ended."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from mpsim import limits
+from mpsim.circuit import exact
+from mpsim.circuit.cells import Kind, sized
+from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.exact import Array
+from mpsim.engines.simulator import Simulator, checked_count
+from mpsim.errors import MpsimError, counted
+from mpsim.formats.patterns import Patterns
+from mpsim.models.memory import stored_patterns
+from mpsim.models.training import Progress, check_positive, quiet
+
+Outcome = Literal["stored", "complement", "spurious", "cycle", "tie", "unsettled"]
+
+_SWEEPS = 1_000  # for cells that are +1 or -1
+_TIME = 500  # for bistable cells, in the units of dx/dt
+_STILL = 1e-6  # the largest dx/dt of a settled bistable cell, as a share of x
+_FIRST_ROUND = 32  # ticks
+_GROUP = 256  # probes between two reports of progress
+
+
+@dataclass(frozen=True)
+class Recall:
+    outcome: Outcome
+    match: int | None  # the stored pattern, or the one whose complement this is
+    ticks: int  # when the end was reached
+    state: Array  # the sign of each cell; for a Hamming net, the winner's pattern
+    tied: list[int] = field(default_factory=list)
+    period: int = 0  # of a cycle
+
+
+class Memory:
+    """A Hopfield net, a bistable gradient network, a Hamming net or a MaxNet, ready for probes."""
+
+    def __init__(self, circuit: Circuit, engine: str = "auto", seed: int = 0) -> None:
+        cells = circuit.directory.get("x")
+        self.simulator = Simulator(circuit, engine, seed)
+        netlist = self.simulator.netlist
+        self.model = circuit.meta.get("model")
+        self.races = self.model in ("hamming", "maxnet")
+        if cells is None or bool(netlist.is_input[cells].any()) != self.races:
+            hint = "a memory has an array `x`; a learner's net takes `predict`"
+            raise MpsimError(f"`{circuit.name}` is not a memory", hint=hint)
+        self.cells = np.atleast_1d(cells)
+        self.stored = stored_patterns(circuit, cells.size)
+        if self.races:
+            racers = circuit.directory.find("m")
+            if racers.shape != (len(self.stored) if self.model == "hamming" else cells.size,):
+                raise MpsimError("the array `m` must have a cell for each pattern or score")
+        self._index = {row.tobytes(): k for k, row in reversed(list(enumerate(self.stored.values)))}
+
+    def recall(
+        self, probes: object, ticks: int | None = None, progress: Progress = quiet
+    ) -> list[Recall]:
+        """`ticks` replaces the model's own limit."""
+        rows = self.checked(probes)
+        check_positive(ticks=ticks)
+        results: list[Recall] = []
+        size = 1 if self.races else max(_GROUP, len(rows) // 4) if self._is_discrete else _GROUP
+        for start in range(0, len(rows), size):
+            group = rows[start : start + size]
+            results += [self._race(group[0], ticks)] if self.races else self._relax(group, ticks)
+            progress(len(results), len(rows))
+        return results
+
+    def checked(self, probes: object) -> Array:
+        """The probes as rows that fit this net."""
+        shape: tuple[int, ...]
+        if self.model == "maxnet":
+            rows, shape, place = np.atleast_2d(exact.array(probes)).astype(float), (), None
+            for row in np.flatnonzero(((rows < 0) | (rows > 1)).any(axis=-1))[:1]:
+                raise MpsimError(f"row {row} has a score outside 0 to 1, which a MaxNet would clip")
+        else:
+            patterns = Patterns.of(probes)
+            rows, shape, place = patterns.values, patterns.shape, patterns.place
+        is_turned = len(shape) == len(self.stored.shape) == 2 and shape[0] != shape[1]
+        if rows.shape[1:] != (self.cells.size,) or (is_turned and shape != self.stored.shape):
+            cells = counted(rows.shape[-1], "cell")
+            found, own = (f" ({sized(s)})" * (len(s) == 2) for s in (shape, self.stored.shape))
+            message = f"a probe has {cells}{found}, and the net has {self.cells.size}{own}"
+            raise MpsimError(message, place)
+        return rows
+
+    @property
+    def _is_discrete(self) -> bool:
+        return not self.simulator.netlist.is_graded[self.cells].any()
+
+    def _relax(self, probes: Array, limit: int | None) -> list[Recall]:
+        netlist = self.simulator.netlist
+        dt = float(netlist.factor[self.cells].min()) or 1.0
+        limit = limit or (_SWEEPS if self._is_discrete else min(int(_TIME / dt), 10**6))
+        if (netlist.kind[self.cells] == Kind.STEP).all():
+            probes = (probes + 1) // 2
+        # Only then is `x` the whole state, so that a run can go on from it, or be seen to repeat.
+        is_closed = netlist.size == self.cells.size and netlist.reach.max() == 1
+        is_closed &= not any(array.random for array in netlist.ordered)
+
+        results: dict[int, Recall] = {}
+        pending, done = np.arange(len(probes)), 0
+        states = probes.reshape(-1, *self.cells.shape)
+        while pending.size:
+            in_rounds = is_closed and self._is_discrete
+            length = min(max(_FIRST_ROUND, done), limit - done) if in_rounds else limit
+            ends = self.simulator.settle({"x": states}, length + 1, "x", _STILL * dt)
+            states, settled = ends.last["x"], ends.settled
+            for k, state, tick in zip(
+                pending[settled], states[settled], ends.ticks[settled], strict=True
+            ):
+                results[k] = self._named(
+                    _signs(state, netlist.is_bit[self.cells]), done + int(tick) - 1
+                )
+            pending, states, done = pending[~settled], states[~settled], done + length
+            periods = (
+                self._periods(states, min(done, 256)) if is_closed else np.zeros(len(states), int)
+            )
+            over = (periods > 0) | (done >= limit)
+            for k, state, period in zip(
+                pending[over], states[over], periods[over].tolist(), strict=True
+            ):
+                signs = _signs(state, netlist.is_bit[self.cells])
+                results[k] = (
+                    self._named(signs, done)
+                    if period == 1
+                    else Recall(
+                        "cycle" if period else "unsettled", None, done, signs, period=period
+                    )
+                )
+            pending, states = pending[~over], states[~over]
+        return [results[k] for k in range(len(probes))]
+
+    def _periods(self, states: Array, longest: int) -> Array:
+        """After how many ticks each state comes back exactly, or 0."""
+        periods = np.zeros(len(states), int)
+        step = max(1, 2**22 // (self.cells.size * longest))
+        for start in range(0, len(states), step):
+            init = {"x": states[start : start + step]}
+            x = self.simulator.run_batch(ticks=longest + 1, watch="x", init=init)["x"]
+            again = (x[:, 1:] == x[:, :1]).reshape(len(x), longest, -1).all(axis=2)
+            periods[start : start + step] = np.where(again.any(axis=1), again.argmax(axis=1) + 1, 0)
+        return periods
+
+    def _named(self, state: Array, ticks: int) -> Recall:
+        if (match := self._index.get(state.tobytes())) is not None:
+            return Recall("stored", match, ticks, state)
+        match = self._index.get((-state).tobytes())
+        return Recall("spurious" if match is None else "complement", match, ticks, state)
+
+    def _race(self, probe: Array, limit: int | None) -> Recall:
+        """Watches the MaxNet until all the cells that are left have one value."""
+        is_alone = self.model == "maxnet"
+        count = self.cells.size if is_alone else len(self.stored)
+        # A lead grows by 1 + 1/count a step, and floats differ by at least e**-40 of their size.
+        limit = limit or 100 * (count + 2)
+        for tick, values in self._steps(probe, limit, first=1 if is_alone else 2):
+            leaders = values == values.max(axis=1, keepdims=True)
+            if (over := (leaders | (values == 0)).all(axis=1)).any():
+                return self._won(
+                    np.flatnonzero(leaders[over.argmax()]), tick + 2 * int(over.argmax())
+                )
+        return Recall("unsettled", None, limit, np.zeros(self.cells.size, np.int8))
+
+    def _steps(self, probe: Array, limit: int, first: int) -> Iterator[tuple[int, Array]]:
+        """The racers at every second tick from `first`, in pieces, each with its first tick."""
+        simulator, stimulus = self.simulator, {"x": probe[None]}
+        simulator.reset()
+        simulator.run(stimulus, first)
+        while simulator.tick <= limit:
+            tick = simulator.tick
+            length = 2 * max(1, min(max(tick, _FIRST_ROUND), 2**20 // simulator.netlist.size) // 2)
+            yield tick, simulator.run({}, min(length, limit + 1 - tick), "m")["m"][::2]
+
+    def _won(self, leaders: Array, tick: int) -> Recall:
+        if self.model == "maxnet":
+            state = np.isin(np.arange(self.cells.size), leaders).astype(np.int8)
+        else:  # of tied patterns, the cells on which they agree
+            rows = self.stored.values[leaders]
+            state = rows[0] * (rows == rows[0]).all(axis=0)
+        if leaders.size == 1:
+            return Recall("stored", int(leaders[0]), tick, state)
+        return Recall("tie", None, tick, state, leaders.tolist())
+
+
+def _signs(state: Array, is_bit: Array) -> Array:
+    return np.where(is_bit, 2 * state - 1, np.sign(state)).astype(np.int8).ravel()
+
+
+def recall(
+    circuit: Circuit,
+    probes: object,
+    *,
+    ticks: int | None = None,
+    engine: str = "auto",
+    seed: int = 0,
+) -> list[Recall]:
+    """Runs a memory from each probe."""
+    return Memory(circuit, engine, seed).recall(probes, ticks)
+
+
+def with_noise(patterns: object, share: float, trials: int = 1, seed: int = 0) -> Array:
+    """`trials` copies of each pattern in turn, each with just this share of its cells flipped."""
+    rows = Patterns.of(patterns).values
+    if not 0 <= share <= 1:
+        raise MpsimError(f"the noise is a share from 0 to 1, not {share}")
+    check_positive(trials=trials)
+    limits.ENTRIES.check(rows.size * trials)
+    flipped = np.arange(rows.shape[1]) < round(share * rows.shape[1])
+    rng = np.random.default_rng(checked_count(seed, "a seed"))
+    rows = np.repeat(rows, trials, axis=0)
+    return np.where(rng.permuted(np.broadcast_to(flipped, rows.shape), axis=1), -rows, rows)

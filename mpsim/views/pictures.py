@@ -1,0 +1,71 @@
+"""Patterns as pictures: side by side in the terminal, or as a sheet in an image file."""
+
+import io
+from collections.abc import Sequence
+from itertools import zip_longest
+
+import numpy as np
+from rich.cells import cell_len, set_cell_size
+
+from mpsim.circuit.exact import Array
+
+_GAP = 3
+
+
+def _lines(pattern: Array) -> list[str]:
+    """A small pattern has two characters a cell. A large one has two cells a character."""
+    rows = np.atleast_2d(pattern)
+    if pattern.ndim == 1 or rows.shape[1] <= 12:
+        marks = ("·", "?", "█") if pattern.ndim == 1 else (" ·", " ?", "██")
+        return [
+            "".join(marks[value + 1] for value in row) for row in np.sign(rows).astype(int).tolist()
+        ]
+    ink = np.vstack([rows > 0, np.zeros((len(rows) % 2, rows.shape[1]), bool)])
+    return ["".join(" ▀▄█"[code] for code in row) for row in (ink[::2] + 2 * ink[1::2]).tolist()]
+
+
+def side_by_side(pictures: Sequence[tuple[str, Array]], width: int = 100) -> list[str]:
+    """Each pattern under its caption, in as many bands as `width` needs."""
+    columns = [[caption[:24], *_lines(pattern)] for caption, pattern in pictures]
+    step = max((cell_len(line) for column in columns for line in column), default=0) + _GAP
+    across = max(1, (width + _GAP) // step)
+    lines = []
+    for start in range(0, len(columns), across):
+        band = zip_longest(*columns[start : start + across], fillvalue="")
+        lines += ["".join(set_cell_size(piece, step) for piece in row).rstrip() for row in band]
+        lines.append("")
+    return lines
+
+
+def sheet(pictures: Array, row_titles: Sequence[str], column_titles: Sequence[str]) -> bytes:
+    """A PNG of pictures by row and column, from white at -1 to black at +1."""
+    from PIL import Image, ImageDraw
+
+    zoom, gap, left, top = 3, 8, 70, 24
+    height, width = (zoom * size + gap for size in pictures.shape[2:])
+    image = Image.new("L", (left + width * pictures.shape[1], top + height * len(pictures)), 255)
+    pen = ImageDraw.Draw(image)
+    for k, title in enumerate(column_titles):
+        pen.text((left + k * width, 6), title, fill=0)
+    for row, title in enumerate(row_titles):
+        pen.text((6, top + row * height + height // 2 - gap), title, fill=0)
+        for k, picture in enumerate(pictures[row]):
+            greys = np.rint(120 - 120 * np.clip(picture, -1, 1)).astype(np.uint8)
+            tile = Image.fromarray(greys.repeat(zoom, axis=0).repeat(zoom, axis=1))
+            image.paste(tile, (left + k * width, top + row * height))
+    stream = io.BytesIO()
+    image.save(stream, "PNG")
+    return stream.getvalue()
+
+
+def table(rows: Sequence[Sequence[object]]) -> list[str]:
+    """Text in columns: the first flush left, and the rest flush right."""
+    texts = [list(map(str, row)) for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
+    return [
+        "  ".join(
+            " " * (width - cell_len(text)) + text if k else set_cell_size(text, width)
+            for k, (text, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in texts
+    ]
