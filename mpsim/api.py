@@ -10,7 +10,9 @@ from mpsim.circuit.netlist import lower
 from mpsim.errors import MpsimError, Place, located, unknown
 from mpsim.files import Folders, PathLike, accessing, bundled, read_text, write_bytes
 from mpsim.formats import node_link
+from mpsim.formats.machine_files import is_machine_file
 from mpsim.formats.side_files import SideFiles
+from mpsim.formats.verilog import to_verilog
 from mpsim.language.elaborate import Elaboration
 from mpsim.language.parser import parse_expression
 from mpsim.language.scope import Budget, Scope, deep_recursion
@@ -33,12 +35,22 @@ class Program:
     file: File
 
     @staticmethod
-    def read(path: PathLike, include: Iterable[PathLike] = ()) -> "Program":
+    def read(
+        path: PathLike, include: Iterable[PathLike] = (), labels: str | None = None
+    ) -> "Program":
         path = Path(path)
         if path.suffix.lower() in _NOT_CIRCUITS:
             raise MpsimError(f"a {path.suffix} file holds no circuit or machine", Place(str(path)))
-        sources = Sources(path.parent, include)
+        sources = Sources(path.parent, include, labels)
         return Program(sources, sources.read(path))
+
+    @staticmethod
+    def parse(text: str, include: Iterable[PathLike] = (), labels: str | None = None) -> "Program":
+        sources = Sources(Path(), include, labels)
+        return Program(sources, sources.parse(text, Path("<text>")))
+
+    def design(self, top: str | None = None, params: Params | None = None) -> Circuit | Machine:
+        return self.build(self.blueprint(top, params))
 
     def blueprint(self, top: str | None, params: Params | None) -> Blueprint:
         blueprint = top_of(self.file, top)
@@ -69,17 +81,25 @@ def read(
     top: str | None = None,
     start: str | None = None,
     include: Iterable[PathLike] = (),
+    labels: str | None = None,
 ) -> Circuit | Machine:
     """Like `load`, but a machine stays a machine."""
     if not is_json(path):
-        program = Program.read(path, include)
-        return started(program.build(program.blueprint(top, params)), start)
+        return started(Program.read(path, include, labels).design(top, params), start)
     path = Path(path)
     circuit = node_link.from_json(read_text(path), str(path))
     if params or top not in (None, circuit.name):
         raise MpsimError("a JSON file holds one circuit, without parameters", Place(str(path)))
     circuit.files = dict(Folders(path.parent, include).named_in(circuit.meta, path.parent))
     return started(circuit, start)
+
+
+def parameters(
+    path: PathLike, top: str | None, include: Iterable[PathLike], labels: str | None
+) -> list[str]:
+    if is_json(path) or is_machine_file(Path(path)):
+        return []
+    return list(Program.read(path, include, labels).blueprint(top, None).parameters)
 
 
 def started(design: Circuit | Machine, start: str | None) -> Circuit | Machine:
@@ -94,6 +114,13 @@ def as_circuit(design: Circuit | Machine) -> Circuit:
     return canonical_net(design) if isinstance(design, Machine) else design
 
 
+def as_machine(design: Circuit | Machine) -> Machine:
+    if isinstance(design, Circuit):
+        hint = "if the file has an `fsm` too, name it with --top"
+        raise MpsimError(f"`{design.name}` is a circuit, not a machine", hint=hint)
+    return design
+
+
 def load(
     path: PathLike,
     params: Params | None = None,
@@ -101,6 +128,7 @@ def load(
     top: str | None = None,
     start: str | None = None,
     include: Iterable[PathLike] = (),
+    labels: str | None = None,
 ) -> Circuit:
     """Reads a `.mp`, `.json` or machine file. A machine becomes its canonical net.
 
@@ -109,8 +137,9 @@ def load(
         top: the definition to build, by default the file's last one.
         start: a machine's start state, in place of its own.
         include: further folders from which the circuit may read files.
+        labels: how to read a JFLAP or DOT label: as a `string`, a `symbol` or a `list`.
     """
-    return as_circuit(read(path, params, top=top, start=start, include=include))
+    return as_circuit(read(path, params, top=top, start=start, include=include, labels=labels))
 
 
 def load_machine(
@@ -120,12 +149,10 @@ def load_machine(
     top: str | None = None,
     start: str | None = None,
     include: Iterable[PathLike] = (),
+    labels: str | None = None,
 ) -> Machine:
-    design = read(path, params, top=top, start=start, include=include)
-    if isinstance(design, Circuit):
-        hint = "if the file has an `fsm` too, name it with --top"
-        raise MpsimError(f"`{design.name}` is a circuit, not a machine", Place(str(path)), hint)
-    return design
+    with located(Place(str(path))):
+        return as_machine(read(path, params, top=top, start=start, include=include, labels=labels))
 
 
 def parse(
@@ -135,32 +162,36 @@ def parse(
     top: str | None = None,
     start: str | None = None,
     include: Iterable[PathLike] = (),
+    labels: str | None = None,
 ) -> Circuit:
     """Like `load`, for source text. The files that it names lie in the current folder."""
-    sources = Sources(Path(), include)
-    program = Program(sources, sources.parse(text, Path("<text>")))
-    return as_circuit(started(program.build(program.blueprint(top, params)), start))
+    return as_circuit(started(Program.parse(text, include, labels).design(top, params), start))
 
 
 def save(circuit: Circuit, path: PathLike) -> None:
-    """Writes flat `.mp` source or `.json`, with any large matrices and `meta` files beside it."""
+    """Writes Verilog, or flat `.mp` source or `.json` with its matrices and files beside it."""
     path = Path(path)
     beside = SideFiles(path)
     if is_json(path):
         text = node_link.to_json(circuit, beside.meta_of(circuit))
     elif path.suffix.lower() == ".mp":
         text = to_source(circuit, beside)
+    elif path.suffix.lower() == ".v":
+        text = to_verilog(circuit)
     else:
-        raise unknown("circuit format", path.suffix, (".mp", ".json"))
+        raise unknown("circuit format", path.suffix, (".mp", ".json", ".v"))
     beside.save(text.encode())
 
 
-def draw(circuit: Circuit, path: PathLike) -> None:
-    """Writes a diagram as `.svg`, `.png`, `.pdf` or `.dot`."""
+def draw(design: Circuit | Machine, path: PathLike) -> None:
+    """Writes a circuit diagram or a state diagram as `.svg`, `.png`, `.pdf` or `.dot`."""
     from mpsim.views.diagram import diagram
     from mpsim.views.render import save_diagram
+    from mpsim.views.state_diagram import state_diagram
 
-    save_diagram(diagram(circuit), Path(path))
+    save_diagram(
+        state_diagram(design) if isinstance(design, Machine) else diagram(design), Path(path)
+    )
 
 
 def latency(circuit: Circuit) -> int:

@@ -68,11 +68,12 @@ def check_file(
     top: str | None = None,
     start: str | None = None,
     include: Iterable[PathLike] = (),
+    labels: str | None = None,
 ) -> Report:
     """Reports on the top definition. Without `top`, errors in the others and in tests count too."""
     if api.is_json(path):
         return check(api.read(path, params, top=top, start=start, include=include))
-    program = api.Program.read(path, include)
+    program = api.Program.read(path, include, labels)
     elaboration, blueprint = Elaboration(program.sources), program.blueprint(top, params)
     report = check(api.started(elaboration.build(blueprint), start), elaboration.machines)
     for name in () if top else program.file.definitions:

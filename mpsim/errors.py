@@ -58,6 +58,10 @@ class MpsimError(Exception):
         return f"{text}; {self.hint}" if self.hint else text
 
 
+class OutOfReachError(MpsimError):
+    """A fair question, whose answer lies beyond a stated limit."""
+
+
 @contextmanager
 def located(place: Place | None, subject: str = "") -> Iterator[None]:
     """Gives a place, and a subject, to errors from code that does not know where it is."""

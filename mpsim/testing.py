@@ -1,6 +1,6 @@
 """Runs the `test` blocks of source files."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,11 +34,15 @@ class Outcome:
     trace: Trace
 
 
-def source_files(paths: Iterable[PathLike]) -> list[Path]:
-    """The given files, and the `.mp` files in and below the given folders."""
+def source_files(paths: Iterable[PathLike], extensions: Container[str] = (".mp",)) -> list[Path]:
+    """The given files, and those with these extensions in and below the given folders."""
     found: list[Path] = []
     for path in map(Path, paths):
-        inside = (p for p in path.rglob("*.mp") if p.is_file()) if is_folder(path) else [path]
+        inside = (
+            (p for p in path.rglob("*") if p.suffix.lower() in extensions and p.is_file())
+            if is_folder(path)
+            else [path]
+        )
         # Hidden folders hold copies, such as the examples inside a virtual environment.
         found += sorted(
             p for p in inside if not any(s[0] == "." for s in p.relative_to(path).parts)
@@ -76,13 +80,14 @@ def run_tests(
     top: str | None = None,
     start: str | None = None,
     include: Iterable[PathLike] = (),
+    labels: str | None = None,
     engine: str = "auto",
     seed: int = 0,
 ) -> list[Outcome]:
     """Runs the tests of each definition in one file, or only those of `top`."""
     if is_json(path):
         raise MpsimError("a JSON file holds no tests", Place(str(path)))
-    cases = cases_in(Program.read(path, include), top, params, start)
+    cases = cases_in(Program.read(path, include, labels), top, params, start)
     return [_run(definition, case, engine, seed) for definition, case in cases]
 
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,6 +51,18 @@ def cli(folder, capsys):
 @pytest.fixture(params=["reference", "event"])
 def engine(request):
     return request.param
+
+
+@pytest.fixture(scope="session")
+def tool():
+    """Finds a program that a test needs. Away from CI, the test is skipped without it."""
+
+    def find(name):
+        if not (path := shutil.which(name)):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"`{name}` is not installed")
+        return path
+
+    return find
 
 
 @pytest.fixture

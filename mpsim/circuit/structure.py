@@ -1,5 +1,7 @@
 """What follows from the wiring alone: latency, dead signals and cells that can never fire."""
 
+from collections.abc import Iterator
+
 import networkx as nx
 import numpy as np
 
@@ -18,18 +20,44 @@ def latency(netlist: Netlist) -> int:
 
     With loops it is the shortest delay, for the connected pair where that is largest.
     """
-    inputs = np.flatnonzero(netlist.is_input)
-    outputs = np.unique(np.array(netlist.directory.outputs.signals, np.int64))
+    inputs, outputs = _ends(netlist)
     if not inputs.size or not outputs.size:
         return 0
+    arrival = np.where(netlist.is_input, 0.0, -np.inf)
+    if _in_order(netlist, arrival).all():
+        return int(arrival[outputs].max(initial=0))
+    return int(max(found.max(initial=0) for found in _shortest_delays(netlist)))
+
+
+def shortest_delay(netlist: Netlist) -> int:
+    """The least delay from any input to any output, or 0 if none is reached."""
+    return int(min((found.min() for found in _shortest_delays(netlist) if found.size), default=0))
+
+
+def settling_time(netlist: Netlist) -> int:
+    """The longest delay along any path, in a circuit without loops."""
+    arrival = np.where(netlist.is_input, 0.0, 1.0)
+    _in_order(netlist, arrival)
+    return int(arrival.max(initial=0))
+
+
+def loop_cells(netlist: Netlist) -> Array:
+    """The cells that lie on a loop, or on a path from one loop to another."""
+    source, target = netlist.fibers[:2]
+    before = ~_spread(target, source, 1.0, np.bincount(source, minlength=netlist.size))
+    return np.flatnonzero(before & ~_in_order(netlist, np.zeros(netlist.size)))
+
+
+def _ends(netlist: Netlist) -> tuple[Array, Array]:
+    outputs = np.array(netlist.directory.outputs.signals, np.int64)
+    return np.flatnonzero(netlist.is_input), np.unique(outputs)
+
+
+def _in_order(netlist: Netlist, arrival: Array) -> Array:
+    """The signals that no loop feeds."""
     fibers = netlist.fibers
     fan_in = np.bincount(fibers.target, minlength=netlist.size)
-    arrival = np.where(netlist.is_input, 0.0, -np.inf)
-    if _spread(fibers.source, fibers.target, 1.0, fan_in, fibers.delay, arrival).all():
-        return int(arrival[outputs].max(initial=0))
-    if inputs.size <= outputs.size:
-        return _farthest(netlist, fibers.source, fibers.target, inputs, outputs)
-    return _farthest(netlist, fibers.target, fibers.source, outputs, inputs)
+    return _spread(fibers.source, fibers.target, 1.0, fan_in, fibers.delay, arrival)
 
 
 def dead_signals(netlist: Netlist) -> Array:
@@ -88,8 +116,11 @@ def _wake(
     return awake
 
 
-def _farthest(netlist: Netlist, source: Array, target: Array, starts: Array, ends: Array) -> int:
-    """The largest finite shortest delay from one of `starts` to one of `ends`."""
+def _shortest_delays(netlist: Netlist) -> Iterator[Array]:
+    """The shortest delay of each connected pair of an input and an output, some at a time."""
+    (source, target), (starts, ends) = netlist.fibers[:2], _ends(netlist)
+    if starts.size > ends.size:
+        source, target, starts, ends = target, source, ends, starts
     # Of parallel fibers only the quickest counts, and a sparse matrix would add them up.
     by_delay = np.argsort(netlist.fibers.delay, kind="stable")
     pairs = source[by_delay].astype(np.int64) * netlist.size + target[by_delay]
@@ -100,12 +131,14 @@ def _farthest(netlist: Netlist, source: Array, target: Array, starts: Array, end
         graph = nx.DiGraph()
         graph.add_nodes_from(starts.tolist())
         graph.add_weighted_edges_from(np.column_stack([source, target, delay]).tolist())
-        searches = (nx.single_source_dijkstra_path_length(graph, s) for s in starts.tolist())
-        return max(found.get(end, 0) for found in searches for end in ends.tolist())
+        for start in starts.tolist():
+            found = nx.single_source_dijkstra_path_length(graph, start)
+            yield np.array([found[end] for end in ends.tolist() if end in found], int)
+        return
 
     from scipy.sparse import csgraph, csr_array
 
     matrix = csr_array((delay.astype(float), (source, target)), shape=(netlist.size,) * 2)
     batches = np.array_split(starts, min(starts.size, 1 + starts.size * netlist.size // 2**22))
-    delays = (csgraph.dijkstra(matrix, indices=batch)[:, ends] for batch in batches)
-    return int(max(found[np.isfinite(found)].max(initial=0) for found in delays))
+    for delays in (csgraph.dijkstra(matrix, indices=batch)[:, ends] for batch in batches):
+        yield delays[np.isfinite(delays)]

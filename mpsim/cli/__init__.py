@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from mpsim.cli import answers, experiment, files, inspect, run, train
-from mpsim.cli.console import BAD_INPUT, report
-from mpsim.errors import MpsimError
+from mpsim.cli import answers, experiment, files, inspect, proofs, run, train, verify
+from mpsim.cli.console import BAD_INPUT, UNDECIDED, report
+from mpsim.errors import MpsimError, OutOfReachError
 from mpsim.files import guarding_inputs
 
 app = typer.Typer(
@@ -24,6 +24,10 @@ app.command("test")(inspect.run_tests)
 app.command("draw")(files.draw)
 app.command("compile")(files.compile_machine)
 app.command("convert")(files.convert)
+app.command("verify")(verify.verify)
+app.command("table")(proofs.table)
+app.command("extract")(proofs.extract)
+app.command("attractors")(proofs.attractors)
 app.add_typer(train.app, name="train")
 app.command("recall")(answers.recall)
 app.command("predict")(answers.predict)
@@ -57,7 +61,7 @@ def main(arguments: list[str] | None = None) -> None:
             app(arguments, prog_name="mpsim")
     except MpsimError as error:
         report(error)
-        sys.exit(BAD_INPUT)
+        sys.exit(UNDECIDED if isinstance(error, OutOfReachError) else BAD_INPUT)
     except MemoryError:
         report(MpsimError("this job needs more memory than the machine gives it"))
         sys.exit(BAD_INPUT)

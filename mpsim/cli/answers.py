@@ -9,7 +9,6 @@ from typing import Annotated, Any, Literal
 import numpy as np
 import typer
 
-import mpsim
 from mpsim import models
 from mpsim.circuit.exact import Array
 from mpsim.cli import options
@@ -43,7 +42,7 @@ def recall(
     include: options.Include = None,
 ) -> None:
     """Run a memory from each probe, and say how it ended."""
-    circuit = mpsim.load(net, options.params(set_), top=top, include=include or ())
+    circuit = options.circuit(net, set_, top, None, include)
     with located(Place(str(net))):
         memory = models.Memory(circuit, engine, seed)
     if memory.model == "maxnet":
@@ -124,7 +123,7 @@ def predict(
     include: options.Include = None,
 ) -> None:
     """Run a feed-forward net on each row, and score it if the rows have targets."""
-    circuit = mpsim.load(net, options.params(set_), top=top, include=include or ())
+    circuit = options.circuit(net, set_, top, None, include)
     with located(Place(str(net))):
         found = models.predict(circuit, models.read_for(circuit, data), engine=engine)
     rows = [answer if isinstance(answer, list) else [answer] for answer in found.predictions]

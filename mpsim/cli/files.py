@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import mpsim
+from mpsim import api
 from mpsim.cli import options
 from mpsim.cli.console import emit, note, say
 from mpsim.errors import counted
@@ -13,39 +14,42 @@ from mpsim.files import read_text
 
 
 def draw(
-    file: options.File,
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="OUT", help="A .svg, .png, .pdf or .dot file.")
     ],
+    file: options.FileOrRegex = None,
+    net: Annotated[
+        bool, typer.Option("--net", help="Draw a machine's net, not its states.")
+    ] = False,
+    regex: options.Regex = None,
+    minimize: options.Minimize = False,
     top: options.Top = None,
     set_: options.Set = None,
     start: options.Start = None,
     include: options.Include = None,
+    labels: options.Labels = None,
 ) -> None:
-    """Draw a diagram of a circuit."""
-    circuit = mpsim.load(file, options.params(set_), top=top, start=start, include=include or ())
-    mpsim.draw(circuit, output)
+    """Draw a circuit, or a machine's state diagram."""
+    design = options.design(file, set_, top, start, include, labels, regex)
+    design = mpsim.minimize(api.as_machine(design)) if minimize else design
+    mpsim.draw(api.as_circuit(design) if net else design, output)
 
 
 def compile_machine(
-    file: Annotated[Path, typer.Argument(metavar="MACHINE", help="A .mp or machine file.")],
-    output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", metavar="OUT.mp", help="Default: standard output."),
-    ] = None,
-    hold: Annotated[
-        bool,
-        typer.Option("--hold", help="Keep the state on a tick without a symbol, as a part does."),
-    ] = False,
+    file: options.FileOrRegex = None,
+    output: options.Source = None,
+    regex: options.Regex = None,
+    minimize: options.Minimize = False,
+    hold: options.Hold = False,
     top: options.Top = None,
     set_: options.Set = None,
     start: options.Start = None,
     include: options.Include = None,
+    labels: options.Labels = None,
 ) -> None:
     """Write a machine's canonical net as source."""
-    params = options.params(set_)
-    machine = mpsim.load_machine(file, params, top=top, start=start, include=include or ())
-    net = mpsim.canonical_net(machine, hold=hold)
+    machine = api.as_machine(options.design(file, set_, top, start, include, labels, regex))
+    net = mpsim.canonical_net(mpsim.minimize(machine) if minimize else machine, hold=hold)
     if output is None:
         emit([mpsim.to_source(net)])
     else:
@@ -54,14 +58,15 @@ def compile_machine(
 
 def convert(
     file: Annotated[Path, typer.Argument(metavar="IN", help="A .mp, .json or machine file.")],
-    output: Annotated[Path, typer.Argument(metavar="OUT", help="A .mp or .json file.")],
+    output: Annotated[Path, typer.Argument(metavar="OUT", help="A .mp, .json or Verilog .v file.")],
     top: options.Top = None,
     set_: options.Set = None,
     start: options.Start = None,
     include: options.Include = None,
+    labels: options.Labels = None,
 ) -> None:
-    """Write a circuit as flat source or as JSON."""
-    circuit = mpsim.load(file, options.params(set_), top=top, start=start, include=include or ())
+    """Write a circuit as flat source, JSON or Verilog."""
+    circuit = options.circuit(file, set_, top, start, include, labels)
     mpsim.save(circuit, output)
 
 

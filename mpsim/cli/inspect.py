@@ -24,6 +24,7 @@ def check(
     set_: options.Set = None,
     start: options.Start = None,
     include: options.Include = None,
+    labels: options.Labels = None,
 ) -> None:
     """Find errors and likely mistakes, and measure a circuit."""
     params, files, code = options.params(set_), source_files(paths), 0
@@ -31,7 +32,9 @@ def check(
         raise MpsimError(f"found no .mp files in {', '.join(map(str, paths))}")
     for file in files:
         try:
-            result = mpsim.check_file(file, params, top=top, start=start, include=include or ())
+            result = mpsim.check_file(
+                file, params, top=top, start=start, include=include or (), labels=labels
+            )
         except MpsimError as error:
             report(error)
             code = BAD_INPUT
@@ -72,13 +75,21 @@ def run_tests(
     set_: options.Set = None,
     start: options.Start = None,
     include: options.Include = None,
+    labels: options.Labels = None,
 ) -> None:
     """Run the test blocks of files and folders."""
     params, outcomes, broken = options.params(set_), [], 0
     for file in source_files(paths):
         try:
             found = mpsim.run_tests(
-                file, params, top=top, start=start, include=include or (), engine=engine, seed=seed
+                file,
+                params,
+                top=top,
+                start=start,
+                include=include or (),
+                labels=labels,
+                engine=engine,
+                seed=seed,
             )
         except MpsimError as error:
             report(error)

@@ -6,9 +6,14 @@ from typing import Annotated
 
 import typer
 
+from mpsim import api
 from mpsim.circuit import exact
+from mpsim.circuit.circuit import Circuit
+from mpsim.cli.console import note
 from mpsim.engines.catalogue import ENGINES
 from mpsim.errors import MpsimError, located
+from mpsim.machines.machine import Machine
+from mpsim.machines.regex import regex_machine
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A .mp, .json or machine file.")]
 Top = Annotated[
@@ -22,6 +27,27 @@ Start = Annotated[str | None, typer.Option(metavar="STATE", help="A machine's st
 Include = Annotated[
     list[Path] | None,
     typer.Option(metavar="DIR", help="A further folder from which the circuit may read files."),
+]
+Labels = Annotated[
+    str | None,
+    typer.Option(
+        metavar="string|symbol|list", help="How to read the labels of a JFLAP or DOT file."
+    ),
+]
+Regex = Annotated[
+    str | None, typer.Option(metavar="TEXT", help="A regular expression, in place of a file.")
+]
+FileOrRegex = Annotated[
+    Path | None, typer.Argument(metavar="FILE", help="A .mp, .json or machine file.")
+]
+Minimize = Annotated[
+    bool, typer.Option("--minimize", help="Make a symbol machine deterministic and smallest.")
+]
+Hold = Annotated[
+    bool, typer.Option("--hold", help="Give a symbol machine the hold cells of a part.")
+]
+Source = Annotated[
+    Path | None, typer.Option("-o", "--output", metavar="OUT.mp", help="Default: standard output.")
 ]
 Seed = Annotated[int, typer.Option(metavar="N", min=0, help="The seed of all that is random.")]
 Engine = Annotated[str, typer.Option(metavar="NAME", help=f"One of: {', '.join(ENGINES)}.")]
@@ -56,7 +82,7 @@ def assignments(flag: str, given: list[str] | None) -> dict[str, str]:
 
 def _split(text: str) -> list[str]:
     items, begin = [], 0
-    for comma in re.finditer(r",(?=\s*[^\W\d][\w.\[\]]*=(?!=))", text):
+    for comma in re.finditer(r",(?=\s*[^\W\d][^,=]*=(?!=))", text):
         item = text[begin : comma.start()]
         if "=" in item and item.count("(") == item.count(")"):
             items.append(item)
@@ -66,3 +92,33 @@ def _split(text: str) -> list[str]:
 
 def params(given: list[str] | None) -> dict[str, object]:
     return dict(assignments("--set", given))
+
+
+def design(
+    file: Path | None,
+    set_: list[str] | None,
+    top: str | None,
+    start: str | None,
+    include: list[Path] | None,
+    labels: str | None = None,
+    regex: str | None = None,
+) -> Circuit | Machine:
+    if (file is None) == (regex is None):
+        raise MpsimError("give either a file or --regex")
+    if file is None:
+        return api.started(regex_machine(regex or ""), start)
+    found = api.read(file, params(set_), top=top, start=start, include=include or (), labels=labels)
+    if isinstance(found, Machine) and not found.outputs:
+        note(f"warning: {file}: this machine has no output")
+    return found
+
+
+def circuit(
+    file: Path,
+    set_: list[str] | None,
+    top: str | None,
+    start: str | None,
+    include: list[Path] | None,
+    labels: str | None = None,
+) -> Circuit:
+    return api.as_circuit(design(file, set_, top, start, include, labels))

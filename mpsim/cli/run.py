@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 import mpsim
+from mpsim import api
 from mpsim.circuit import structure
 from mpsim.cli import options, stimulus
 from mpsim.cli.console import UNDECIDED, emit, note, width
@@ -24,7 +25,7 @@ _GLANCE = 200  # ticks at each end of a long waveform that nobody asked for in f
 
 
 def run(
-    file: options.File,
+    file: options.FileOrRegex = None,
     input_: stimulus.Input = None,
     inputs: stimulus.Inputs = None,
     word: stimulus.Word = None,
@@ -48,17 +49,23 @@ def run(
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="OUT", help="Write the trace here.")
     ] = None,
+    regex: options.Regex = None,
+    hold: options.Hold = False,
     engine: options.Engine = "auto",
     seed: options.Seed = 0,
     top: options.Top = None,
     set_: options.Set = None,
     start: options.Start = None,
     include: options.Include = None,
+    labels: options.Labels = None,
 ) -> None:
     """Simulate a circuit or a machine, and print a waveform or write a trace."""
     if output is not None:
         format = format or _format_of(output)
-    circuit = mpsim.load(file, options.params(set_), top=top, start=start, include=include or ())
+    design = options.design(file, set_, top, start, include, labels, regex)
+    circuit = (
+        mpsim.canonical_net(api.as_machine(design), hold=True) if hold else api.as_circuit(design)
+    )
     simulator = stimulus.simulator(circuit, engine, seed, init, stuck)
     netlist = simulator.netlist
     given = stimulus.read(netlist, input_, inputs, word)

@@ -40,7 +40,7 @@ def read_kiss2(path: Path) -> Machine:
             raise unknown("state", starts[0], map(str, states), place)
     limits.CELLS.check(sum(len(states) if row.source == _ANY else 1 for row in rows), whole)
     transitions = [
-        row._replace(source=str(state), everywhere=row.source == _ANY)
+        row._replace(source=str(state), cell=_shared(row))
         for row in rows
         for state in (states if row.source == _ANY else [row.source])
     ]
@@ -53,6 +53,10 @@ def read_kiss2(path: Path) -> Machine:
         outputs={"y": (outputs,)} if outputs else {},
         place=whole,
     )
+
+
+def _shared(row: Transition) -> str | None:
+    return f"c_any_{(row.guard or '').replace('-', 'x')}" if row.source == _ANY else None
 
 
 def _split(text: str, file: str) -> tuple[dict[str, Line], list[Line]]:

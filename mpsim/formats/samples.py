@@ -92,6 +92,10 @@ class Sheet:
     def samples(self, inputs: Sequence[int], targets: Sequence[int]) -> Samples:
         if not inputs:
             raise MpsimError("no column is left for the inputs", self.place)
+        if self._table and (texts := list(filter(self._table.is_text, inputs))):
+            hint = "inputs are numbers; name it with --target if it is the class, or with --ignore"
+            first = self._table.columns[texts[0]][0].strip()
+            raise self._table.error(f"`{first}` is not a number", 0, texts[0], hint)
         kept = sorted([*inputs, *targets])
         return Samples(
             self._numbers(inputs),

@@ -15,7 +15,7 @@ from mpsim.errors import MpsimError, located, unknown
 from mpsim.formats.tables import Table, read_table
 
 
-def parse_values(netlist: Netlist, name: str, text: str) -> object:
+def parse_values(netlist: Netlist, name: str, text: str) -> Array | list[int] | RandomBits:
     """What `-i name=text` means."""
     signals = input_signals(netlist, name)
     with located(None, f"input `{name}`"):

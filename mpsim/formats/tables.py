@@ -193,6 +193,10 @@ def _split_top(top: list[Row], names: set[str]) -> tuple[Row | None, list[Row]]:
     words = (sum(not (is_number(f) or is_missing(f)) for f in row[1]) for row in top)
     is_data = (2 * count <= len(filled(row)) for count, row in zip(words, top, strict=True))
     first = next((k for k, found in enumerate(is_data) if found), 1)
-    body = top[first:]
-    is_title = body and len(filled(top[first - 1])) == 1 < len(filled(body[0]))
-    return (None if first == 0 or is_title else top[first - 1]), body
+    if first == 0:
+        return None, top
+    # A title has fewer fields than the header. A row of units below it is left to be refused.
+    fullest = max(range(first), key=lambda k: (len(filled(top[k])), k * (len(filled(top[k])) == 1)))
+    if top[first:] and len(filled(top[fullest])) == 1 < len(filled(top[first])):
+        return None, top[first:]
+    return top[fullest], top[fullest + 1 :]

@@ -7,6 +7,7 @@ from typing import Any
 from mpsim import limits
 from mpsim.errors import MpsimError, Place, located, unknown
 from mpsim.files import Folders, PathLike, read_text
+from mpsim.formats.labels import Reading
 from mpsim.formats.machine_files import is_machine_file, read_machine
 from mpsim.formats.matrices import read_matrix
 from mpsim.language import syntax
@@ -15,7 +16,10 @@ from mpsim.language.values import Blueprint, File
 
 
 class Sources:
-    def __init__(self, folder: Path, include: Iterable[PathLike] = ()) -> None:
+    def __init__(
+        self, folder: Path, include: Iterable[PathLike] = (), labels: str | None = None
+    ) -> None:
+        self._reading = Reading.of(labels)
         self.folders = Folders(folder, include)
         self._files: dict[Path, File] = {}
         self._importing: dict[Path, str] = {}
@@ -23,7 +27,7 @@ class Sources:
 
     def read(self, path: Path) -> File:
         if is_machine_file(path):
-            machine = read_machine(path)
+            machine = read_machine(path, self._reading)
             return File(path, {machine.name: machine}, [], {})
         return self.parse(read_text(path), path)
 

@@ -32,7 +32,7 @@ class _Builder:
         self.circuit = Circuit(machine.name)
         self.start, self.gates = start_and_gates(machine)
         self.holds = [
-            Gate(f"hold_{s}", f"stays in {s}", (s,), None, frozenset([s]), frozenset())
+            Gate(f"hold_{s}", f"stays in {s}", (s,), (), frozenset([s]), frozenset())
             for s in (machine.states if machine.enable or (hold and machine.symbols) else ())
         ]
         self.together = together(machine, self.gates)
@@ -47,12 +47,13 @@ class _Builder:
         self._add_cell(self.start, threshold=1, init=1)
         weights = {gate: self._weight(gate, columns[gate.sources][0]) for gate in self.gates}
         for gate in self.gates:
-            self._add_cell(gate, threshold=1 + weights[gate] * len(self._needs(gate)[0]))
+            needed = 1 if self.machine.symbols else len(self._needs(gate)[0])
+            self._add_cell(gate, threshold=1 + weights[gate] * needed)
         for gate in self.holds:
             self._add_cell(gate, threshold=1)
         self._wire_inputs(weights)
         for states, (bus, readers) in columns.items():
-            shown = "any state" if len(states) == len(into) > 1 else " or ".join(states)
+            shown = "any state" if len(states) == len(into) > 2 else " or ".join(states)
             self._wire(bus, [self.cells[gate] for gate in readers], f"What leads into {shown}")
         self._add_outputs(emitting)
         self.circuit.meta = {**self.machine.meta, "lag": LAG}
@@ -64,7 +65,7 @@ class _Builder:
         emitting: dict[str, Bus] = {name: Counter() for name in self.machine.output_names}
         rivals = defaultdict(list)
         for gate in self.gates:
-            if gate.guard is not None and not self.machine.symbols:
+            if gate.guards and not self.machine.symbols:
                 for state in gate.sources:
                     rivals[state].append(gate)
         count = 0
@@ -100,11 +101,11 @@ class _Builder:
         return max(self.together[state] for state in gate.sources)
 
     def _needs(self, gate: Gate) -> tuple[list[str], list[str]]:
-        """The inputs that must be 1 for a gate to fire, and those that must be 0."""
+        """The inputs that excite a gate, and those that veto it."""
         machine = self.machine
         if machine.symbols:
-            return [gate.guard or ""], []
-        bits = list(zip(machine.wires, gate.guard or "", strict=False))
+            return list(gate.guards), []
+        bits = list(zip(machine.wires, "".join(gate.guards), strict=False))
         ones = [wire for wire, bit in bits if bit == "1"]
         zeros = [wire for wire, bit in bits if bit == "0"]
         return ones + ([machine.enable] if machine.enable else []), zeros

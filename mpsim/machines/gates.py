@@ -1,11 +1,9 @@
 """The AND cells that a machine needs, and which of them lead into each state."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-
-import networkx as nx
 
 from mpsim.errors import Place
 from mpsim.machines import patterns
@@ -14,12 +12,12 @@ from mpsim.machines.machine import EMPTY_MOVE, Machine, Transition
 
 @dataclass(eq=False)
 class Gate:
-    """Fires one tick after the machine is in one of `sources` and reads `guard`."""
+    """Fires one tick after the machine is in one of `sources` and reads one of `guards`."""
 
     name: str
     note: str
     sources: tuple[str, ...]
-    guard: str | None  # None: whatever the inputs are
+    guards: tuple[str, ...]  # one pattern, symbols of which any will do, or none at all
     targets: frozenset[str]
     emits: frozenset[str]
     place: Place | None = None
@@ -28,18 +26,14 @@ class Gate:
 
 def start_and_gates(machine: Machine) -> tuple[Gate, list[Gate]]:
     """The cell that leads into the start state, and a gate for each group of transitions."""
-    empty_moves = nx.DiGraph(
-        (t.source, t.target) for t in machine.transitions if t.guard == EMPTY_MOVE
-    )
 
     @cache
     def arrival(*states: str) -> tuple[frozenset[str], frozenset[str]]:
-        further = (nx.descendants(empty_moves, s) for s in states if s in empty_moves)
-        reached = frozenset(states).union(*further)
-        return reached, frozenset().union(*(machine.moore.get(s, ()) for s in reached))
+        reached = machine.closure(states)
+        return reached, machine.moore_outputs(reached)
 
     note = f"fires at tick 0 only, and leads into {', '.join(machine.starts)}"
-    start = Gate("start", note, (), None, *arrival(*machine.starts), machine.place)
+    start = Gate("start", note, (), (), *arrival(*machine.starts), machine.place)
     gates = []
     for group in _groups(machine):
         first = group[0]
@@ -47,9 +41,9 @@ def start_and_gates(machine: Machine) -> tuple[Gate, list[Gate]]:
         reached, moore = arrival(*targets)
         emits = moore.union(*(transition.emits for transition in group))
         sources = tuple(dict.fromkeys(transition.source for transition in group))
-        name, note = _name(machine, first), _note(first, sources, sorted(emits))
-        guard, place = first.guard, first.place
-        gates.append(Gate(name, note, sources, guard, reached, emits, place, guard is None))
+        guards = tuple(dict.fromkeys(t.guard for t in group if t.guard is not None))
+        name, note = _name(machine, first), _note(first, sources, guards, sorted(emits))
+        gates.append(Gate(name, note, sources, guards, reached, emits, first.place, not guards))
     return start, gates
 
 
@@ -62,7 +56,9 @@ def _groups(machine: Machine) -> Iterator[list[Transition]]:
             key: tuple[object, ...]
             if t.guard == EMPTY_MOVE:
                 continue
-            if machine.choice or t.everywhere:
+            if t.cell:
+                key = t.cell, t.target, t.emits
+            elif machine.choice:
                 key = t.guard, t.target, t.emits
             else:
                 key = t.source, t.guard if machine.symbols or t.guard is None else k
@@ -71,20 +67,26 @@ def _groups(machine: Machine) -> Iterator[list[Transition]]:
 
 
 def _name(machine: Machine, transition: Transition) -> str:
+    if transition.cell:
+        return transition.cell
     if transition.guard is None:
         return f"was_{transition.source}"
     guard = transition.guard if machine.symbols else transition.guard.replace("-", "x")
     if machine.choice:
         return f"c_{guard}_to_{transition.target}"
-    return f"c_{'any' if transition.everywhere else transition.source}_{guard}"
+    return f"c_{transition.source}_{guard}"
 
 
-def _note(transition: Transition, sources: tuple[str, ...], emits: list[str]) -> str:
-    source = "any state" if transition.everywhere else ", ".join(sources)
-    guard = "else" if transition.guard is None else f"on {transition.guard}"
-    note = f"{source} -> {transition.target or 'no state'} {guard}"
+def _note(
+    first: Transition, sources: Sequence[str], guards: Sequence[str], emits: list[str]
+) -> str:
+    def some(names: Sequence[str]) -> str:
+        return ", ".join(names[:6]) + f" and {len(names) - 6} more" * (len(names) > 6)
+
+    guard = f"on {some(guards)}" if guards else "else"
+    note = f"{some(sources)} -> {first.target or 'no state'} {guard}"
     note += f" emit {', '.join(emits)}" if emits else ""
-    return note + (", unless a rival fires too" if transition.guard is None else "")
+    return note + ("" if guards else ", unless a rival fires too")
 
 
 def together(machine: Machine, gates: list[Gate]) -> dict[str, int]:
@@ -94,10 +96,10 @@ def together(machine: Machine, gates: list[Gate]) -> dict[str, int]:
         return result
     parallel = defaultdict(list)
     for gate in gates:
-        if gate.guard is not None:
+        if gate.guards:
             for source in gate.sources:
                 for target in gate.targets:
-                    parallel[source, target].append(gate.guard)
+                    parallel[source, target].append(gate.guards[0])
     for (_, target), guards in parallel.items():
         result[target] = max(result[target], *(s.bit_count() for s in patterns.overlaps(guards)))
     return result

@@ -1,11 +1,13 @@
 """A finite-state machine, whichever file it came from."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
+
+import networkx as nx
 
 from mpsim import limits
 from mpsim.circuit.names import Shape, flat_names
@@ -23,7 +25,7 @@ class Transition(NamedTuple):
     emits: frozenset[str] = frozenset()  # flat names of outputs
     unspecified: frozenset[str] = frozenset()  # outputs that may be anything
     place: Place | None = None
-    everywhere: bool = False  # a copy of a row that holds in every state
+    cell: str | None = None  # names the one cell that it shares with others from the same text
 
 
 class Gap(NamedTuple):
@@ -76,6 +78,18 @@ class Machine:
         """What a transition emits, with the Moore outputs of its target."""
         return transition.emits | self.moore.get(transition.target or "", frozenset())
 
+    @cached_property
+    def _empty_moves(self) -> nx.DiGraph:
+        return nx.DiGraph((t.source, t.target) for t in self.transitions if t.guard == EMPTY_MOVE)
+
+    def closure(self, states: Iterable[str]) -> frozenset[str]:
+        """These states, and those that empty moves lead to from them."""
+        found, graph = frozenset(states), self._empty_moves
+        return found.union(*(nx.descendants(graph, state) for state in found if state in graph))
+
+    def moore_outputs(self, states: Iterable[str]) -> frozenset[str]:
+        return frozenset().union(*(self.moore.get(state, ()) for state in states))
+
     def starting_at(self, state: str) -> "Machine":
         if state not in self.states:
             raise unknown("state", state, self.states, self.place)
@@ -116,7 +130,7 @@ class Machine:
         into: dict[str | None, int] = defaultdict(int)
         for k, transition in enumerate(rivals):
             into[transition.target] |= 1 << k
-        answers = patterns.overlaps([self._answer(transition) for transition in rivals])
+        answers = patterns.overlaps([self.answer(transition) for transition in rivals])
         for k, (meeting, agreeing) in enumerate(
             zip(patterns.overlaps(guards), answers, strict=True)
         ):
@@ -125,7 +139,8 @@ class Machine:
             if clash := meeting & ~agreeing & ((1 << k) - 1):
                 yield rivals[clash.bit_length() - 1], rivals[k]
 
-    def _answer(self, transition: Transition) -> str:
+    def answer(self, transition: Transition) -> str:
+        """A transition's outputs as a pattern."""
         emitted = self.emitted(transition)
         return "".join(
             "1" if name in emitted else "-" if name in transition.unspecified else "0"
@@ -141,9 +156,9 @@ class Machine:
         limits.CELLS.check(len(others) * len(self.symbols), self.place)
         if self.choice is None:
             return
-        if self.output_names != [ACCEPT]:
+        if not set(self.output_names) <= {ACCEPT}:
             self.choice.hint = (
-                "only a machine whose sole output is `accept` may be nondeterministic"
+                "a machine with outputs other than `accept` must not be nondeterministic"
             )
             raise self.choice
         for transition in self.transitions:

@@ -18,7 +18,7 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.names import flat_name
 from mpsim.errors import counted
 
-_FONT = {"fontname": "Helvetica", "fontsize": "11"}
+FONT = {"fontname": "Helvetica", "fontsize": "11"}
 
 
 def label(*lines: str) -> str:
@@ -39,10 +39,10 @@ def diagram(circuit: Circuit) -> graphviz.Digraph:
             "rankdir": "LR",
             "nodesep": "0.35",
             "ranksep": "0.45",
-            **_FONT,
+            **FONT,
         },
-        node_attr={"margin": "0.04", **_FONT},
-        edge_attr={"arrowsize": "0.8", **_FONT, "fontsize": "10"},
+        node_attr={"margin": "0.04", **FONT},
+        edge_attr={"arrowsize": "0.8", **FONT, "fontsize": "10"},
     )
     # Names never become ids, where `node` is a keyword and `:` starts a port.
     ids = {name: f"n{k}" for k, name in enumerate(names)}

@@ -127,6 +127,7 @@ def test_long_training_shows_progress(cli, monkeypatch):
     [
         ("train mlp gap.csv -o old.mp", "gap.csv:3"),
         ("train lms blank.csv -o old.mp", "blank.csv:4"),
+        ("train lms units.csv -o old.mp", "`g` is not a number"),
         ("train lms typo.csv -o old.mp", "`1O` is not a number"),
         ("train lms d.csv -o old.mp --target knd", "did you mean `kind`"),
         ("train lms d.csv -o old.mp --target weight", "`apple` is not a number"),
@@ -157,6 +158,7 @@ def test_bad_input(cli, write, folder, arguments, cause):
         write("gap.csv", FRUIT.replace("0.8", "")),
         write("blank.csv", FRUIT.replace("0.1,plum", "0.1,")),
     )
+    write("units.csv", FRUIT.replace("kind\n", "kind\ng,,\n"))
     write("typo.csv", "1,2\n2,4\n3,6\n4,8\n5,1O\n")
     (
         cli("train", "hopfield", "p.csv", "-o", "memory.mp"),

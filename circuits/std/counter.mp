@@ -1,0 +1,27 @@
+# Counts pulses in binary, modulo 2**n, two ticks late. A pulse may come at every tick.
+circuit counter(n = 4) {
+  input pulse, reset
+  output count
+
+  # Add the pulse to the bits up to i. The sum reaches 2**i if set[i] fires, and overflows them
+  # if carry[i] does, so the new bit i is set[i] - carry[i].
+  cell set[n] threshold [2 ** i for i in range(n)]
+  cell carry[n] threshold [2 ** (i + 1) for i in range(n)]
+  cell count[n]
+
+  let low_bits = [[2 ** j * (j <= i) for j in range(n)] for i in range(n)]
+  let less = [[-w for w in row] for row in low_bits]
+  pulse -> set, carry
+  set -> set weights low_bits;  carry -> set weights less
+  set -> carry weights low_bits;  carry -> carry weights less
+  reset -| set, carry
+
+  set -> count each
+  carry -| count each
+
+  test "counts, wraps and resets" with n = 2 lag 2 {
+    pulse: 1101 1111
+    reset: 0000 0010
+    count: [1, 2, 2, 3, 0, 1, 0, 1, 1]
+  }
+}

@@ -1,0 +1,18 @@
+# y repeats, two ticks late, the one of 2**n data lines that select names.
+circuit multiplexer(n = 1) {
+  input data[2 ** n], select[n]
+  output y
+  cell chosen[2 ** n] threshold [1 + sum(k >> i & 1 for i in range(n)) for k in range(2 ** n)]
+  cell y
+
+  data -> chosen each
+  select -> chosen weights [[k >> i & 1 for i in range(n)] for k in range(2 ** n)]
+  select -| chosen mask [[1 - (k >> i & 1) for i in range(n)] for k in range(2 ** n)]
+  chosen -> y
+
+  test "picks each line" with n = 2 lag 2 {
+    data:   [0b1101 for t in range(4)]
+    select: [0, 1, 2, 3]
+    y:      1011
+  }
+}

@@ -1,0 +1,61 @@
+"""A netlist of `step`, `sign` and `spin` cells in whole numbers, for proofs and for hardware."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mpsim.circuit import exact
+from mpsim.circuit.cells import Kind
+from mpsim.circuit.fibers import index_by
+from mpsim.circuit.netlist import Netlist
+from mpsim.errors import MpsimError
+
+NEWEST = 0  # the delay of a fiber that reads a cell which has already had its turn in this tick
+
+
+class WholeCell(NamedTuple):
+    signal: int
+    kind: Kind
+    threshold: int
+    fibers: list[tuple[int, int, int]]  # source, delay, weight
+    vetoes: list[tuple[int, int]]
+
+
+def check_discrete(netlist: Netlist, job: str) -> None:
+    hint = f"{job} takes bit inputs and `step`, `sign` and `spin` cells, in a fixed order"
+    for signal in np.flatnonzero(netlist.is_graded)[:1].tolist():
+        kind = Kind(netlist.kind[signal])
+        what = (
+            "a `real` input"
+            if kind == Kind.REAL_INPUT
+            else f"a graded cell (`{kind.name.lower()}`)"
+        )
+        raise MpsimError(f"`{netlist.name(signal)}` is {what}", netlist.place(signal), hint)
+    for array in (array for array in netlist.ordered if array.random):
+        raise MpsimError(f"`{array.name}` has `order random`", netlist.place(array.first), hint)
+
+
+def whole_cells(netlist: Netlist) -> Iterator[WholeCell]:
+    """In signal order, each scaled by the common denominator of its numbers."""
+    fibers = netlist.fibers
+    is_newest = netlist.is_inner & (fibers.source < fibers.target)
+    starts, order = index_by(fibers.target, netlist.size)
+    fibers = fibers._replace(delay=np.where(is_newest, NEWEST, fibers.delay)).take(order)
+    rows, thresholds = fibers.rows(), exact.unpack(netlist.threshold)
+    for signal, count in enumerate(np.diff(starts).tolist()):
+        own = [next(rows) for _ in range(count)]
+        if not netlist.is_input[signal]:
+            scale = math.lcm(thresholds[signal].denominator, *(row[2].denominator for row in own))
+            yield WholeCell(
+                signal,
+                Kind(netlist.kind[signal]),
+                int(thresholds[signal] * scale),
+                [
+                    (source, delay, int(w * scale))
+                    for source, _, w, delay, veto, _ in own
+                    if not veto
+                ],
+                [(source, delay) for source, _, _, delay, veto, _ in own if veto],
+            )

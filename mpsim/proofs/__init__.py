@@ -1,0 +1,1 @@
+"""Answers that hold for every input: proofs, truth tables, machines of nets, and attractors."""

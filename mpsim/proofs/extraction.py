@@ -1,0 +1,166 @@
+"""The smallest machine that behaves as a circuit: the other half of the canonical construction."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mpsim import limits
+from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.discrete import check_discrete
+from mpsim.circuit.exact import Array
+from mpsim.circuit.netlist import Netlist, lower
+from mpsim.engines.words import flat_inputs, symbol_inputs
+from mpsim.errors import MpsimError
+from mpsim.machines.machine import Machine, Transition
+from mpsim.machines.minimize import equivalent_states
+from mpsim.proofs import lanes
+from mpsim.proofs.encoding import encode_circuit
+from mpsim.proofs.logic import Logic
+from mpsim.proofs.sums import Sums
+
+_INPUTS = limits.Limit(16, "inputs for a machine to be extracted")
+_LANES = 16_384
+
+
+class _Table(NamedTuple):
+    """A Mealy machine with a row a state and a column a letter. State 0 is the start."""
+
+    successors: Array
+    answers: Array  # positions in a list of the sets of outputs, whose first is the empty one
+
+    def minimal(self) -> "_Table":
+        classes = equivalent_states(self.successors, self.answers)
+        firsts = np.unique(classes, return_index=True)[1]
+        return _Table(classes[self.successors[firsts]], self.answers[firsts])
+
+
+def extract(circuit: Circuit, *, lag: int = 0, symbols: bool = False) -> Machine:
+    """A complete machine that says at tick t what the circuit shows at tick t + lag.
+
+    With `symbols`, the `s_X` inputs are symbols, of which exactly one is 1 at each tick.
+    """
+    netlist, directory = lower(circuit), circuit.directory
+    check_discrete(netlist, "`extract`")
+    wires, alphabet = flat_inputs(directory), list(symbol_inputs(directory)) if symbols else []
+    if symbols and (len(alphabet) < len(wires) or not wires):
+        raise MpsimError("with --symbols, every input must be named `s_X` after its symbol X")
+    if lag < 0:
+        raise MpsimError("a machine cannot be behind its circuit, so the lag is at least 0")
+    for name in set(directory.outputs.names.flat()) & set(wires):
+        raise MpsimError(f"`{name}` is both an input and an output, which a machine cannot have")
+    _INPUTS.check(0 if symbols else len(wires))
+    letters = np.eye(len(wires), dtype=np.uint8) if symbols else lanes.counting(len(wires))
+    table, outputs = _explore(netlist, wires, letters)
+    table, first = _shifted(table.minimal(), lag)
+    table = table.minimal()
+    # Every transition into a state emits its Moore outputs, so the start may need its own copy.
+    if any(
+        not outputs[first] <= outputs[k] for k in set(table.answers[table.successors == 0].tolist())
+    ):
+        table = _Table(
+            np.vstack([table.successors[:1], table.successors]) + 1,
+            np.vstack([table.answers[:1], table.answers]),
+        )
+
+    states = [f"Q{k}" for k in range(len(table.successors))]
+    transitions = [
+        Transition(
+            state,
+            guard,
+            states[target],
+            outputs[answer] - (outputs[first] if target == 0 else set()),
+        )
+        for state, *row in zip(states, *table, strict=True)
+        for guard, (target, answer) in _guards(
+            list(zip(*(r.tolist() for r in row), strict=True)), alphabet
+        )
+    ]
+    return Machine(
+        name=circuit.name,
+        states=states,
+        starts=states[:1],
+        transitions=transitions,
+        outputs={name: signals.shape for name, signals in directory.outputs.items()},
+        symbols=alphabet,
+        inputs={}
+        if symbols
+        else {name: directory.signals.entries[name][1] for name in directory.inputs},
+        moore={states[0]: outputs[first]} if first else {},
+    )
+
+
+def _explore(
+    netlist: Netlist, wires: list[str], letters: Array
+) -> tuple[_Table, list[frozenset[str]]]:
+    logic = Logic()
+    shown = encode_circuit(Sums(logic), netlist, {wire: logic.input() for wire in wires})
+    model = logic.model([literal for value in shown.values() for literal in value]).retimed()
+    states = lanes.keys(np.array([model.init], np.uint8))
+    numbers = {states[0]: 0}
+    kinds = {lanes.keys(np.zeros((1, len(model.outputs)), np.uint8))[0]: 0}
+    successors: list[int] = []
+    answers: list[int] = []
+    while (done := len(successors) // len(letters)) < len(states):
+        limits.TRANSITIONS.check(len(states) * len(letters))
+        rows = lanes.from_keys(
+            states[done : done + max(1, _LANES // len(letters))], len(model.init)
+        )
+        cases = np.hstack([np.tile(letters, (len(rows), 1)), rows.repeat(len(letters), axis=0)])
+        true = model.evaluate(lanes.known(lanes.to_lanes(cases), len(cases)), len(cases))
+        following, said = (
+            lanes.to_rows([true[x] for x in some], len(cases))
+            for some in (model.next, model.outputs)
+        )
+        for key in lanes.keys(following):
+            successors.append(numbers.setdefault(key, len(states)))
+            states += [key] * (len(numbers) > len(states))
+        answers += [kinds.setdefault(key, len(kinds)) for key in lanes.keys(said)]
+
+    values, names = lanes.from_keys(list(kinds), len(model.outputs)), np.array(list(shown), object)
+    for name in names[values[:, 1::2].any(axis=0)][:1]:
+        raise MpsimError(f"the output `{name}` can be -1, and a machine's outputs are 0 or 1")
+    table = _Table(*(np.reshape(column, (-1, len(letters))) for column in (successors, answers)))
+    return table, [frozenset(names[row[::2] > 0]) for row in values]
+
+
+def _shifted(table: _Table, lag: int) -> tuple[_Table, int]:
+    """The machine that answers `lag` ticks sooner, and what it says before its first input."""
+    successors, answers = table
+    first = 0
+    for ticks in range(lag):
+        if first or (answers != answers[:, :1]).any():
+            cause = (
+                f"fires at tick {ticks - 1}" if first else f"answers an input after {ticks} ticks"
+            )
+            raise MpsimError(f"the lag can be at most {ticks}, because the circuit {cause}")
+        if not answers.any():
+            break
+        first, answers = int(answers[0, 0]), answers[successors, 0]
+    return _Table(successors, answers), first
+
+
+def _guards(
+    row: list[tuple[int, int]], alphabet: list[str]
+) -> Iterator[tuple[str | None, tuple[int, int]]]:
+    """A state's transitions. On wires, the outcome that would take the most patterns is `else`."""
+    if alphabet:
+        yield from zip(alphabet, row, strict=True)
+        return
+    found = list(_patterns(row))
+    commonest, count = Counter(outcome for _, outcome in found).most_common(1)[0]
+    has_else = count > 1 or len(found) == 1
+    yield from (pair for pair in found if pair[1] != commonest or not has_else)
+    if has_else:
+        yield None, commonest
+
+
+def _patterns(row: list[tuple[int, int]]) -> Iterator[tuple[str, tuple[int, int]]]:
+    if len(row) == 1:
+        yield "", row[0]
+        return
+    low, high = (list(_patterns(half)) for half in (row[: len(row) // 2], row[len(row) // 2 :]))
+    both = set(low) & set(high)
+    for bit, half in (("0", low), ("1", [pair for pair in high if pair not in both])):
+        yield from ((("-" if pair in both else bit) + pair[0], pair[1]) for pair in half)

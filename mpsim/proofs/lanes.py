@@ -1,0 +1,46 @@
+"""Between rows of bits, one for each case, and whole numbers with a bit for each case."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mpsim.circuit.exact import Array
+
+
+def to_lanes(rows: Array) -> list[int]:
+    """A number for each column, whose bit k is from row k."""
+    packed = np.packbits(rows.T, axis=1, bitorder="little")
+    data, size = packed.tobytes(), packed.shape[1]
+    return [int.from_bytes(data[k * size : (k + 1) * size], "little") for k in range(len(packed))]
+
+
+def to_rows(numbers: Sequence[int], lanes: int) -> Array:
+    size = (lanes + 7) // 8
+    packed = np.frombuffer(
+        b"".join(number.to_bytes(size, "little") for number in numbers), np.uint8
+    )
+    return np.unpackbits(
+        packed.reshape(len(numbers), size), axis=1, count=lanes, bitorder="little"
+    ).T
+
+
+def known(numbers: Sequence[int], lanes: int) -> list[tuple[int, int]]:
+    """As `Model.evaluate` takes values that are known in every lane."""
+    every = (1 << lanes) - 1
+    return [(number, every ^ number) for number in numbers]
+
+
+def keys(rows: Array) -> list[bytes]:
+    packed = np.packbits(rows, axis=1)
+    data, size = packed.tobytes(), packed.shape[1]
+    return [data[k * size : (k + 1) * size] for k in range(len(packed))]
+
+
+def from_keys(found: Sequence[bytes], width: int) -> Array:
+    packed = np.frombuffer(b"".join(found), np.uint8).reshape(len(found), (width + 7) // 8)
+    return np.unpackbits(packed, axis=1, count=width)
+
+
+def counting(width: int) -> Array:
+    """Every row of this many bits, counting up with the last as the lowest."""
+    return (np.arange(2**width)[:, None] >> np.arange(width)[::-1] & 1).astype(np.uint8)

@@ -1,0 +1,268 @@
+"""Proves that a circuit behaves as its specification, or finds a shortest input that breaks it."""
+
+import math
+import random
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from mpsim.circuit import structure
+from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.discrete import check_discrete
+from mpsim.circuit.exact import Array
+from mpsim.circuit.netlist import Netlist, lower
+from mpsim.engines.words import symbol_inputs
+from mpsim.errors import MpsimError
+from mpsim.machines.canonical import LAG, canonical_net
+from mpsim.machines.machine import ACCEPT, Machine
+from mpsim.proofs.method import Finding
+from mpsim.proofs.miter import Miter, Question
+from mpsim.proofs.portfolio import check_method, decide
+from mpsim.proofs.replay import Difference, first_difference, shortened
+from mpsim.proofs.sampling import first_seen
+from mpsim.proofs.verdicts import Proved, Refuted, Undecided, Verdict
+
+_EXTRA_LAGS = 16
+_COURTESY_SECONDS = 5  # for work that only improves the message about a refutation
+
+
+def verify(
+    circuit: Circuit | Machine,
+    spec: Circuit | Machine,
+    *,
+    lag: int | None = None,
+    max_lag: int | None = None,
+    from_tick: int | Literal["latency"] | None = None,
+    partial: bool = False,
+    hold: bool = False,
+    mapping: Mapping[str, str] | None = None,
+    timeout: float = 60,
+    method: str = "auto",
+) -> Verdict:
+    """Whether, on every input, the circuit's outputs are the specification's `lag` ticks later.
+
+    Args:
+        lag: by default the one nearest 0 that proves, up to `max_lag`.
+        from_tick: compare none of the circuit's ticks before this.
+        partial: compare nothing after a gap in the machine, instead of asking for silence.
+        hold: against a symbol machine, allow ticks without a symbol.
+        mapping: for a port of the circuit, its name in the specification.
+    """
+    check_method(method)
+    if not timeout > 0 or min(max_lag or 0, from_tick if isinstance(from_tick, int) else 0) < 0:
+        raise MpsimError(
+            "the timeout must be above 0, and the first tick and the largest lag not below"
+        )
+    deadline = time.monotonic() + timeout
+    net = canonical_net(circuit, hold=hold) if isinstance(circuit, Machine) else circuit
+    ours, is_compiled = _discrete(net), net.meta.get("lag") == LAG
+    latency = structure.latency(ours)
+    if isinstance(spec, Machine):
+        spec.check()
+        if (lag or 0) < 0:
+            raise MpsimError("a circuit cannot be ahead of a machine, so the lag is at least 0")
+        theirs: Machine | Netlist = (
+            _with_symbols_of(spec, ours, mapping or {}) if is_compiled else spec
+        )
+        fixed, lowest = LAG, 0
+    else:
+        theirs, is_compiled = _discrete(spec), is_compiled and spec.meta.get("lag") == LAG
+        fixed, lowest = 0, -structure.latency(theirs)
+    if lag is not None or is_compiled:
+        lags = [fixed if lag is None else lag]
+    else:
+        highest = latency + _EXTRA_LAGS if max_lag is None else max_lag
+        lags = _nearest_first(lowest, highest)
+
+    prover = _Prover(ours, theirs, mapping or {}, hold, method, deadline)
+    start = latency if isinstance(from_tick, str) else from_tick
+    verdict = prover.verdict(lags, start, partial)
+    if isinstance(verdict, Refuted) and start is None and ACCEPT not in prover.miter.wanted:
+        return replace(verdict, remedy=prover.remedy(lags, latency, partial))
+    return verdict
+
+
+def _nearest_first(lowest: int, highest: int) -> list[int]:
+    if highest - lowest > 100_000:
+        raise MpsimError(f"too large: {highest - lowest:,} lags to try", hint="give --lag")
+    return sorted(range(lowest, highest + 1), key=lambda lag: (abs(lag), lag < 0))
+
+
+def _discrete(circuit: Circuit) -> Netlist:
+    netlist = lower(circuit)
+    check_discrete(netlist, "`verify`")
+    return netlist
+
+
+def _with_symbols_of(spec: Machine, net: Netlist, mapping: Mapping[str, str]) -> Machine:
+    """A compiled net's further symbols are no free wires, but symbols on which `spec` halts."""
+    more = [s for s in symbol_inputs(net.directory) if s not in spec.symbols]
+    if not more or not spec.symbols or mapping:
+        return spec
+    transitions = [transition for leaving in spec.leaving.values() for transition in leaving]
+    return replace(spec, symbols=[*spec.symbols, *more], transitions=transitions)
+
+
+class _Prover:
+    def __init__(
+        self,
+        circuit: Netlist,
+        spec: Netlist | Machine,
+        mapping: Mapping[str, str],
+        hold: bool,
+        method: str,
+        deadline: float,
+    ) -> None:
+        self.sides = circuit, spec, mapping, hold
+        self.miter = Miter(*self.sides)
+        self.method, self.deadline = method, deadline
+        self._answers: dict[int, Finding | int] = {}
+
+    def _answer(self, question: Question) -> Finding | int:
+        if self.miter.differs_before_tick_0(question):
+            return Finding("search", np.zeros((0, len(self.miter.logic.inputs)), bool))
+        bad = self.miter.differs(question)
+        if bad not in self._answers:
+            self._answers[bad] = decide(self.miter.logic.model([bad]), self.method, self.deadline)
+        return self._answers[bad]
+
+    def _seen(self, questions: Sequence[Question]) -> list[float]:
+        """For each, a tick of the miter by which it is known to differ, from random runs."""
+        if len(questions) == 1:
+            return [math.inf]
+        model = self.miter.logic.model([self.miter.differs(question) for question in questions])
+        ticks = (
+            2 * max(abs(question.lag) for question in questions)
+            + (questions[0].from_tick or 0)
+            + 16
+        )
+        return first_seen(model, ticks, random.Random(0), self.deadline)
+
+    def _first_proof(self, questions: Sequence[Question]) -> tuple[Question, Finding | int] | None:
+        """The first question that is proved or, failing that, one that is still open."""
+        still_open = None
+        hopeful = [
+            q for q, tick in zip(questions, self._seen(questions), strict=True) if tick == math.inf
+        ]
+        for question in hopeful:
+            answer = self._answer(question)
+            if isinstance(answer, int):
+                still_open = still_open or (question, answer)
+            elif answer.inputs is None:
+                return question, answer
+        return still_open
+
+    def verdict(self, lags: Sequence[int], from_tick: int | None, partial: bool) -> Verdict:
+        found = self._first_proof([Question(lag, from_tick, partial) for lag in lags])
+        question = (
+            found[0] if found else Question(self._telling_lag(lags, from_tick), from_tick, partial)
+        )
+        answer = self._answer(question)
+        method = self.method if isinstance(answer, int) else answer.method
+        common = question.lag, method, from_tick, self._streams(partial)
+        if isinstance(answer, int):
+            return Undecided(*common, answer)
+        if answer.inputs is None:
+            return Proved(*common)
+        inputs, difference = self._shortest(question, answer.inputs)
+        lists = {name: values.tolist() for name, values in inputs.items()}
+        return Refuted(*common, inputs=lists, **difference._asdict())
+
+    def _streams(self, partial: bool) -> str:
+        spec = self.miter.spec
+        streams = "every input"
+        if isinstance(spec, Machine) and spec.symbols:
+            streams = (
+                f"every stream of {'at most' if self.miter.holds else 'exactly'} one symbol a tick"
+            )
+        return streams + ", up to its first gap" * (partial and isinstance(spec, Machine))
+
+    def _telling_lag(self, lags: Sequence[int], from_tick: int | None) -> int:
+        """Of the lags that the wiring allows, the smallest that goes wrong latest, gaps aside."""
+        if len(lags) == 1:
+            return lags[0]
+        circuit, spec = self.miter.circuit, self.miter.spec
+        least = structure.shortest_delay(circuit) - (
+            0 if isinstance(spec, Machine) else structure.shortest_delay(spec)
+        )
+        questions = [
+            Question(lag, from_tick, True) for lag in sorted(lags) if lag >= min(least, max(lags))
+        ]
+        # A date is the earlier of the two ticks. Random runs bound it, which spares most proofs.
+        bounds = {
+            q: (tick - abs(q.lag), -q.lag)
+            for q, tick in zip(questions, self._seen(questions), strict=True)
+        }
+        best = (-math.inf, -questions[0].lag)
+        for question in sorted(questions, key=bounds.__getitem__, reverse=True):
+            if bounds[question] < best:
+                break
+            answer = self._answer(question)
+            tick = (
+                answer
+                if isinstance(answer, int)
+                else math.inf
+                if answer.inputs is None
+                else len(answer.inputs) - 1
+            )
+            best = max(best, (tick - abs(question.lag), -question.lag))
+        return -best[1]
+
+    def _shortest(self, question: Question, rows: Array) -> tuple[dict[str, Array], Difference]:
+        """Inputs after the earlier of the two ticks are kept only where zeros would hide it."""
+        ticks, miter = len(rows), self.miter
+        inputs, spec_inputs = miter.streams(rows)
+        if first_difference(miter, question, inputs, spec_inputs, ticks) is None:
+            raise AssertionError("the simulator does not confirm a counterexample")
+        for length in range(max(ticks - abs(question.lag), 0), ticks):
+            short = shortened(inputs, length)
+            theirs = (
+                spec_inputs if isinstance(miter.spec, Machine) else shortened(spec_inputs, length)
+            )
+            if difference := first_difference(miter, question, short, theirs, ticks):
+                return short, difference
+            if other := self._ending_early(question, ticks, length):
+                return other
+        difference = first_difference(miter, question, inputs, spec_inputs, ticks)
+        assert difference is not None
+        return inputs, difference
+
+    def _ending_early(
+        self, question: Question, ticks: int, length: int
+    ) -> tuple[dict[str, Array], Difference] | None:
+        """Another counterexample, if there is one whose inputs end after `length` ticks."""
+        from mpsim.proofs.bounded import with_first_input
+
+        miter = Miter(*self.sides, mute=True)
+        muted = [tick >= length for tick in range(ticks)]
+        rows = with_first_input(
+            miter.logic.model([miter.differs(question)]), muted, self._courtesy()
+        )
+        if rows is None:
+            return None
+        inputs, spec_inputs = miter.streams(rows)
+        difference = first_difference(miter, question, inputs, spec_inputs, ticks)
+        return difference and (shortened(inputs, length), difference)
+
+    def _courtesy(self) -> float:
+        self.deadline = min(self.deadline, time.monotonic() + _COURTESY_SECONDS)
+        return self.deadline
+
+    def remedy(self, lags: Sequence[int], latency: int, partial: bool) -> tuple[int, int] | None:
+        """The first tick and the lag from which the circuit is right, if it only starts badly."""
+        self._courtesy()
+        found = self._first_proof([Question(lag, latency, partial) for lag in lags])
+        if found is None or isinstance(found[1], int):
+            return None
+        lag, start = found[0].lag, 0
+        while start < latency:
+            answer = self._answer(Question(lag, start, partial))
+            if isinstance(answer, int):
+                return latency, lag
+            if answer.inputs is None:
+                break
+            start = len(answer.inputs) + min(lag, 0)
+        return start, lag

@@ -1,0 +1,170 @@
+"""Every method against an exhaustive search that shares no code with the prover."""
+
+from fractions import Fraction
+from itertools import count, product
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import mpsim
+from mpsim.proofs import lanes
+from mpsim.proofs.logic import Logic
+from mpsim.proofs.portfolio import METHODS
+from mpsim.proofs.sums import Sums
+from tests import random_circuits as rc
+from tests.machines import test_canonical as machines
+
+designs = rc.designs(orders=("sync", "sequential"), delays=(1, 1, 1, 2)).filter(
+    lambda design: len(design.cells()) <= 6 and len(design.inputs) <= 2
+)
+
+
+def tick(design, past, letter):
+    """The values of this tick and the one before, from those of the two before."""
+    values = {(name, 2): bit for name, bit in zip(design.inputs, letter, strict=True)}
+    for age, row in enumerate(past or ()):
+        values |= {(name, 1 - age): value for name, value in row}
+    for name, cell in design.cells().items():
+        values[name, 2] = (
+            rc.next_value(design, name, 2, lambda *key: values.get(key, 0))[0]
+            if past
+            else cell.init
+        )
+    return tuple((name, value) for (name, t), value in values.items() if t == 2), past[
+        0
+    ] if past else ()
+
+
+def first_difference(first, second, watched):
+    layer, seen = {(None, None)}, set()
+    for t in count():
+        letters = product((0, 1), repeat=len(first.inputs))
+        layer = {(tick(first, a, x), tick(second, b, x)) for x in letters for a, b in layer} - seen
+        if any(dict(a[0])[watched] != dict(b[0])[watched] for a, b in layer):
+            return t
+        if not layer:
+            return None
+        seen |= layer
+    raise AssertionError
+
+
+@st.composite
+def mutants(draw, design):
+    fibers, k = list(design.fibers), draw(st.integers(0, len(design.fibers) - 1))
+    source, target, weight, delay = fibers[k]
+    fibers[k : k + 1] = draw(
+        st.sampled_from(
+            [
+                [],
+                [(source, target, (weight or 0) + 1, delay)],
+                [(source, target, weight, 3 - delay)],
+                [(source, target, weight and Fraction(weight, 3), delay)] * 3,
+            ]
+        )
+    )
+    return design._replace(fibers=fibers)
+
+
+def showing(design, watched):
+    graph = design.build().graph.copy()
+    graph.graph["outputs"] = {"y": watched}
+    return mpsim.from_graph(graph)
+
+
+@settings(max_examples=2 * settings().max_examples)
+@given(st.data(), designs)
+def test_verdicts_and_lengths_are_those_of_an_exhaustive_search(data, design):
+    mutant, watched = data.draw(mutants(design)), data.draw(st.sampled_from(list(design.cells())))
+    wanted = first_difference(design, mutant, watched)
+    for method in METHODS:
+        timeout = 0.05 if (method, wanted) == ("bmc", None) else 60
+        verdict = mpsim.verify(
+            showing(mutant, watched),
+            showing(design, watched),
+            lag=0,
+            from_tick=0,
+            method=method,
+            timeout=timeout,
+        )
+        if wanted is None:
+            assert isinstance(verdict, mpsim.Proved) or (
+                method == "bmc" and isinstance(verdict, mpsim.Undecided)
+            )
+        else:
+            assert verdict.tick == wanted
+            assert {len(values) for values in verdict.inputs.values()} == {wanted + 1}
+            runs = (
+                rc.by_definition(d, verdict.inputs, wanted + 1)[watched][-1]
+                for d in (design, mutant)
+            )
+            assert (verdict.expected, verdict.got) == tuple(runs)
+
+
+weights = st.one_of(st.integers(-3, 3), st.integers(-(2**70), 2**70), rc.huge)
+
+
+@given(st.lists(weights, min_size=1, max_size=11), st.data())
+def test_sums_are_exact(numbers, data):
+    need = sum(n for n in numbers if data.draw(st.booleans())) + data.draw(st.integers(-1, 1))
+    logic, rows = Logic(), lanes.counting(len(numbers))
+    sums, terms = Sums(logic), [(logic.input(), number) for number in numbers]
+    by_cases = sums.at_least(terms, need)
+    sums._by_cases = lambda *_: None
+    model = logic.model([by_cases, sums.at_least(terms, need)])
+    true = model.evaluate(lanes.known(lanes.to_lanes(rows), len(rows)), len(rows))
+    wanted = [
+        [sum(n for n, bit in zip(numbers, row, strict=True) if bit) >= need] * 2 for row in rows
+    ]
+    assert lanes.to_rows([true[literal] for literal in model.outputs], len(rows)).tolist() == wanted
+
+
+any_machines = (
+    machines.symbol_machines
+    | machines.wire_machines("input w, x[2]")
+    | machines.wire_machines("input x[3]; enable go")
+)
+
+
+def as_machine(text):
+    return mpsim.api.Program.parse(text).design()
+
+
+@pytest.mark.parametrize("method", ["search", "pdr"])
+@settings(max_examples=settings().max_examples // 3)
+@given(any_machines, st.booleans())
+def test_a_machine_is_proved_against_its_net(method, spec, hold):
+    machine = as_machine(spec.source())
+    verdict = mpsim.verify(machine, machine, hold=hold, method=method)
+    assert (type(verdict), verdict.lag) == (mpsim.Proved, 2)
+
+
+@given(
+    machines.transducers(machines.SYMBOLS, "abc", str.__eq__), st.data(), st.sampled_from(METHODS)
+)
+def test_two_machines_differ_first_where_their_words_do(spec, data, method):
+    k, other_target = data.draw(st.integers(0, len(spec.rows))), data.draw(machines.states)
+    rows = [
+        (s, g, other_target if (s, g) == spec.rows[k % len(spec.rows)][:2] else t, e)
+        for s, g, t, e in spec.rows
+    ]
+    other = spec._replace(rows=rows)
+    words = (word for length in range(6) for word in product("abc", repeat=length))
+    word = next(
+        (
+            w
+            for w in words
+            if list(spec.answers(w, str.__eq__)) != list(other.answers(w, str.__eq__))
+        ),
+        None,
+    )
+    verdict = mpsim.verify(
+        as_machine(other.source()),
+        as_machine(spec.source()),
+        method=method,
+        timeout=60 if word else 0.05,
+    )
+    if word:
+        assert (verdict.tick, len(verdict.inputs["s_a"])) == (len(word) + 1, len(word))
+    else:
+        assert not isinstance(verdict, mpsim.Refuted) or verdict.tick > 6
