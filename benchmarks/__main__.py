@@ -1,75 +1,122 @@
-"""Times the event engine beside a SciPy loop, and checks that their traces are the same."""
+"""Times mpsim beside the other ways to run the same circuits, and prints the ratios.
+
+It installs the peers on first use, and keeps their builds in the user's cache folder.
+"""
 
 import argparse
-import resource
-import subprocess
-import sys
-import time
-from statistics import median
+import os
+from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 
-import mpsim
-from benchmarks.scipy_loop import SciPyLoop
-from benchmarks.workloads import WORKLOADS
+from benchmarks import learning, nets, processes, proofs, timing, workloads
+from benchmarks.peers.scipy_loop import SciPy
+from benchmarks.peers.spiking import Brian2, SuperNeuroMAT
+from benchmarks.peers.verilator import Verilator
 
-PEER_TICKS = 20_000  # the peer's time a tick is steady, and the full run would take it minutes
-
-
-def compare(name: str, repeats: int, share: float) -> str:
-    rng = np.random.default_rng(0)
-    began = time.perf_counter()
-    workload = WORKLOADS[name](rng)
-    ticks = int(workload.ticks * share)
-    simulator = mpsim.Simulator(workload.circuit, "event")
-    sample = simulator.run(workload.stimulus(rng, 300), watch="*")
-    set_up = time.perf_counter() - began
-    peer = SciPyLoop(workload.circuit)
-    peer.tune(workload.stimulus(rng, 300))
-
-    ours, theirs = [], []
-    for _ in range(repeats):
-        stimulus = workload.stimulus(rng, ticks)
-        simulator.reset()
-        began = time.perf_counter()
-        trace = simulator.run(stimulus)["y"]
-        ours.append((time.perf_counter() - began) / len(trace))
-        began = time.perf_counter()
-        wanted = peer.run(stimulus, PEER_TICKS)
-        theirs.append((time.perf_counter() - began) / len(wanted))
-        if not np.array_equal(trace[: len(wanted)], wanted) or not wanted.any():
-            sys.exit(f"{name}: the traces differ, or are silent")
-    times = f"{median(ours) * 1e6:.3f} | {median(theirs) * 1e6:.1f}"
-    ratio = median(theirs) / median(ours)
-    return f"| {name} | {sample.table[200:].mean():.2%} | {set_up:.1f} | {times} | {ratio:.1f} |"
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("names", nargs="*", help="the workloads to run; by default all")
+parser.add_argument("--size", type=float, default=1, help="multiplies the size of each circuit")
+parser.add_argument("--seed", type=int, default=0)
+parser.add_argument("--engine", default="auto")
+parser.add_argument("--quick", action="store_true", help="small and short, only to see it work")
+parser.add_argument("--without", nargs="*", default=[], metavar="PEER", help="leave these out")
+options = parser.parse_args()
+repeats, share = (1, 0.02) if options.quick else (5, 1)
+corpus = Path(os.environ.get("MPSIM_CORPUS", "."), "kiss2")
 
 
-def peak_memory(name: str, ticks: int) -> None:
-    rng = np.random.default_rng(0)
-    workload = WORKLOADS[name](rng)
-    mpsim.Simulator(workload.circuit, "event").run(workload.stimulus(rng, ticks))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    print(f"{name}, {ticks:,} ticks: the process peaks at {peak} MiB")
+def sized(count: int, least: int = 2) -> int:
+    return max(least, round(count * options.size * share))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workloads", nargs="*", default=list(WORKLOADS))
-    parser.add_argument("--quick", action="store_true", help="one short repeat, to see it work")
-    parser.add_argument("--memory", type=int, metavar="TICKS", help="report only peak memory")
-    options = parser.parse_args()
-    if options.memory:
-        peak_memory(options.workloads[0], options.memory)
-        return
-    # First, because a child process inherits the peak of its parent.
-    for ticks in () if options.quick else (5_000, 50_000):
-        subprocess.run(
-            [sys.executable, "-m", "benchmarks", "sparse", f"--memory={ticks}"], check=True
-        )
-    print("| workload | active | set-up, s | event, µs a tick | SciPy, µs a tick | ratio |")
-    print("|---|---|---|---|---|---|")
-    for name in options.workloads:
-        print(compare(name, *((1, 0.01) if options.quick else (5, 1))), flush=True)
+def long(ticks: int) -> int:
+    return max(100, int(ticks * share))
 
 
-main()
+def net(name: str, build: Callable[[], workloads.Workload], **ticks: int) -> str:
+    """`ticks` names the peers. Those left out take too long to build at this size."""
+    kinds = {kind.__name__: kind for kind in (SciPy, Verilator, Brian2, SuperNeuroMAT)}
+    chosen = [peer for peer in ticks if peer not in options.without]
+    chosen = chosen[:1] if options.quick and name != "small" else chosen
+    return nets.compare(
+        f"{name}, a tick",
+        build(),
+        {kinds[peer]: long(ticks[peer]) for peer in chosen},
+        repeats,
+        options.engine,
+    )
+
+
+def real(name: str) -> str:
+    if not (path := corpus / f"{name}.kiss2").exists():
+        return f"| {name} | left out: MPSIM_CORPUS has no {path.name} |"
+    return net(
+        name,
+        lambda: workloads.kiss2(path, long(10**6)),
+        SciPy=5_000,
+        Verilator=50_000,
+        Brian2=20_000,
+    )
+
+
+JOBS: dict[str, Callable[[np.random.Generator], str]] = {
+    "small": lambda rng: net(
+        "small",
+        lambda: workloads.machine(rng, sized(8, 4), 2, long(10**7)),
+        SciPy=50_000,
+        Verilator=10**7,
+        Brian2=100_000,
+        SuperNeuroMAT=20_000,
+    ),
+    "machine": lambda rng: net(
+        "machine",
+        lambda: workloads.machine(rng, sized(2_000), 8, long(10**6)),
+        SciPy=10_000,
+        Verilator=20_000,
+        Brian2=20_000,
+        SuperNeuroMAT=1_000,
+    ),
+    "sparse": lambda rng: net(
+        "sparse",
+        lambda: workloads.sparse(rng, sized(100_000), long(5_000)),
+        SciPy=5_000,
+        Brian2=1_000,
+    ),
+    "busy": lambda rng: net(
+        "busy",
+        lambda: workloads.busy(rng, sized(10_000), long(20_000)),
+        SciPy=10_000,
+        Verilator=20_000,
+        Brian2=2_000,
+        SuperNeuroMAT=1_000,
+    ),
+    "batch": lambda rng: net(
+        "batch", lambda: workloads.batch(rng, sized(1_000), 4_096, long(1_000)), SciPy=1_000
+    ),
+    "recall": lambda rng: learning.recall(rng, sized(1_024, 64), long(1_000), repeats),
+    "perceptron": lambda rng: learning.perceptron(rng, sized(20_000, 2_000), repeats),
+    "backpropagation": lambda rng: learning.backpropagation(rng, sized(32, 8), 5_000, repeats),
+    "start": lambda _: processes.start(repeats),
+    "tbk": lambda _: real("tbk"),
+    "s298": lambda _: real("s298"),
+    "life": lambda rng: net(
+        "life",
+        lambda: workloads.life(rng, min(sized(64, 16), 64), long(20_000)),
+        SciPy=5_000,
+        Brian2=2_000,
+    ),
+    "bgn": lambda _: learning.bgn(sized(100), repeats),
+}
+
+names = options.names or [*JOBS, "growth", "proofs"]
+if strange := set(names) - {*JOBS, "growth", "proofs"}:
+    parser.error(f"no workload is named {', '.join(strange)}")
+print(timing.HEADER)
+for name in (name for name in names if name in JOBS):
+    print(JOBS[name](np.random.default_rng(options.seed)), flush=True)
+if "growth" in names:
+    print("", *processes.growth(share), sep="\n", flush=True)
+if "proofs" in names:
+    print("", *proofs.report([] if options.quick else sorted(corpus.glob("*.kiss2"))), sep="\n")

@@ -1,8 +1,9 @@
-"""Times the prover. Give it a folder of KISS2 machines to time those too."""
+"""Times the prover."""
 
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import mpsim
@@ -16,7 +17,7 @@ def timed(wanted: type, *sides: object, **settings: int) -> float:
     return time.perf_counter() - began
 
 
-def main() -> None:
+def report(machines: list[Path]) -> Iterator[str]:
     jobs = {
         "60 cells against a delay of 60": timed(mpsim.Proved, delay_line(60), delay(60), lag=0),
         "60 cells against a delay of 59": timed(mpsim.Refuted, delay_line(60), delay(59), lag=0),
@@ -26,9 +27,9 @@ def main() -> None:
         ),
     }
     for job, seconds in jobs.items():
-        print(f"{job}: {seconds:.2f} s")
+        yield f"{job}: {seconds:.2f} s"
     proofs, refutations = {}, {}
-    for path in sorted(p for folder in sys.argv[1:] for p in Path(folder).glob("*.kiss2")):
+    for path in machines:
         net = disguised(mpsim.load(path))
         proofs[path.stem] = timed(mpsim.Proved, net, mpsim.load_machine(path))
         with tempfile.TemporaryDirectory() as folder:
@@ -38,10 +39,5 @@ def main() -> None:
         slowest = ", ".join(
             f"{n} {seconds[n]:.1f} s" for n in sorted(seconds, key=seconds.get)[:-5:-1]
         )
-        print(
-            f"{len(seconds)} machines {what} in {sum(seconds.values()):.1f} s; slowest: {slowest}"
-        )
-
-
-if __name__ == "__main__":
-    main()
+        total = f"{len(seconds)} machines {what} in {sum(seconds.values()):.1f} s"
+        yield f"{total}; the slowest are {slowest}"

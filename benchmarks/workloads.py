@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -12,9 +13,25 @@ Stimulus = dict[str, np.ndarray]
 
 @dataclass
 class Workload:
-    circuit: mpsim.Circuit  # its one output is `y`
+    circuit: mpsim.Circuit
     ticks: int
     stimulus: Callable[[np.random.Generator, int], Stimulus]
+    streams: int = 0  # of a batch
+
+    def run(self, simulator: mpsim.Simulator, stimulus: Stimulus, ticks: int) -> np.ndarray:
+        """The outputs by tick; a batch has its streams on a last axis."""
+        if self.streams:
+            return simulator.run_batch(stimulus, ticks).table.transpose(1, 2, 0)
+        simulator.reset()
+        return simulator.run(stimulus, ticks).table
+
+    def drive(self, stimulus: Stimulus, ticks: int) -> np.ndarray:
+        """The first ticks of a stimulus as the peers take it, laid out like the outputs."""
+        if self.streams:
+            return np.ascontiguousarray(stimulus["x"].transpose(1, 2, 0)[:ticks])
+        return np.column_stack(
+            [np.zeros((ticks, 0), bool), *(v[:ticks] for v in stimulus.values())]
+        )
 
 
 def machine(rng: np.random.Generator, states: int, symbols: int, ticks: int) -> Workload:
@@ -61,9 +78,35 @@ def busy(rng: np.random.Generator, cells: int, ticks: int) -> Workload:
     return _random_net(rng, rng.integers(1, 19, cells), rng.integers(1, 4, (cells, 15)), 1, ticks)
 
 
-WORKLOADS: dict[str, Callable[[np.random.Generator], Workload]] = {
-    "small": lambda rng: machine(rng, 8, 2, 10**7),
-    "machine": lambda rng: machine(rng, 2000, 8, 10**6),
-    "sparse": lambda rng: sparse(rng, 100_000, 5_000),
-    "busy": lambda rng: busy(rng, 10_000, 10_000),
-}
+def batch(rng: np.random.Generator, cells: int, streams: int, ticks: int) -> Workload:
+    """Each cell has one to four fibers of weight 1 or -1, and a threshold amid their range."""
+    net = mpsim.Circuit("random")
+    net.add_input("x", 8)
+    target = np.arange(cells).repeat(rng.choice([1, 2, 3, 4], cells, p=[0.1, 0.1, 0.4, 0.4]))
+    weight = rng.choice([-1, 1], target.size)
+    lowest, fan_in = np.bincount(target, np.minimum(weight, 0)), np.bincount(target)
+    m = net.add_cell("m", cells, threshold=lowest + (fan_in + 1 + rng.integers(2, size=cells)) // 2)
+    source = rng.integers(8 + cells, size=target.size)
+    net.connect(source, m[target], weight=weight, each=True)
+    net.add_output("y", m[target[source.argmin()]])  # next to an input, so that it is sure to move
+    return Workload(
+        net,
+        ticks,
+        lambda rng, ticks: {"x": rng.integers(2, size=(streams, ticks, 8), dtype=bool)},
+        streams,
+    )
+
+
+def kiss2(path: Path, ticks: int) -> Workload:
+    """Random inputs suit only a machine without gaps."""
+    net = mpsim.load(path)
+    width = net.directory.find("x").size
+    return Workload(net, ticks, lambda rng, ticks: {"x": rng.random((ticks, width)) < 0.5})
+
+
+def life(rng: np.random.Generator, side: int, ticks: int) -> Workload:
+    """A random soup, of which one row is recorded."""
+    graph = mpsim.load(mpsim.examples()["std/life.mp"], {"rows": side, "columns": side}).graph
+    graph.nodes["enough"]["init"] = rng.integers(2, size=side * side)
+    graph.graph["outputs"] = {"y": "board[0]"}
+    return Workload(mpsim.from_graph(graph), ticks, lambda *_: {})

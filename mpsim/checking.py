@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import networkx as nx
 import numpy as np
 
 from mpsim import api
@@ -111,6 +110,8 @@ def _about(circuit: Circuit, netlist: Netlist, signals: Array, what: str) -> Ite
 
 
 def _machine_warnings(machine: Machine) -> Iterator[Remark]:
+    import networkx as nx
+
     places = {t.target: t.place for t in reversed(machine.transitions)}
     places |= {t.source: t.place for t in reversed(machine.transitions)}
     for state, guards in machine.gaps():

@@ -13,11 +13,19 @@ GRADED = ("linear", "ramp", "sigmoid", "bipolar", "bistable")
 
 small = st.integers(-3, 3)
 fractions = st.sampled_from([Fraction(n, d) for n in (-7, -1, 1, 2, 7, 8) for d in (3, 10)])
+
+
+def near_powers(powers):
+    return st.builds(
+        lambda sign, power, more: sign * 2**power + more,
+        st.sampled_from([-1, 1]),
+        st.sampled_from(powers),
+        small,
+    )
+
+
 # Sums of these land on both sides of each integer width, and of what float64 holds exactly.
-edges = st.sampled_from([7, 8, 15, 16, 24, 31, 32, 49, 52, 53, 62, 63, 64, 200])
-huge = st.builds(
-    lambda sign, power, more: sign * 2**power + more, st.sampled_from([-1, 1]), edges, small
-)
+huge = near_powers([7, 8, 14, 15, 16, 24, 31, 32, 49, 52, 53, 62, 63, 64, 200])
 exact_numbers = st.one_of(small, small, fractions, huge, st.just(Fraction("0.1234567890123456")))
 mild_numbers = st.one_of(small, fractions)
 

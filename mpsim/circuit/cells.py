@@ -111,11 +111,21 @@ def check_values(kind: Kind, values: Number | Array) -> None:
     if kind > Kind.SPIN:
         return
     found = np.asarray(values)
+    if found.dtype.kind == "b" or (
+        found.dtype.kind in "iu" and _within(found, -(kind > Kind.STEP))
+    ):
+        return
     wrong = (found != 0) & (found != 1) & ((found != -1) | (kind <= Kind.STEP))
     if wrong.any():
         what = "a bit input" if kind == Kind.INPUT else f"a `{kind.name.lower()}` cell"
         allowed = "0 or 1" if kind <= Kind.STEP else "-1, 0 or 1"
         raise MpsimError(f"{what} is {allowed}, not {exact.text(exact.number(found[wrong][0]))}")
+
+
+def _within(wholes: Array, lowest: int) -> bool:
+    if lowest == 0:  # read as unsigned, a negative number is huge, so one pass will do
+        return bool(wholes.view(wholes.dtype.str.replace("i", "u")).max(initial=0) <= 1)
+    return bool(lowest <= int(wholes.min(initial=0)) and wholes.max(initial=0) <= 1)
 
 
 def sized(shape: Shape) -> str:

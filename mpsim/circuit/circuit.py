@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import networkx as nx
 import numpy as np
 
 from mpsim import limits
@@ -16,6 +16,9 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import FiberList, Fibers, Matrix
 from mpsim.circuit.names import check_name
 from mpsim.errors import MpsimError, Place, counted
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 # A name, flat name or list of them; or signal numbers, as `add_input` and `add_cell` return them.
 Signals = str | int | np.integer[Any] | Iterable["Signals"]
@@ -39,8 +42,10 @@ class Circuit:
         self.files: dict[str, Path | bytes] = {}
         self.origins: list[Origin] = []
         self.directory = Directory()
-        self._graph = nx.MultiDiGraph()
-        # An edge costs 500 bytes and a run needs none, so fibers wait until the graph is read.
+        # A run needs neither networkx's import nor its 500 bytes an edge, so nodes and fibers wait
+        # here until the graph is read.
+        self._graph: nx.MultiDiGraph | None = None
+        self._nodes: dict[str, Node] = {}
         self._waiting = FiberList()
         self._is_cell = bytearray()
         self.cell_count = 0
@@ -51,8 +56,14 @@ class Circuit:
         return f"<Circuit {self.name}: {sizes}>"
 
     @property
-    def graph(self) -> nx.MultiDiGraph:
+    def graph(self) -> "nx.MultiDiGraph":
         """An array is one node, and a matrix one edge; `edges.py` describes the edges."""
+        if self._graph is None:
+            import networkx as nx
+
+            self._graph = nx.MultiDiGraph()
+        self._graph.add_nodes_from(self._nodes.items())
+        self._nodes = {}
         if self._waiting.size:
             edges.add(self._graph, self.directory.signals, self._waiting.collect())
             self._waiting = FiberList()
@@ -60,14 +71,14 @@ class Circuit:
         return self._graph
 
     def nodes(self) -> Iterator[tuple[str, Node]]:
-        return iter(self._graph.nodes(data=True))
+        return chain(self._graph.nodes(data=True) if self._graph else (), self._nodes.items())
 
     def node(self, name: str) -> Node:
-        return self._graph.nodes[name]
+        return self._nodes.get(name) or self.graph.nodes[name]
 
     def fibers(self) -> Fibers:
-        held = edges.read(self._graph, self.directory.signals)
-        return fibers.concatenate([held, self._waiting.collect()])
+        held = [edges.read(self._graph, self.directory.signals)] if self._graph else []
+        return fibers.concatenate([*held, self._waiting.collect()])
 
     @property
     def inputs(self) -> list[str]:
@@ -113,7 +124,7 @@ class Circuit:
         else:
             limits.INPUTS.check(len(self._is_cell) - self.cell_count + size)
         first = self.directory.add_signal(name, shape, is_input=not is_cell)
-        self._graph.add_node(name, **node)
+        self._nodes[name] = dict(node)
         self._is_cell += bytes([is_cell]) * size
         self.cell_count += size * is_cell
         return first

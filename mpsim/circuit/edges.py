@@ -7,9 +7,8 @@ adds `sources` and `targets`, the positions within its two nodes, and its `weigh
 """
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import networkx as nx
 import numpy as np
 
 from mpsim.circuit import exact, fibers
@@ -17,8 +16,11 @@ from mpsim.circuit.cells import NUMERIC_SETTINGS, Node
 from mpsim.circuit.fibers import NO_ORIGIN, FiberList, Fibers
 from mpsim.circuit.names import Names, flat_names
 
+if TYPE_CHECKING:
+    import networkx as nx
 
-def add(graph: nx.MultiDiGraph, names: Names, new: Fibers) -> None:
+
+def add(graph: "nx.MultiDiGraph", names: Names, new: Fibers) -> None:
     nodes = list(names)
     is_array = np.array([bool(shape) for _, shape in names.entries.values()])
     source, target = names.owners(new.source), names.owners(new.target)
@@ -34,7 +36,7 @@ def add(graph: nx.MultiDiGraph, names: Names, new: Fibers) -> None:
         _merge(graph, names, ends, new.take(which))
 
 
-def _merge(graph: nx.MultiDiGraph, names: Names, ends: tuple[str, str], new: Fibers) -> None:
+def _merge(graph: "nx.MultiDiGraph", names: Names, ends: tuple[str, str], new: Fibers) -> None:
     veto = bool(new.veto[0])
     earlier = graph.get_edge_data(*ends, default={})
     key = next((k for k, e in earlier.items() if "sources" in e and e["veto"] == veto), None)
@@ -57,7 +59,7 @@ def _bundle(names: Names, source: str, target: str, edge: dict[str, Any]) -> Fib
     return fibers.bundle(*ends, edge["weight"], edge["delay"], edge["veto"], edge["origin"])
 
 
-def read(graph: nx.MultiDiGraph, names: Names) -> Fibers:
+def read(graph: "nx.MultiDiGraph", names: Names) -> Fibers:
     found = FiberList()
     for source, target, edge in graph.edges(data=True):
         if "sources" in edge:

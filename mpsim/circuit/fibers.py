@@ -10,8 +10,10 @@ from mpsim.circuit import exact
 from mpsim.circuit.cells import sized
 from mpsim.circuit.exact import Array, Number
 from mpsim.errors import MpsimError, counted
+from mpsim.jit import kernel
 
 NO_ORIGIN = -1
+_SORTED_BY_NUMPY = 2_000_000  # keys; past that, counting repays numba
 
 
 class Fibers(NamedTuple):
@@ -181,4 +183,14 @@ def index_by(keys: Array, count: int) -> tuple[Array, Array]:
     """`order[starts[k]:starts[k + 1]]` are the positions of key k, for k below `count`."""
     starts = np.zeros(count + 1, np.int64)
     np.cumsum(np.bincount(keys, minlength=count), out=starts[1:])
-    return starts, np.argsort(keys, kind="stable")
+    if keys.size < _SORTED_BY_NUMPY:
+        return starts, np.argsort(keys, kind="stable")
+    order = np.empty(keys.size, np.int32)
+    kernel(_count_out)(keys, starts.copy(), order)
+    return starts, order
+
+
+def _count_out(keys: Array, places: Array, order: Array) -> None:
+    for position, key in enumerate(keys):
+        order[places[key]] = position
+        places[key] += 1

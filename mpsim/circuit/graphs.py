@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import networkx as nx
 import numpy as np
 
 from mpsim.circuit import exact, fibers
@@ -15,11 +14,14 @@ from mpsim.circuit.fibers import NO_ORIGIN, FiberList
 from mpsim.circuit.names import Shape, check_name, flat_names, full_shape, readings
 from mpsim.errors import MpsimError, did_you_mean, located
 
+if TYPE_CHECKING:
+    import networkx as nx
+
 _NODE_KEYS = ("kind", "real", "order", "array", "shape", *NUMERIC_SETTINGS)
 _EDGE_KEYS = ("weight", "delay", "veto", "sources", "targets")
 
 
-def from_graph(graph: nx.DiGraph) -> Circuit:
+def from_graph(graph: "nx.DiGraph") -> Circuit:
     """Attributes are those of the JSON form, and any that is left out has its default."""
     if not graph.is_directed():
         raise MpsimError("a circuit's graph is directed")

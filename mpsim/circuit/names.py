@@ -134,9 +134,23 @@ class Names:
         return [f for name, (_, shape) in self.entries.items() for f in flat_names(name, shape)]
 
 
+def as_slice(numbers: Array) -> Array | slice:
+    """As an index, a slice takes no copy."""
+    is_run = numbers.size and (np.diff(numbers) == 1).all()
+    return slice(numbers[0], numbers[-1] + 1) if is_run else numbers
+
+
 def _run(first: int, shape: Shape) -> Array:
     return np.arange(first, first + math.prod(shape), dtype=np.int32).reshape(shape)
 
 
 def _within(index: Shape, shape: Shape) -> bool:
     return bool(shape) and all(i < size for i, size in zip(index, shape, strict=False))
+
+
+def picture_shape(shape: object, size: int) -> Shape:
+    """`meta shape`, if it suits an array of this size."""
+    match shape:
+        case [int(rows), int(columns)] if rows > 0 and rows * columns == size:
+            return rows, columns
+    return (size,)

@@ -110,8 +110,10 @@ class Netlist:
     def check_values(self, signals: Array, values: Array) -> None:
         """`values` has an entry for each signal on its last axis."""
         kinds = self.kind[signals]
-        for kind in set(kinds.tolist()):
-            check_values(Kind(kind), values[..., kinds == kind])
+        for kind in np.unique(kinds).tolist():
+            check_values(
+                Kind(kind), values if (kinds == kind).all() else values[..., kinds == kind]
+            )
 
     def initial_values(self, init: Mapping[str, object]) -> Array:
         """The cells' values at tick 0, with `init` in place of their own."""

@@ -1,8 +1,9 @@
 """What follows from the wiring alone: latency, dead signals and cells that can never fire."""
 
+import heapq
+from collections import defaultdict
 from collections.abc import Iterator
 
-import networkx as nx
 import numpy as np
 
 from mpsim.circuit.cells import Kind
@@ -11,7 +12,7 @@ from mpsim.circuit.fibers import index_by
 from mpsim.circuit.netlist import Netlist
 from mpsim.jit import compiled_if_large
 
-# Up to this many steps, a search in networkx is over before SciPy has been imported.
+# Up to this many steps, a search in Python is over before SciPy or networkx is imported.
 _SMALL_SEARCH = 50_000
 
 
@@ -128,11 +129,11 @@ def _shortest_delays(netlist: Netlist) -> Iterator[Array]:
     source, target, delay = source[kept], target[kept], netlist.fibers.delay[kept]
 
     if starts.size * (kept.size + ends.size) <= _SMALL_SEARCH:
-        graph = nx.DiGraph()
-        graph.add_nodes_from(starts.tolist())
-        graph.add_weighted_edges_from(np.column_stack([source, target, delay]).tolist())
+        leaving = defaultdict(list)
+        for start, *fiber in np.column_stack([source, delay, target]).tolist():
+            leaving[start].append(fiber)
         for start in starts.tolist():
-            found = nx.single_source_dijkstra_path_length(graph, start)
+            found = _dijkstra(leaving, start)
             yield np.array([found[end] for end in ends.tolist() if end in found], int)
         return
 
@@ -142,3 +143,14 @@ def _shortest_delays(netlist: Netlist) -> Iterator[Array]:
     batches = np.array_split(starts, min(starts.size, 1 + starts.size * netlist.size // 2**22))
     for delays in (csgraph.dijkstra(matrix, indices=batch)[:, ends] for batch in batches):
         yield delays[np.isfinite(delays)]
+
+
+def _dijkstra(leaving: dict[int, list[list[int]]], start: int) -> dict[int, int]:
+    found, heap = {}, [(0, start)]
+    while heap:
+        time, signal = heapq.heappop(heap)
+        if signal not in found:
+            found[signal] = time
+            for delay, target in leaving[signal]:
+                heapq.heappush(heap, (time + delay, target))
+    return found

@@ -2,37 +2,52 @@
 
 import io
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from mpsim.cli import answers, experiment, files, inspect, proofs, run, train, verify
 from mpsim.cli.console import BAD_INPUT, UNDECIDED, report
 from mpsim.errors import MpsimError, OutOfReachError
 from mpsim.files import guarding_inputs
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command("run")(run.run)
-app.command("check")(inspect.check)
-app.command("test")(inspect.run_tests)
-app.command("draw")(files.draw)
-app.command("compile")(files.compile_machine)
-app.command("convert")(files.convert)
-app.command("verify")(verify.verify)
-app.command("table")(proofs.table)
-app.command("extract")(proofs.extract)
-app.command("attractors")(proofs.attractors)
-app.add_typer(train.app, name="train")
-app.command("recall")(answers.recall)
-app.command("predict")(answers.predict)
-app.command("experiment")(experiment.experiment)
-app.command("examples")(files.examples)
+# Each command's module and function. Only the one that is called gets imported.
+_COMMANDS = {
+    "run": "run.run",
+    "check": "inspect.check",
+    "test": "inspect.run_tests",
+    "draw": "files.draw",
+    "compile": "files.compile_machine",
+    "convert": "files.convert",
+    "verify": "verify.verify",
+    "table": "proofs.table",
+    "extract": "proofs.extract",
+    "attractors": "proofs.attractors",
+    "train": "train.app",
+    "recall": "answers.recall",
+    "predict": "answers.predict",
+    "experiment": "experiment.experiment",
+    "examples": "files.examples",
+}
+
+
+def _app(called: str) -> typer.Typer:
+    app = typer.Typer(
+        callback=_options,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in [called] if called in _COMMANDS else _COMMANDS:
+        module, _, attribute = _COMMANDS[name].partition(".")
+        command = getattr(import_module(f"mpsim.cli.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -43,7 +58,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
@@ -53,12 +67,13 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    words = sys.argv[1:] if arguments is None else arguments
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         with guarding_inputs():
-            app(arguments, prog_name="mpsim")
+            _app("".join(words[:1]))(words, prog_name="mpsim")
     except MpsimError as error:
         report(error)
         sys.exit(UNDECIDED if isinstance(error, OutOfReachError) else BAD_INPUT)

@@ -18,7 +18,7 @@ def progress(what: str) -> Iterator[Callable[[int, int], None]]:
 
     def report(done: int, total: int) -> None:
         nonlocal due, show
-        if time.monotonic() < due:
+        if time.monotonic() < due or (done >= total and show is None):
             return
         if sys.stderr.isatty():
             show = show or stack.enter_context(_bar(what))

@@ -1,7 +1,7 @@
 """The run command."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sized
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,8 +12,10 @@ from mpsim import api
 from mpsim.circuit import structure
 from mpsim.cli import options, stimulus
 from mpsim.cli.console import UNDECIDED, emit, note, width
+from mpsim.cli.progress import progress
 from mpsim.engines.runs import SETTLED
-from mpsim.engines.trace import Trace, join
+from mpsim.engines.simulator import PATIENCE
+from mpsim.engines.trace import Trace
 from mpsim.errors import MpsimError, counted, unknown
 from mpsim.formats import traces
 from mpsim.machines.canonical import LAG
@@ -79,8 +81,12 @@ def run(
 
     watched = [*circuit.inputs, *stimulus.watched(netlist, watch)]
     last: deque[Trace] = deque(maxlen=1)
-    pieces = _keeping(simulator.stream(given, ticks, watched, until), last)
-    emit(_text(pieces, format, circuit.meta.get("shape")), output)
+    with progress("ticks") as report:
+        total = PATIENCE if ticks is None else ticks
+        pieces = _followed(
+            simulator.stream(given, ticks, watched, until), last, lambda done: report(done, total)
+        )
+        emit(_text(pieces, format, circuit.meta.get("shape")), output)
     if until is not None and not last[0].stopped:
         what = "the circuit has not settled" if until == SETTLED else f"`{until}` has not fired"
         note(f"{what} after {counted(simulator.tick, 'tick')}")
@@ -93,9 +99,12 @@ def _format_of(output: Path) -> Format:
     return _EXTENSIONS[output.suffix.lower()]
 
 
-def _keeping(pieces: Iterable[Trace], last: deque[Trace]) -> Iterator[Trace]:
+def _followed(
+    pieces: Iterable[Trace], last: deque[Trace], report: Callable[[int], None]
+) -> Iterator[Trace]:
     for piece in pieces:
         last.append(piece)
+        report(piece.first + piece.ticks)
         yield piece
 
 
@@ -108,6 +117,6 @@ def _text(pieces: Iterable[Trace], format: Format | None, shape: object) -> Iter
     if format == "grid":
         yield from terminal.grid(pieces, shape)
     elif format == "wave":
-        yield terminal.waveform(join(pieces), width())
+        yield from terminal.waveforms(pieces, width())
     else:
         yield from terminal.glance(pieces, _GLANCE, width())

@@ -12,7 +12,7 @@ import mpsim
 from mpsim import api
 from mpsim.cli import options
 from mpsim.cli.console import BAD_INPUT, FAILED, UNDECIDED, emit, report, say, width
-from mpsim.engines.words import symbol_inputs
+from mpsim.engines.words import flat_inputs, symbol_inputs
 from mpsim.errors import MpsimError, Place, counted, located, unknown
 from mpsim.files import is_folder
 from mpsim.formats.machine_files import EXTENSIONS
@@ -103,14 +103,9 @@ def verify(
         ]
         if start is not None and not any(starts_here):
             raise unknown("state on either side", start, ())
-        symbols = (
-            design.symbols
-            if isinstance(design, mpsim.Machine)
-            else list(symbol_inputs(design.directory))
-        )
         verdict = mpsim.verify(
             design,
-            spec or mpsim.regex_machine(regex or "", () if mapping else symbols),
+            spec or mpsim.regex_machine(regex or "", _alphabet(design, mapping)),
             lag=lag,
             max_lag=max_lag,
             from_tick="latency" if from_ == "latency" else None if from_ is None else int(from_),
@@ -146,6 +141,18 @@ def verify(
         else:
             say(*_lines(file, verdict, command))
     raise typer.Exit(code)
+
+
+def _alphabet(design: mpsim.Circuit | mpsim.Machine, mapping: dict[str, str]) -> list[str]:
+    """The symbols of a circuit, which a regular expression need not name to reject."""
+    directory = api.as_circuit(design).directory
+    if symbols := symbol_inputs(directory):
+        return [symbol for symbol, name in symbols.items() if name not in mapping]
+    return (
+        ["0", "1"]
+        if len(flat_inputs(directory)) == 1 and not mapping.keys() & directory.inputs
+        else []
+    )
 
 
 def _lines(file: Path, verdict: mpsim.Verdict, command: list[str]) -> Iterator[str]:

@@ -1,13 +1,14 @@
 """Independent streams through one netlist, all from tick 0."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Array
+from mpsim.circuit.names import as_slice
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.choice import Choice
 from mpsim.engines.engine import State
@@ -31,10 +32,10 @@ class Batch:
     shared: Array  # each signal's value at tick 0
     own: list[tuple[Array, Array]]  # signals that differ from it, and their row for each stream
 
-    def initial(self, chosen: range) -> Array:
-        values = np.tile(self.shared, (len(chosen), 1))
+    def initial(self, chosen: range, dtype: type = np.float64) -> Array:
+        values: Array = np.tile(self.shared.astype(dtype), (len(chosen), 1))
         for signals, rows in self.own:
-            values[:, signals] = rows[chosen.start : chosen.stop]
+            values[:, as_slice(signals)] = rows[chosen.start : chosen.stop]
         return values
 
     def groups(self, size: int) -> Iterator[range]:
@@ -82,6 +83,16 @@ def no_endings(batch: Batch) -> Endings:
     """Room for the results, filled in for streams that never settle."""
     ticks = np.full(batch.streams, batch.run.length - 1)
     return Endings(batch.run.columns.table(batch.streams), ticks, np.zeros(batch.streams, bool))
+
+
+def tick_cost(batch: Batch) -> float:
+    """In rough nanoseconds, from a few ticks of the first stream on the event engine."""
+    run, choice = batch.run, Choice("event", batch.run.netlist, 0)
+    choice.load(State.initial(batch.initial(range(1))[0]))
+    for _ in replace(run, length=min(run.length, 32)).blocks(choice, stream=0):
+        pass
+    event: Any = choice.expect(0, False)
+    return event.tick_cost(event.firing())
 
 
 class OneByOne:

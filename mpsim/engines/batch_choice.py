@@ -1,31 +1,68 @@
 """Which engine runs a batch."""
 
+from collections.abc import Iterator
+
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines import catalogue
-from mpsim.engines.batch import Batch, BatchEngine, OneByOne
+from mpsim.engines.batch import Batch, BatchEngine, OneByOne, tick_cost
 from mpsim.engines.choice import Choice
 
-_BATCH_ENGINES = ("dense",)
+# In fibers times streams times ticks: below this, the reference is done before numba has started.
+_WORTH_NUMBA = 4_000_000
 
 
 class BatchChoice:
     def __init__(self, wanted: str, netlist: Netlist, seed: int) -> None:
         self._wanted, self._netlist, self._seed = wanted, netlist, seed
+        self.name = wanted
         self._engines: dict[str, BatchEngine] = {}
+        self._runs: dict[str, bool] = {}
 
     def engine(self, batch: Batch) -> BatchEngine:
-        name = self._best(batch) if self._wanted == "auto" else self._wanted
-        if name not in self._engines:
-            self._engines[name] = (
+        able = catalogue.SETTLING if batch.run.until else catalogue.BATCH
+        name = self._wanted
+        if name == "auto":
+            name = next(
+                (n for n in self._promising(batch) if n in able and self._can_run(n)), "auto"
+            )
+        self.name = name
+        key = name if name in able else "one by one"
+        if key not in self._engines:
+            self._engines[key] = (
                 catalogue.make(name, self._netlist, self._seed)
-                if name in _BATCH_ENGINES
+                if name in able
                 else OneByOne(Choice(name, self._netlist, self._seed))
             )
-        return self._engines[name]
+        return self._engines[key]
 
-    def _best(self, batch: Batch) -> str:
+    def _can_run(self, name: str) -> bool:
+        if name not in self._runs:
+            self._runs[name] = catalogue.obstacle(name, self._netlist) is None
+        return self._runs[name]
+
+    def _promising(self, batch: Batch) -> Iterator[str]:
+        """The best first."""
+        netlist, streams = self._netlist, batch.streams
+        size, fibers = netlist.size, netlist.fibers.size
+        ticks = min(batch.run.length, 8) if batch.run.until else batch.run.length
+        is_dense = 16 * fibers >= size**2 or size <= 64
+        work = streams * (ticks * (fibers + 10 * size) + 2_000)
+        # Its program is built in Python, and a tick costs the same for 1 stream as for 1,024.
+        is_many = streams >= 16 and streams * ticks >= 2_048 and work > _WORTH_NUMBA
+        if is_many and (not is_dense or size <= 256) and not self._is_quiet(batch):
+            yield "packed"
+        if is_dense:
+            if (netlist.ordered and work > _WORTH_NUMBA) or work > 1_000 * _WORTH_NUMBA:
+                yield "flip"
+            yield "dense"
+
+    def _is_quiet(self, batch: Batch) -> bool:
+        """Whether so little fires, in the first stream, that one stream at a time is quicker."""
         netlist = self._netlist
-        is_dense = 16 * netlist.fibers.size >= netlist.size**2
-        if is_dense and ("dense" in self._engines or not catalogue.obstacle("dense", netlist)):
-            return "dense"
-        return "auto"
+        if netlist.fibers.size < 20_000 or not netlist.is_bit.all() or batch.run.until:
+            return False
+        ticks, groups = batch.run.length, -(-batch.streams // 1_024)
+        one_by_one = batch.streams * (100_000 + 5 * netlist.size + ticks * tick_cost(batch))
+        return one_by_one < netlist.fibers.size * (
+            5 * groups * ticks + 5_000 * ("packed" not in self._engines)
+        )

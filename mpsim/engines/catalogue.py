@@ -6,8 +6,12 @@ from typing import Any
 from mpsim.circuit.netlist import Netlist
 from mpsim.errors import MpsimError, unknown
 
-_CLASSES = {"reference": "ReferenceEngine", "event": "EventEngine", "dense": "DenseEngine"}
-ENGINES = ("auto", *_CLASSES)
+ENGINES = ("auto", "reference", "event", "table", "vector", "flip", "dense", "packed")
+# What each can do itself. The event engine steps in for the rest.
+SINGLE = ("reference", "event", "table", "vector", "flip", "dense")
+STOPPING = ("reference", "event", "dense")  # ends a run at its `until`
+BATCH = ("flip", "dense", "packed")
+SETTLING = ("flip", "dense")
 
 
 def obstacle(name: str, netlist: Netlist) -> str | None:
@@ -25,4 +29,4 @@ def check(name: str, netlist: Netlist) -> None:
 
 
 def make(name: str, netlist: Netlist, seed: int) -> Any:
-    return getattr(import_module(f"mpsim.engines.{name}"), _CLASSES[name])(netlist, seed)
+    return getattr(import_module(f"mpsim.engines.{name}"), f"{name.title()}Engine")(netlist, seed)

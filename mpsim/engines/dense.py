@@ -8,23 +8,22 @@ import numpy as np
 
 from mpsim.circuit.cells import Kind
 from mpsim.circuit.exact import Array
+from mpsim.circuit.names import as_slice
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.batch import Batch, Endings, no_endings
 from mpsim.engines.engine import Job, State, overflow
-from mpsim.engines.scaling import scale
+from mpsim.engines.scaling import scale, wide_sums
 
-_MOST_SIGNALS = 8192
+MOST_SIGNALS = 8192
 _GROUP_ENTRIES = 2**18  # of the streams that run together, which then stay in the cache
 
 
 def obstacle(netlist: Netlist) -> str | None:
-    if netlist.size > _MOST_SIGNALS:
-        return f"more than {_MOST_SIGNALS:,} signals"
+    if netlist.size > MOST_SIGNALS:
+        return f"more than {MOST_SIGNALS:,} signals"
     if netlist.ordered or netlist.reach.max(initial=1) > 1:
         return "an update order or a delay above 1"
-    if netlist.is_exact.any() and (scale(netlist).slack > 0).any():
-        return "exact sums that outgrow float64"
-    return None
+    return wide_sums(netlist)
 
 
 def weight_matrix(netlist: Netlist, weights: Array) -> Array:
@@ -65,7 +64,7 @@ class DenseEngine:
         self.weights, self.threshold = weight_matrix(netlist, scaled.weight), scaled.threshold
         self.vetoes = weight_matrix(netlist, vetoes).astype(np.float32) if vetoes.any() else None
         kinds = set(netlist.kind[~netlist.is_input].tolist())
-        self.kinds = {kind: _run_or_list(np.flatnonzero(netlist.kind == kind)) for kind in kinds}
+        self.kinds = {kind: as_slice(np.flatnonzero(netlist.kind == kind)) for kind in kinds}
         self.tick, self.values = 0, np.zeros((1, netlist.size))
 
     def _next(self, values: Array, tick: int) -> Array:
@@ -88,6 +87,9 @@ class DenseEngine:
     def load(self, state: State) -> None:
         self.tick, self.values = state.tick, np.zeros((1, self.netlist.size))
         self.values[0, state.signal] = state.value
+
+    def state(self) -> State:
+        return State.initial(self.values[0])._replace(tick=self.tick)
 
     def advance(self, job: Job, drive: Array) -> Array:
         record = np.empty((len(drive), job.recorded.size))
@@ -138,8 +140,3 @@ class DenseEngine:
 
 def _moved(old: Array, new: Array, still: float) -> Array:
     return (np.abs(new - old) > still * np.abs(new)).any(axis=1)
-
-
-def _run_or_list(cells: Array) -> Array | slice:
-    """A slice takes no copy."""
-    return slice(cells[0], cells[-1] + 1) if cells[-1] - cells[0] + 1 == cells.size else cells

@@ -46,8 +46,10 @@ class Job:
 class Engine(Protocol):
     def load(self, state: State) -> None: ...
 
+    def state(self) -> State: ...
+
     def advance(self, job: Job, drive: Array) -> Array:
-        """A row of recorded values for each row of `drive`, or for fewer if the job stops."""
+        """A row of recorded values for each row of `drive`, or for fewer: at least one."""
         ...
 
 

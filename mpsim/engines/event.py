@@ -15,6 +15,7 @@ from mpsim.engines.engine import Job, State, overflow
 from mpsim.engines.event_kernel import NONE, Memory
 from mpsim.engines.event_layout import arrange
 from mpsim.engines.scaling import Referee, scale
+from mpsim.engines.threads import SLICE
 from mpsim.errors import located
 
 
@@ -33,9 +34,11 @@ class EventEngine:
             fresh=np.zeros(slots + 1, np.uint32),
             fresh_value=np.zeros(slots + 1),
             total=np.zeros(cells),
-            vetoed=np.zeros(cells, np.uint16),
+            vetoed=np.zeros(cells, np.uint8),
             agenda=np.zeros(cells + 1, np.uint32),
             on_agenda=np.zeros(cells, np.uint8),
+            narrow_pulses=np.zeros(self.layout.narrow.fibers.size, np.uint32),
+            narrow_vetoes=np.zeros(self.layout.narrow.fibers.size, np.uint32),
             wheel=np.zeros(1 << longest.bit_length() if longest else 0, np.int32),
             pulses=np.zeros(0, kernel.PULSE),
         )
@@ -73,13 +76,48 @@ class EventEngine:
         shadow = self.layout.cells["shadow"][slot[is_signal]]
         memory.value[shadow[shadow > 0]] = value[is_signal][shadow > 0]
 
+    def firing(self) -> Array:
+        """The slots that are not 0."""
+        return (self.memory.active if self.tick else self.memory.fresh)[
+            : self.clock["active"]
+        ].astype(np.int64)
+
+    def state(self) -> State:
+        slots, memory = self.firing(), self.memory
+        values = memory.value[slots] if self.tick else memory.fresh_value[: slots.size]
+        rows = list(zip(slots.tolist(), [0] * slots.size, values.tolist(), strict=True))
+        for due in np.flatnonzero(memory.wheel != NONE).tolist():
+            pulse = memory.wheel[due]
+            while pulse != NONE:
+                value, tap, pulse = memory.pulses[pulse].tolist()
+                rows.append((tap, (due - self.tick) % memory.wheel.size + 1, value))
+        slot, early = np.array([row[:2] for row in rows], np.int64).reshape(-1, 2).T
+        signals = np.concatenate([np.arange(self.netlist.size), self.taps.signal])
+        ages = np.concatenate([np.zeros(self.netlist.size, np.int64), self.taps.age])
+        return State(
+            self.tick, signals[slot], ages[slot] - early, np.array([row[2] for row in rows])
+        )
+
+    def tick_cost(self, slots: Array) -> float:
+        """In rough nanoseconds, while these slots are not 0."""
+        net = self.layout
+
+        def fibers(starts: Array, step: int = 1) -> int:
+            return int((starts[step * slots + step] - starts[step * slots]).sum())
+
+        pushes = (
+            fibers(net.narrow.starts, 2)
+            + 2 * fibers(net.pushed.starts)
+            + fibers(net.pushed_vetoes.starts)
+        )
+        return 80 + pushes + 10 * slots.size + 4 * net.restless.size + net.spans.weights.size / 8
+
     def advance(self, job: Job, drive: Array) -> Array:
         record = np.empty((len(drive), job.recorded.size))
-        drive = np.ascontiguousarray(drive, np.float64)
         self.clock["calm"], self.clock["stopped"] = NONE if job.calm is None else job.calm, False
         self.clock["still"] = job.still
-        done = 0
-        while done < len(drive) and not self.clock["stopped"]:
+        done = self.clock["work"] = 0
+        while done < len(drive) and not self.clock["stopped"] and self.clock["work"] <= SLICE:
             if self.memory.wheel.size:
                 self._make_room(self.clock["waiting"] + self.clock["active"])
             done += kernel.advance(
@@ -87,7 +125,7 @@ class EventEngine:
                 self.memory,
                 self.referee,
                 job.driven.astype(np.uint32),
-                drive[done:],
+                np.ascontiguousarray(drive[done:].T, np.float64),
                 job.recorded.astype(np.uint32),
                 record[done:],
                 job.awaited.astype(np.uint32),

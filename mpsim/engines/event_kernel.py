@@ -15,14 +15,16 @@ from mpsim.engines.event_layout import Layout
 from mpsim.engines.intrinsics import prefetch
 from mpsim.engines.scaling import Referee
 from mpsim.engines.shuffle import shuffle
+from mpsim.engines.simd import WORDS, load, store
+from mpsim.engines.threads import SLICE
 from mpsim.jit import compiled, kernel, summing_kernel
 
 STEP, SIGN, SPIN, LINEAR, RAMP, SIGMOID, BIPOLAR = range(Kind.STEP, Kind.BISTABLE)
 NONE = -1
 PULSE = np.dtype([("value", "f8"), ("tap", "u4"), ("next", "i4")])
-_COUNTERS = "tick active waiting free calm stopped overflowed"
+_COUNTERS = "tick active waiting free calm stopped overflowed round work"
 CLOCK = np.dtype([(name, "i8") for name in _COUNTERS.split()] + [("still", "f8")])
-_ROUNDS = 2**16 - 1
+_ROUNDS = 255
 _AHEAD = 8  # how far down a list the memory is asked for early
 
 
@@ -38,6 +40,8 @@ class Memory(NamedTuple):
     vetoed: Array  # the round in which each cell was last vetoed
     agenda: Array  # the cells to look at: the restless, then those that a pulse reached
     on_agenda: Array
+    narrow_pulses: Array  # the narrow fibers that carry something in this tick
+    narrow_vetoes: Array
     wheel: Array  # for each tick modulo its size, the first of a linked list of pulses
     pulses: Array  # a PULSE each; the unused ones are linked from `clock.free`
 
@@ -85,15 +89,11 @@ def _deliver(net: Layout, memory: Memory, active: int, round_: int) -> int:
     starts, targets, weights = net.pushed
     veto_starts, veto_targets, _ = net.pushed_vetoes
     length = net.restless.size
-    for k in range(active):
-        if k + 2 * _AHEAD < active:
-            far, near = memory.active[k + 2 * _AHEAD], memory.active[k + _AHEAD]
-            prefetch(starts, far)
-            prefetch(veto_starts, far)
+    for k in range(active if len(targets) + len(veto_targets) else 0):
+        if k + _AHEAD < active:
+            near = memory.active[k + _AHEAD]
             prefetch(targets, starts[near])
             prefetch(weights, starts[near])
-            for line in range(0, 48, 16):
-                prefetch(veto_targets, veto_starts[near] + line)
         slot = memory.active[k]
         value = memory.value[slot]
         for fiber in range(starts[slot], starts[slot + 1]):
@@ -103,6 +103,7 @@ def _deliver(net: Layout, memory: Memory, active: int, round_: int) -> int:
             memory.agenda[length] = cell
             length += 1 - memory.on_agenda[cell]
             memory.on_agenda[cell] = 1
+        memory.clock[0].work += starts[slot + 1] - starts[slot]
         if value > 0:
             for fiber in range(veto_starts[slot], veto_starts[slot + 1]):
                 memory.vetoed[veto_targets[fiber]] = round_
@@ -153,6 +154,63 @@ def _decide(net: Layout, memory: Memory, referee: Referee, length: int, round_: 
 
 
 @kernel
+def _narrow_cells(net: Layout, memory: Memory, active: int, count: int, round_: int) -> int:
+    """Pushes to the narrow cells, and adds those that fire to the list.
+
+    The rows are first copied end to end, a whole vector at a time. One long loop over them takes
+    half as long as a short one for each row.
+    """
+    starts, fibers, cells = net.narrow
+    pulses, vetoes, length, veto_count = memory.narrow_pulses, memory.narrow_vetoes, 0, 0
+    for k in range(active):
+        if k + 2 * _AHEAD < active:
+            prefetch(starts, 2 * memory.active[k + 2 * _AHEAD])
+            near = starts[np.uint64(2 * memory.active[k + _AHEAD])]
+            for line in range(0, 48, 16):
+                prefetch(fibers, near + line)
+        slot = memory.active[k]
+        row = starts[np.uint64(2 * slot) :]
+        first, middle, end = np.int64(row[0]), np.int64(row[1]), np.int64(row[2])
+        for at in range(0, middle - first, 2 * WORDS):
+            store(pulses, length + at, load(fibers, first + at))
+        value = memory.value[slot]
+        for at in range(length, length + middle - first if value != 1 else 0):
+            pulses[at] = pulses[at] & ~0xFF | np.int8(pulses[at]) * int(value) & 0xFF
+        length += int(middle - first)
+        if value > 0:
+            for at in range(0, end - middle, 2 * WORDS):
+                store(vetoes, veto_count + at, load(fibers, middle + at))
+            veto_count += int(end - middle)
+    for k in range(length):
+        cells[np.uint32(pulses[k] >> 8), 0] -= np.int8(pulses[k])
+    for k in range(veto_count):
+        memory.vetoed[np.uint32(vetoes[k] >> 8)] = round_
+    # A cell that was reached twice has its whole threshold back by its second turn.
+    for k in range(length):
+        cell = np.uint32(pulses[k] >> 8)
+        memory.fresh[np.uint64(count)], memory.fresh_value[np.uint64(count)] = cell, 1.0
+        count += (cells[cell, 0] <= 0) & (memory.vetoed[cell] != round_)
+        cells[cell, 0] = cells[cell, 1]
+    memory.clock[0].work += length + veto_count
+    return count
+
+
+@kernel
+def next_cells(net: Layout, memory: Memory, referee: Referee, active: int) -> int:
+    """Puts the cells that are not 0 in the next tick into `fresh`, and returns their number."""
+    clock = memory.clock[0]
+    clock.round = clock.round % _ROUNDS + 1
+    for cell in range(memory.vetoed.size if clock.round == 1 else 0):
+        memory.vetoed[cell] = 0
+    length = _deliver(net, memory, active, clock.round)
+    clock.work += 4 * (active + length)
+    count = _decide(net, memory, referee, length, clock.round)
+    return (
+        _narrow_cells(net, memory, active, count, clock.round) if net.narrow.starts[-1] else count
+    )
+
+
+@kernel
 def _turn_wheel(net: Layout, memory: Memory, active: int, count: int) -> int:
     """Sends the last tick's pulses on to their next taps, and lists the taps that are due."""
     clock, wheel, pulses = memory.clock[0], memory.wheel, memory.pulses
@@ -199,33 +257,29 @@ def advance(
     record: Array,
     awaited: Array,
 ) -> int:
-    """Returns the number of ticks done. It ends early if `pulses` may run out."""
+    """Returns the number of ticks done. It ends early if `pulses` may run out, or after a SLICE."""
     clock, value = memory.clock[0], memory.value
     has_taps = memory.wheel.size > 0
-    for row in range(drive.shape[0]):
+    for row in range(len(record)):
         if clock.tick == 0:  # `fresh` holds the initial values
             active, count = 0, clock.active
         else:
             active = clock.active
-            if has_taps and clock.waiting + active > memory.pulses.size:
+            if clock.work > SLICE or (has_taps and clock.waiting + active > memory.pulses.size):
                 return row
-            round_ = clock.tick % _ROUNDS + 1
-            if round_ == 1:
-                for cell in range(memory.vetoed.size):
-                    memory.vetoed[cell] = 0
             for position, size, first, key in net.shuffles:
                 turns = memory.agenda[position : position + size]
                 for k in range(size):
                     turns[k] = first + k
                 _shuffle(turns, key, clock.tick)
-            count = _decide(net, memory, referee, _deliver(net, memory, active, round_), round_)
+            count = next_cells(net, memory, referee, active)
             if clock.overflowed != NONE:
                 return row
             if has_taps:
                 count = _turn_wheel(net, memory, active, count)
         for k in range(driven.size):
-            memory.fresh[count], memory.fresh_value[count] = driven[k], drive[row, k]
-            count += drive[row, k] != 0
+            memory.fresh[count], memory.fresh_value[count] = driven[k], drive[k, row]
+            count += drive[k, row] != 0
 
         if clock.calm != NONE:
             _note_changes(net, memory, active, count)
@@ -244,4 +298,4 @@ def advance(
             clock.stopped |= value[signal] > 0
         if clock.stopped:
             return row + 1
-    return drive.shape[0]
+    return len(record)

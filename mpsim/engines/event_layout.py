@@ -34,6 +34,7 @@ CELL = np.dtype(
     ],
     align=True,
 )
+_OVERRUN = 32  # entries past the end of a row that one vector may read
 _WIDE_FAN_OUT = 32
 _MOST_PULLED = 64
 _SHORTEST_SPAN = 16
@@ -47,6 +48,17 @@ class Rows(NamedTuple):
     weights: Array
 
 
+class Narrow(NamedTuple):
+    """The fibers into `step` cells whose numbers are so small that they stay in the cache.
+
+    A slot's row has its fibers, from `starts[2 * slot]`, and then its vetoes.
+    """
+
+    starts: Array
+    fibers: Array  # the target in the high 24 bits, and the weight in the low 8
+    cells: Array  # a row each: what it still needs to fire in this tick, and its threshold
+
+
 class Taps(NamedTuple):
     """In slot order: by signal, then by age."""
 
@@ -56,6 +68,7 @@ class Taps(NamedTuple):
 
 class Layout(NamedTuple):
     cells: Array
+    narrow: Narrow
     pushed: Rows
     pushed_vetoes: Rows
     pulled: Rows
@@ -90,6 +103,8 @@ def arrange(netlist: Netlist, scaled: Scaled, seed: int) -> tuple[Layout, Taps, 
     cells["pulls"][fibers.target[~pushed]] = True
     is_narrow = (netlist.kind == Kind.STEP) & netlist.is_exact & (scaled.slack < 0)
     cells["is_plain"] = is_narrow & ~cells["pulls"] & (cells["shadow"] == 0)
+    narrow = pushed & _narrow_cells(netlist, scaled, cells["is_plain"] & ~restless)[fibers.target]
+    pushed &= ~narrow
     restless[ordered] = False
 
     def rows(chosen: Array, keys: Array, others: Array, count: int, weighted: bool) -> Rows:
@@ -99,6 +114,7 @@ def arrange(netlist: Netlist, scaled: Scaled, seed: int) -> tuple[Layout, Taps, 
 
     layout = Layout(
         cells,
+        _narrow(netlist, scaled, reads, narrow, slots),
         rows(pushed & ~fibers.veto, reads, fibers.target, slots, True),
         rows(pushed & fibers.veto, reads, fibers.target, slots, False),
         rows(pulled & ~fibers.veto, fibers.target, reads, size, True),
@@ -110,6 +126,27 @@ def arrange(netlist: Netlist, scaled: Scaled, seed: int) -> tuple[Layout, Taps, 
         _shuffles(netlist, seed),
     )
     return layout, taps, reads
+
+
+def _narrow_cells(netlist: Netlist, scaled: Scaled, is_plain: Array) -> Array:
+    target, magnitude = netlist.fibers.target, np.abs(scaled.weight)
+    is_narrow = is_plain & (np.bincount(target, magnitude, netlist.size) + scaled.threshold < 2**15)
+    is_narrow[target[magnitude >= 2**7]] = is_narrow[2**24 :] = False
+    return is_narrow
+
+
+def _narrow(netlist: Netlist, scaled: Scaled, reads: Array, chosen: Array, slots: int) -> Narrow:
+    fibers = netlist.fibers
+    starts, order = index_by((2 * reads + fibers.veto)[chosen], 2 * slots)
+    packed = fibers.target[chosen].astype(np.uint32) << 8 | scaled.weight[chosen].astype(
+        np.int8
+    ).view(np.uint8)
+    thresholds = np.clip(scaled.threshold, 1, 2**15 - 1).astype(np.int16)
+    return Narrow(
+        starts.astype(np.uint32),
+        np.pad(packed[order], (0, _OVERRUN)),
+        np.column_stack([thresholds, thresholds]),
+    )
 
 
 def _taps(netlist: Netlist) -> tuple[Array, Taps]:

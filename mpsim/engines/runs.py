@@ -15,7 +15,7 @@ from mpsim.engines.trace import Columns, Trace
 SETTLED = "settled"
 
 # A block of ticks is short enough to stay in the cache, and to let Ctrl-C through.
-_BLOCK_ENTRIES = 2**18
+_BLOCK_ENTRIES = 2**20
 _BLOCK_SECONDS = 0.05
 
 
@@ -38,11 +38,12 @@ class Run:
         done = 0
         while done < self.length and not job.stopped:
             count = min(size, most, self.length - done)
-            engine = choice.expect(count if self.until else self.length - done)
+            engine = choice.expect(count if self.until else self.length - done, bool(self.until))
             drive = self.stimulus.block(done, count, first, stream)
             began = time.perf_counter()
             rows = engine.advance(job, drive)
-            size = 4 * count if time.perf_counter() - began < _BLOCK_SECONDS else max(1, count // 2)
+            is_quick = time.perf_counter() - began < _BLOCK_SECONDS
+            size = 4 * count if is_quick else max(1, len(rows) // 2)
             choice.spend(len(rows))
             yield Trace(columns, rows.astype(columns.dtype, copy=False), first + done, job.stopped)
             done += len(rows)

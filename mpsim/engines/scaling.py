@@ -48,6 +48,12 @@ def scale(netlist: Netlist) -> Scaled:
     return Scaled(weight, threshold, slack)
 
 
+def wide_sums(netlist: Netlist) -> str | None:
+    """The obstacle for an engine that has no referee."""
+    is_wide = netlist.is_exact.any() and (scale(netlist).slack > 0).any()
+    return "exact sums that outgrow float64" if is_wide else None
+
+
 def _common_denominators(netlist: Netlist) -> Array:
     """For each exact cell, a number that makes all its numbers whole; 0 if none is small."""
     result = _denominators(netlist.threshold)

@@ -64,12 +64,13 @@ class Simulator:
         catalogue.check(engine, self._running)
         self._choice = Choice(engine, self._running, self.seed)
         self._batch_choice = BatchChoice(engine, self._running, self.seed)
+        self._last_choice: Choice | BatchChoice = self._choice
         self.reset()
 
     @property
     def engine(self) -> str:
-        """The engine in use; `auto` until the first run has chosen one."""
-        return self._choice.name
+        """The engine of the last run or batch; `auto` until one has been chosen."""
+        return self._last_choice.name
 
     def reset(self) -> None:
         """Goes back to before tick 0."""
@@ -141,6 +142,7 @@ class Simulator:
         return Settled(dict(Trace(streams.run.columns, values)), *rest)
 
     def _batch(self, run: Run, init: Values) -> batch.Batch:
+        self._last_choice = self._batch_choice
         return batch.plan(run, self.netlist, self._initial, init, self._stuck)
 
     def _plan(
@@ -175,7 +177,7 @@ class Simulator:
     def _go_on(self, run: Run) -> Iterator[Trace]:
         if self._interrupted:
             raise MpsimError("the last run broke off in the middle of a tick", hint="call reset()")
-        self._interrupted = True
+        self._interrupted, self._last_choice = True, self._choice
         for block in run.blocks(self._choice, self.tick):
             self.tick, self._interrupted = block.first + block.ticks, False
             yield block

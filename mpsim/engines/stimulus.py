@@ -1,7 +1,7 @@
 """What drives the inputs: checked values, handed to an engine a block of ticks at a time."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -68,18 +68,21 @@ class Stimulus:
     def _driven(self) -> Array:
         return np.concatenate([np.zeros(0, np.int32), *(feed.signals for feed in self._feeds)])
 
-    def block(self, start: int, count: int, first_tick: int, stream: int | None = None) -> Array:
-        """Rows `start` to `start + count` of a run that began at `first_tick`."""
-        return self.blocks(start, count, range(stream or 0, (stream or 0) + 1), first_tick)[0]
+    @property
+    def widest(self) -> int:
+        return max((feed.signals.size for feed in self._feeds), default=0)
 
-    def blocks(self, start: int, count: int, streams: range, first_tick: int = 0) -> Array:
-        """The same rows for each of several streams."""
-        block = np.zeros((len(streams), count, self.signals.size), self._dtype)
+    def parts(
+        self, start: int, count: int, streams: range, first_tick: int = 0
+    ) -> Iterator[tuple[slice, Array]]:
+        """Rows `start` to `start + count` of a run that began at `first_tick`, for some streams.
+
+        Each part has some columns, by stream, tick and column. It lacks the ticks after its end.
+        """
         column = 0
         for signals, values in self._feeds:
-            part = block[:, :, column : column + signals.size]
-            column += signals.size
             if isinstance(values, RandomBits):
+                part = np.empty((len(streams), count, signals.size), bool)
                 for rows, stream in zip(part, streams, strict=True):
                     # Jumping to the tick makes the bits the same however a run is split.
                     bits = np.random.PCG64([self._seed, int(signals[0]), stream])
@@ -87,9 +90,23 @@ class Stimulus:
                     rows[:] = np.random.Generator(bits).random(rows.shape) < values.chance
             else:
                 chosen = values[streams.start : streams.stop] if values.ndim == 3 else values[None]
-                given = chosen[:, start : start + count]
-                part[:, : given.shape[1]] = given
+                part = chosen[:, start : start + count]
+            if part.dtype == bool:  # a copy between equal types is a plain move of memory
+                part = part.view(np.int8)
+            yield slice(column, column + signals.size), part
+            column += signals.size
+
+    def blocks(self, start: int, count: int, streams: range, first_tick: int = 0) -> Array:
+        """All the parts together. In memory, the ticks of one input follow each other."""
+        block: Array = np.empty((len(streams), self.signals.size, count), self._dtype).swapaxes(
+            1, 2
+        )
+        for columns, part in self.parts(start, count, streams, first_tick):
+            block[:, : part.shape[1], columns], block[:, part.shape[1] :, columns] = part, 0
         return block
+
+    def block(self, start: int, count: int, first_tick: int, stream: int | None = None) -> Array:
+        return self.blocks(start, count, range(stream or 0, (stream or 0) + 1), first_tick)[0]
 
 
 def input_signals(netlist: Netlist, name: str) -> Array:

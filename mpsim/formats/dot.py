@@ -37,6 +37,9 @@ def read_dot(path: Path, reading: Reading) -> Machine:
         edges: list[_Edge] = []
         _collect(_parse(path, place), nodes, edges, {"node": {}, "edge": {}})
         entered = {edge.target for edge in edges}
+        entered |= {
+            e.source for e in edges if _text(e.label) and not e.source.startswith("__start")
+        }
         markers = {name for name in nodes if _is_marker(name, nodes[name]) and name not in entered}
         states = {name: node for name, node in nodes.items() if name not in markers}
         starts = [edge.target for edge in edges if edge.source in markers]
@@ -56,7 +59,9 @@ def read_dot(path: Path, reading: Reading) -> Machine:
         transitions = []
         for source, target, label in moves:
             with located(None, f"the edge from `{source}` to `{target}`"):
-                for symbol, output in _mealy(label) if is_mealy else _plain(label, reading):
+                for symbol, output in (
+                    _mealy(label, reading) if is_mealy else _plain(label, reading)
+                ):
                     transitions.append(
                         Transition(source, symbol, target, output_name(output), place=place)
                     )
@@ -88,7 +93,8 @@ def _collect(
     def node(written: object) -> str:
         if not isinstance(written, str):
             raise MpsimError("an edge to a group of nodes is not supported")
-        check_name(name := _text(written))
+        # What follows a colon outside quotes only says where the arrow meets the node.
+        check_name(name := _text(re.sub(r'\A("(?:[^"\\]|\\.)*"|[^":<]+):.*', r"\1", written)))
         nodes.setdefault(name, dict(defaults["node"]))
         return name
 
@@ -111,20 +117,13 @@ def _text(written: str) -> str:
         return html.unescape(re.sub("<[^<>]*>", "", written[1:-1])).strip()
     if written.startswith('"'):
         written = re.sub(r'\\(["\\])|\\\n', lambda escape: escape[1] or "", written[1:-1])
-    return written.strip()
+    return html.unescape(written).strip() if ";" in written else written.strip()
 
 
 def _is_marker(name: str, node: Attributes) -> bool:
     """The invisible node from which the start arrow comes."""
-    is_bare = _text(node.get("shape", "")) in ("none", "plaintext") and not _text(
-        node.get("label", name)
-    )
-    return (
-        name.startswith("__start")
-        or is_bare
-        or _text(node.get("shape", "")) == "point"
-        or "invis" in node.get("style", "")
-    )
+    is_bare = _text(node.get("shape", "")) in ("none", "plaintext", "plain", "point")
+    return name.startswith("__start") or is_bare or "invis" in node.get("style", "")
 
 
 def _moore_outputs(name: str, node: Attributes) -> frozenset[str]:
@@ -139,7 +138,7 @@ def _moore_outputs(name: str, node: Attributes) -> frozenset[str]:
 
 
 def _lines(label: str) -> list[str]:
-    lines = [line.strip() for line in re.split(r"\\n|\n", _text(label)) if line.strip()]
+    lines = [line.strip() for line in re.split(r"\\[nlr]|\n", _text(label)) if line.strip()]
     if not lines:
         raise MpsimError("it has no label")
     return lines
@@ -152,7 +151,7 @@ def _plain(label: str, reading: Reading) -> list[tuple[str, str]]:
     return [(symbol, "") for symbol in symbols]
 
 
-def _mealy(label: str) -> list[tuple[str, str]]:
+def _mealy(label: str, reading: Reading) -> list[tuple[str, str]]:
     if label.startswith("<") and _BREAK.search(label):
         inputs, output = (_text(f"<{part}>") for part in _BREAK.split(label[1:-1], maxsplit=1))
         pairs = [(symbol.strip(), output) for symbol in inputs.split("|")]
@@ -164,7 +163,8 @@ def _mealy(label: str) -> list[tuple[str, str]]:
                 raise MpsimError(
                     f"the label `{line}` is ambiguous: it needs one `/` between input and output"
                 )
-            pairs.append((parts[0].strip(), parts[1].strip()))
+            symbols = alternatives(parts[0].strip(), reading, literal="symbol")
+            pairs += [(symbol, parts[1].strip()) for symbol in symbols]
     for symbol, _ in pairs:
         check_name(symbol)
     return pairs

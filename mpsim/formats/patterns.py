@@ -48,7 +48,10 @@ class Patterns:
         """From rows or pictures of +1 and -1, or of 1 and 0."""
         if isinstance(values, Patterns):
             return values
-        return _from_array(exact.array(values), None, None, labels)
+        is_whole = isinstance(values, np.ndarray) and values.dtype.kind == "i"
+        return _from_array(
+            np.asarray(values) if is_whole else exact.array(values), None, None, labels
+        )
 
     def __len__(self) -> int:
         return len(self.values)
@@ -133,7 +136,7 @@ def _from_drawings(drawings: list[Drawing], place: Place) -> Patterns:
 
 
 def _from_table(path: Path, first: int | None, threshold: float | None) -> Patterns:
-    table = read_table(path)
+    table = read_table(path, _LABEL_COLUMNS)
     titles = [title.casefold() for title in table.header or ()]
     named = [k for k, title in enumerate(titles) if title in _LABEL_COLUMNS]
     label = next(iter(named or filter(table.is_text, table.named_columns())), None)
@@ -176,6 +179,8 @@ def _from_array(
 def _signs(
     numbers: Array, threshold: float | None, error: Callable[[str, int, int], MpsimError]
 ) -> Array:
+    if threshold is None and numbers.dtype.kind == "i" and (np.abs(numbers) == 1).all():
+        return numbers.astype(np.int8)
     if threshold is None:
         low = -1 if (numbers == -1).sum() > (numbers == 0).sum() else 0
         for row, column in np.argwhere((numbers != 1) & (numbers != low))[:1].tolist():

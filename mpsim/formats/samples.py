@@ -1,5 +1,6 @@
 """Tables of samples for the learners: numbers in, and targets that are numbers or classes."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from mpsim.errors import MpsimError, Place, counted, located, unknown
 from mpsim.files import PathLike
 from mpsim.formats import idx
 from mpsim.formats.matrices import read_npy
-from mpsim.formats.tables import Table, is_missing, read_table
+from mpsim.formats.tables import Table, read_table
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,11 @@ class Samples:
     target_names: Sequence[str] = ()
     target_columns: Sequence[int] = ()  # their positions among all the columns that were kept
     place: Place | None = None
+    ignored_columns: Sequence[int] = ()  # positions among all the columns
 
     @staticmethod
     def of(inputs: object, targets: object = None) -> "Samples":
-        rows = exact.array(inputs).astype(np.float64)
+        rows = _floats(inputs)
         if rows.ndim != 2 or not rows.size:
             raise MpsimError("the inputs are a table with a row for each sample")
         if targets is None:
@@ -35,7 +37,7 @@ class Samples:
         if wanted.shape[:1] != rows.shape[:1]:
             raise MpsimError(f"there must be a target for each of {counted(len(rows), 'sample')}")
         is_text = wanted.dtype.kind == "U" or isinstance(wanted.flat[0], str)
-        wanted = wanted.astype(str) if is_text else exact.array(wanted).astype(np.float64)
+        wanted = wanted.astype(str) if is_text else _floats(wanted)
         wanted = wanted.reshape(len(rows), -1)
         return Samples(
             rows, wanted, target_columns=range(rows.shape[1], rows.shape[1] + wanted.shape[1])
@@ -47,6 +49,17 @@ class Samples:
     def take(self, rows: Array) -> "Samples":
         targets = None if self.targets is None else self.targets[rows]
         return replace(self, inputs=self.inputs[rows], targets=targets)
+
+
+def _floats(values: object) -> Array:
+    """A table of sound floats is not copied. Its sum of squares tells at the speed of BLAS."""
+    if (
+        isinstance(values, np.ndarray)
+        and values.dtype == np.float64
+        and np.vdot(values, values) < 1e300
+    ):
+        return values
+    return exact.array(values).astype(np.float64)
 
 
 class Sheet:
@@ -104,17 +117,26 @@ class Sheet:
             [self.header[k] for k in targets] if self.header else (),
             [kept.index(k) for k in targets],
             self.place,
+            [position for position, k in enumerate(self.columns) if k not in kept],
         )
 
     def _numbers(self, chosen: Sequence[int]) -> Array:
         numbers = self._table.numbers(chosen) if self._table else self._array[:, chosen]
         return np.ascontiguousarray(numbers, np.float64)
 
+    @staticmethod
+    def _are_labels(table: Table, column: int) -> bool:
+        """`true` and `007` read as numbers, but an answer should spell them as the table does."""
+        texts = {text.strip().lower() for text in table.columns[column]}
+        return table.is_text(column) or any(
+            re.fullmatch("true|false|0[0-9]+", text) for text in texts
+        )
+
     def _targets(self, chosen: Sequence[int]) -> Array:
-        if not (self._table and len(chosen) == 1 and self._table.is_text(chosen[0])):
+        if not (self._table and len(chosen) == 1 and self._are_labels(self._table, chosen[0])):
             return self._numbers(chosen)
         texts = [text.strip() for text in self._table.columns[chosen[0]]]
-        for row in (row for row, text in enumerate(texts) if is_missing(text)):
+        for row in (row for row, text in enumerate(texts) if text in ("", "?")):
             raise self._table.error("a value is missing", row, chosen[0])
         return np.array(texts)[:, None]
 

@@ -167,7 +167,7 @@ def _delimiter(text: str) -> str:
         ):
             return delimiter
     words = lines[-1].split() if lines else []
-    return " " if len(words) > 1 and all(map(is_number, words)) else ","
+    return " " if len(words) > 1 and 2 * sum(map(is_number, words)) >= len(words) else ","
 
 
 def _rows(text: str, delimiter: str, place: Place) -> Iterator[Row]:
@@ -182,6 +182,18 @@ def _rows(text: str, delimiter: str, place: Place) -> Iterator[Row]:
         ) from None
 
 
+def _is_like_the_rest(first: list[str], rest: list[list[str]]) -> bool:
+    """Whether a row with some numbers is data: its words recur below, or stand above words."""
+    if not any(map(is_number, first)) or any(len(row) != len(first) for row in rest):
+        return False
+    words = [
+        (field, below) for field, *below in zip(first, *rest, strict=True) if not is_number(field)
+    ]
+    return any(word in below for word, below in words) or not any(
+        any(map(is_number, below)) for _, below in words
+    )
+
+
 def _split_top(top: list[Row], names: set[str]) -> tuple[Row | None, list[Row]]:
     for k, (_, fields) in enumerate(top if names else ()):
         if not names.isdisjoint(field.strip().removeprefix("# ").casefold() for field in fields):
@@ -193,7 +205,7 @@ def _split_top(top: list[Row], names: set[str]) -> tuple[Row | None, list[Row]]:
     words = (sum(not (is_number(f) or is_missing(f)) for f in row[1]) for row in top)
     is_data = (2 * count <= len(filled(row)) for count, row in zip(words, top, strict=True))
     first = next((k for k, found in enumerate(is_data) if found), 1)
-    if first == 0:
+    if first == 0 or _is_like_the_rest(top[0][1], [fields for _, fields in top[1:]]):
         return None, top
     # A title has fewer fields than the header. A row of units below it is left to be refused.
     fullest = max(range(first), key=lambda k: (len(filled(top[k])), k * (len(filled(top[k])) == 1)))

@@ -4,13 +4,17 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
+from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import fresh
-from mpsim.engines.trace import Trace, join
+from mpsim.engines.trace import Trace
+from mpsim.files import accessing
 
+_MOST_IN_MEMORY = 2**26  # bytes
 _COMMA, _NEWLINE, _MINUS, _ZERO = b",\n-0"
 
 
@@ -40,24 +44,33 @@ def csv_rows(rows: Iterable[Iterable[object]]) -> str:
 
 def _small_numbers(ticks: Array, table: Array) -> str:
     """Rows of -1, 0 and 1, laid out as bytes so that no Python runs for each field."""
-    powers = 10 ** np.arange(len(str(ticks[-1])))[::-1]
-    digits = np.where(
-        (ticks[:, None] >= powers) | (powers == 1), ticks[:, None] // powers % 10 + _ZERO, 0
-    )
-    fields = np.zeros((*table.shape, 3), np.uint8)
-    fields[..., 0], fields[..., 1], fields[..., 2] = (
-        _COMMA,
-        (table < 0) * _MINUS,
-        abs(table) + _ZERO,
-    )
-    ends = np.full((len(ticks), 1), _NEWLINE, np.uint8)
-    text = np.hstack([digits.astype(np.uint8), fields.reshape(len(ticks), -1), ends])
-    return text[text != 0].tobytes().decode()
+    places = len(str(ticks[-1]))
+    text = np.zeros((len(ticks), places + 3 * table.shape[1] + 1), np.uint8)
+    rest = ticks
+    for place in reversed(range(places)):
+        higher = rest // 10
+        text[:, place] = (rest - 10 * higher + _ZERO) * ((rest > 0) | (place == places - 1))
+        rest = higher
+    text[:, places:-1:3], text[:, -1] = _COMMA, _NEWLINE
+    text[:, places + 1 :: 3], text[:, places + 2 :: 3] = (table < 0) * _MINUS, abs(table) + _ZERO
+    return text.tobytes().translate(None, b"\0").decode()
 
 
 def json_pieces(pieces: Iterable[Trace]) -> Iterator[str]:
-    trace = join(pieces)
-    yield f'{{"ticks": {trace.ticks}, "signals": {{'
-    for k, (name, values) in enumerate(trace.flat().items()):
-        yield f"{', ' * (k > 0)}{json.dumps(name)}: {json.dumps(values.tolist())}"
-    yield "}}\n"
+    """JSON lists one signal after another, so a long trace waits in a temporary file."""
+    with accessing("a temporary file", "write"), SpooledTemporaryFile(_MOST_IN_MEMORY) as spool:
+        lengths = []
+        for trace in pieces:
+            spool.write(trace.table.T.tobytes())
+            lengths.append(trace.ticks)
+        columns, size = trace.columns, trace.table.itemsize
+        yield f'{{"ticks": {sum(lengths)}, "signals": {{'
+        for k, name in enumerate(columns.names.flat()):
+            yield f"{', ' * (k > 0)}{json.dumps(name)}: ["
+            for before, length in zip(accumulate(lengths, initial=0), lengths, strict=False):
+                spool.seek((before * columns.signals.size + k * length) * size)
+                values: Array = np.frombuffer(spool.read(length * size), columns.dtype)
+                numbers = (values if columns.is_graded[k] else values.astype(np.int8)).tolist()
+                yield ", " * (before > 0) + json.dumps(numbers)[1:-1]
+            yield "]"
+        yield "}}\n"

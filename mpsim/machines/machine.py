@@ -7,8 +7,6 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
-import networkx as nx
-
 from mpsim import limits
 from mpsim.circuit.names import Shape, flat_names
 from mpsim.errors import MpsimError, Place, unknown
@@ -79,13 +77,19 @@ class Machine:
         return transition.emits | self.moore.get(transition.target or "", frozenset())
 
     @cached_property
-    def _empty_moves(self) -> nx.DiGraph:
-        return nx.DiGraph((t.source, t.target) for t in self.transitions if t.guard == EMPTY_MOVE)
+    def _empty_moves(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for transition in self.transitions:
+            if transition.guard == EMPTY_MOVE and transition.target is not None:
+                found[transition.source].append(transition.target)
+        return dict(found)
 
     def closure(self, states: Iterable[str]) -> frozenset[str]:
         """These states, and those that empty moves lead to from them."""
-        found, graph = frozenset(states), self._empty_moves
-        return found.union(*(nx.descendants(graph, state) for state in found if state in graph))
+        found = new = set(states)
+        while new := {t for state in new for t in self._empty_moves.get(state, ())} - found:
+            found |= new
+        return frozenset(found)
 
     def moore_outputs(self, states: Iterable[str]) -> frozenset[str]:
         return frozenset().union(*(self.moore.get(state, ()) for state in states))

@@ -23,6 +23,7 @@ def layered_net(
         "inputs": samples.input_names,
         "targets": samples.target_names,
         "target_columns": samples.target_columns,
+        "ignored_columns": samples.ignored_columns,
     }
     circuit.meta = {"model": model, "depth": len(layers)}
     circuit.meta |= {key: list(value) for key, value in described.items() if value}

@@ -9,6 +9,7 @@ from mpsim import limits
 from mpsim.circuit import exact
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
+from mpsim.circuit.names import picture_shape
 from mpsim.errors import MpsimError, located
 from mpsim.formats.matrices import read_matrix
 from mpsim.formats.patterns import Patterns
@@ -86,14 +87,6 @@ def stored_patterns(circuit: Circuit, size: int) -> Patterns:
     return Patterns(
         values, picture_shape(shape, size), list(map(str, labels or ())) if has_labels else None
     )
-
-
-def picture_shape(shape: object, size: int) -> tuple[int, ...]:
-    """`meta shape`, if it suits an array of this size."""
-    match shape:
-        case [int(rows), int(columns)] if rows > 0 and rows * columns == size:
-            return rows, columns
-    return (size,)
 
 
 def coupling(circuit: Circuit) -> Array:

@@ -8,7 +8,6 @@ import numpy as np
 from mpsim.circuit.exact import Array
 from mpsim.errors import MpsimError, counted
 from mpsim.formats.samples import Samples
-from mpsim.jit import summing_kernel
 from mpsim.models.coding import Scaling, Targets
 from mpsim.models.layers import Layer, layered_net
 from mpsim.models.training import Progress, Trained, check_positive, quiet
@@ -36,6 +35,8 @@ def perceptron(
         fixed_threshold: leave the threshold alone, as the textbook's loop does. Implies `raw`.
         raw: take the samples unscaled and in their own order.
     """
+    from mpsim.models.perceptron_kernel import epoch
+
     check_positive(rate=rate, epochs=epochs)
     targets, rng = Targets.of(samples, classes=True), np.random.default_rng(seed)
     raw = raw or fixed_threshold or weights is not None or threshold is not None
@@ -52,7 +53,7 @@ def perceptron(
     curve: list[float] = []
     # The last weights of a run that fails may be poor, so those of its best epochs are kept too.
     pocket: deque[tuple[Array, Array]] = deque(maxlen=_POCKET)
-    epoch, fewest = summing_kernel(_epoch), len(x)
+    fewest = len(x)
     while len(curve) < epochs and fewest:
         mistakes = epoch(x, wanted, order, w, theta, float(rate), not fixed_threshold)
         if not np.abs(w).max() < 1e150:
@@ -104,38 +105,3 @@ def _best(candidates: list[tuple[Array, Array]], x: Array, wanted: Array) -> tup
     a = (x @ weights.T - thresholds).reshape(len(x), len(candidates), -1)
     answers = a.argmax(axis=2) if a.shape[2] > 1 else a[:, :, 0] >= 0
     return candidates[int((answers == wanted[:, None]).sum(axis=0).argmax())]
-
-
-def _epoch(
-    x: Array,
-    wanted: Array,
-    order: Array,
-    w: Array,
-    theta: Array,
-    rate: float,
-    moves_threshold: bool,
-) -> int:
-    """A mistake moves the right class toward the sample, and the wrong winner away from it."""
-    cells, size = w.shape
-    mistakes = 0
-    for row in order:
-        answer, best = 0, -np.inf
-        for cell in range(cells):
-            a = 0.0
-            for i in range(size):
-                a += w[cell, i] * x[row, i]
-            if a - theta[cell] > best:
-                answer, best = cell, a - theta[cell]
-        if cells == 1:
-            answer = int(best >= 0)
-        if answer == wanted[row]:
-            continue
-        mistakes += 1
-        for cell in range(cells):
-            own = cell if cells > 1 else 1
-            change = 2 * rate * (int(wanted[row] == own) - int(answer == own))  # rate (d - y)
-            if change:
-                for i in range(size):
-                    w[cell, i] += change * x[row, i]
-                theta[cell] -= change * moves_threshold
-    return mistakes

@@ -51,7 +51,7 @@ def read_for(circuit: Circuit, path: PathLike) -> Samples:
     sheet = Sheet(path, [name for name in inputs if not is_number(name)])
     titles = {title.casefold() for title in sheet.header or ()}
     known = {name.casefold() for name in inputs}
-    if titles & known and len(known) == len(inputs):
+    if titles and known and len(known) == len(inputs):
         given = targets if titles >= {name.casefold() for name in targets} else []
         return sheet.samples(list(map(sheet.find, inputs)), list(map(sheet.find, given)))
 
@@ -60,6 +60,13 @@ def read_for(circuit: Circuit, path: PathLike) -> Samples:
         return sheet.samples(columns, [])
     usual = range(count, count + (1 if "classes" in circuit.meta else outputs))
     positions = _meta_list(circuit, "target_columns") or list(usual)
+    ignored = _meta_list(circuit, "ignored_columns")
+    if ignored and len(columns) != count + len(positions) + len(ignored):
+        message = "without titles, it is unclear which of these columns are the net's inputs"
+        raise MpsimError(
+            message, sheet.place, "give the inputs alone, or all the columns of training"
+        )
+    columns = [k for position, k in enumerate(columns) if position not in ignored]
     if len(columns) != count + len(positions) or not set(positions) <= set(range(len(columns))):
         found = counted(len(columns), "column")
         message = f"this table has {found}, and the net has {counted(count, 'input')}"

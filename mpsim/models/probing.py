@@ -1,5 +1,6 @@
 """Runs a memory from each probe in the simulator, and says how it ended."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -63,7 +64,7 @@ class Memory:
         rows = self.checked(probes)
         check_positive(ticks=ticks)
         results: list[Recall] = []
-        size = 1 if self.races else max(_GROUP, len(rows) // 4) if self._is_discrete else _GROUP
+        size = 1 if self.races else _GROUP * (8 if self._is_discrete else 1)
         for start in range(0, len(rows), size):
             group = rows[start : start + size]
             results += [self._race(group[0], ticks)] if self.races else self._relax(group, ticks)
@@ -96,7 +97,7 @@ class Memory:
         netlist = self.simulator.netlist
         dt = float(netlist.factor[self.cells].min()) or 1.0
         limit = limit or (_SWEEPS if self._is_discrete else min(int(_TIME / dt), 10**6))
-        if (netlist.kind[self.cells] == Kind.STEP).all():
+        if is_bit := bool((netlist.kind[self.cells] == Kind.STEP).all()):
             probes = (probes + 1) // 2
         # Only then is `x` the whole state, so that a run can go on from it, or be seen to repeat.
         is_closed = netlist.size == self.cells.size and netlist.reach.max() == 1
@@ -110,21 +111,19 @@ class Memory:
             length = min(max(_FIRST_ROUND, done), limit - done) if in_rounds else limit
             ends = self.simulator.settle({"x": states}, length + 1, "x", _STILL * dt)
             states, settled = ends.last["x"], ends.settled
-            for k, state, tick in zip(
-                pending[settled], states[settled], ends.ticks[settled], strict=True
-            ):
-                results[k] = self._named(
-                    _signs(state, netlist.is_bit[self.cells]), done + int(tick) - 1
-                )
+            found = (
+                pending[settled].tolist(),
+                _signs(states[settled], is_bit),
+                (ends.ticks[settled] + done - 1).tolist(),
+            )
+            results |= {k: self._named(signs, tick) for k, signs, tick in zip(*found, strict=True)}
             pending, states, done = pending[~settled], states[~settled], done + length
             periods = (
                 self._periods(states, min(done, 256)) if is_closed else np.zeros(len(states), int)
             )
             over = (periods > 0) | (done >= limit)
-            for k, state, period in zip(
-                pending[over], states[over], periods[over].tolist(), strict=True
-            ):
-                signs = _signs(state, netlist.is_bit[self.cells])
+            found = pending[over].tolist(), _signs(states[over], is_bit), periods[over].tolist()
+            for k, signs, period in zip(*found, strict=True):
                 results[k] = (
                     self._named(signs, done)
                     if period == 1
@@ -187,8 +186,9 @@ class Memory:
         return Recall("tie", None, tick, state, leaders.tolist())
 
 
-def _signs(state: Array, is_bit: Array) -> Array:
-    return np.where(is_bit, 2 * state - 1, np.sign(state)).astype(np.int8).ravel()
+def _signs(states: Array, is_bit: bool) -> Array:
+    signs = 2 * states - 1 if is_bit else np.sign(states)
+    return signs.astype(np.int8, copy=False).reshape(len(states), math.prod(states.shape[1:]))
 
 
 def recall(

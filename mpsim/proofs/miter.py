@@ -26,16 +26,18 @@ class Question(NamedTuple):
     partial: bool
 
 
+class Sides(NamedTuple):
+    circuit: Netlist
+    spec: Netlist | Machine
+    mapping: Mapping[str, str]
+    hold: bool
+    as_words: bool  # both are the nets of symbol machines, so their `s_X` inputs are symbols
+
+
 class Miter:
-    def __init__(
-        self,
-        circuit: Netlist,
-        spec: Netlist | Machine,
-        mapping: Mapping[str, str],
-        hold: bool,
-        mute: bool = False,
-    ) -> None:
+    def __init__(self, sides: Sides, mute: bool = False) -> None:
         """With `mute`, the first input of the logic sets the inputs of both circuits to 0."""
+        circuit, spec, mapping, hold, as_words = sides
         self.circuit, self.spec = circuit, spec
         logic = self.logic = Logic()
         sums, heard = Sums(logic), logic.input() ^ 1 if mute else TRUE
@@ -49,12 +51,16 @@ class Miter:
             outputs = spec.output_names
         else:
             inputs, outputs = flat_inputs(spec.directory), spec.directory.outputs.names.flat()
-        self.ports = ports = match_ports(circuit.directory, inputs, outputs, bool(symbols), mapping)
-        self.holds = hold and bool(symbols) and not ports.is_implied
+        if as_words:
+            inputs += [n for n in flat_inputs(circuit.directory) if n not in inputs and not mapping]
+        self.takes_words = words = bool(symbols) or as_words
+        self.ports = ports = match_ports(circuit.directory, inputs, outputs, words, mapping)
+        self.holds = hold and words and not ports.is_implied
 
-        chosen = one_of(logic, len(symbols) + self.holds)[self.holds :] or [
-            logic.input() for _ in inputs
-        ]
+        if words:
+            chosen = one_of(logic, len(inputs) + self.holds)[self.holds :]
+        else:
+            chosen = [logic.input() for _ in inputs]
         self.spec_inputs = given = dict(zip(inputs, chosen, strict=True))
         own = {name: given[other] for name, other in ports.inputs.items()}
         own |= {name: given[other] ^ 1 for name, other in ports.opposites.items()}
@@ -74,7 +80,7 @@ class Miter:
             self.wanted = {name: Value(literal) for name, literal in emits.items()}
             self.before = spec.moore_outputs(spec.closure(spec.starts))
         else:
-            self.spec_inputs = {name: logic.and_(heard, x) for name, x in given.items()}
+            self.spec_inputs = {n: logic.and_(heard, given[n]) for n in flat_inputs(spec.directory)}
             self.wanted = encode_circuit(sums, spec, self.spec_inputs)
 
     def differs(self, question: Question) -> int:

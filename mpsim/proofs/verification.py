@@ -19,7 +19,7 @@ from mpsim.errors import MpsimError
 from mpsim.machines.canonical import LAG, canonical_net
 from mpsim.machines.machine import ACCEPT, Machine
 from mpsim.proofs.method import Finding
-from mpsim.proofs.miter import Miter, Question
+from mpsim.proofs.miter import Miter, Question, Sides
 from mpsim.proofs.portfolio import check_method, decide
 from mpsim.proofs.replay import Difference, first_difference, shortened
 from mpsim.proofs.sampling import first_seen
@@ -77,7 +77,10 @@ def verify(
         highest = latency + _EXTRA_LAGS if max_lag is None else max_lag
         lags = _nearest_first(lowest, highest)
 
-    prover = _Prover(ours, theirs, mapping or {}, hold, method, deadline)
+    as_words = (
+        is_compiled and isinstance(theirs, Netlist) and all(map(_takes_words, (ours, theirs)))
+    )
+    prover = _Prover(Sides(ours, theirs, mapping or {}, hold, as_words), method, deadline)
     start = latency if isinstance(from_tick, str) else from_tick
     verdict = prover.verdict(lags, start, partial)
     if isinstance(verdict, Refuted) and start is None and ACCEPT not in prover.miter.wanted:
@@ -97,27 +100,25 @@ def _discrete(circuit: Circuit) -> Netlist:
     return netlist
 
 
+def _takes_words(net: Netlist) -> bool:
+    return 0 < len(symbol_inputs(net.directory)) == net.is_input.sum()
+
+
 def _with_symbols_of(spec: Machine, net: Netlist, mapping: Mapping[str, str]) -> Machine:
     """A compiled net's further symbols are no free wires, but symbols on which `spec` halts."""
-    more = [s for s in symbol_inputs(net.directory) if s not in spec.symbols]
-    if not more or not spec.symbols or mapping:
+    own = symbol_inputs(net.directory)
+    more = [s for s, name in own.items() if s not in spec.symbols and name not in mapping]
+    if (
+        not more or not spec.symbols or len(own) == len(spec.symbols) == 2
+    ):  # one is the other's opposite
         return spec
     transitions = [transition for leaving in spec.leaving.values() for transition in leaving]
     return replace(spec, symbols=[*spec.symbols, *more], transitions=transitions)
 
 
 class _Prover:
-    def __init__(
-        self,
-        circuit: Netlist,
-        spec: Netlist | Machine,
-        mapping: Mapping[str, str],
-        hold: bool,
-        method: str,
-        deadline: float,
-    ) -> None:
-        self.sides = circuit, spec, mapping, hold
-        self.miter = Miter(*self.sides)
+    def __init__(self, sides: Sides, method: str, deadline: float) -> None:
+        self.sides, self.miter = sides, Miter(sides)
         self.method, self.deadline = method, deadline
         self._answers: dict[int, Finding | int] = {}
 
@@ -151,6 +152,8 @@ class _Prover:
             answer = self._answer(question)
             if isinstance(answer, int):
                 still_open = still_open or (question, answer)
+                if time.monotonic() > self.deadline:
+                    break
             elif answer.inputs is None:
                 return question, answer
         return still_open
@@ -174,7 +177,7 @@ class _Prover:
     def _streams(self, partial: bool) -> str:
         spec = self.miter.spec
         streams = "every input"
-        if isinstance(spec, Machine) and spec.symbols:
+        if self.miter.takes_words:
             streams = (
                 f"every stream of {'at most' if self.miter.holds else 'exactly'} one symbol a tick"
             )
@@ -236,7 +239,7 @@ class _Prover:
         """Another counterexample, if there is one whose inputs end after `length` ticks."""
         from mpsim.proofs.bounded import with_first_input
 
-        miter = Miter(*self.sides, mute=True)
+        miter = Miter(self.sides, mute=True)
         muted = [tick >= length for tick in range(ticks)]
         rows = with_first_input(
             miter.logic.model([miter.differs(question)]), muted, self._courtesy()

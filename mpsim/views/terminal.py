@@ -6,11 +6,11 @@ import numpy as np
 from rich.cells import cell_len
 
 from mpsim.circuit.exact import Array
-from mpsim.circuit.names import flat_names
+from mpsim.circuit.names import flat_names, picture_shape
 from mpsim.engines.trace import Trace, join
-from mpsim.models.memory import picture_shape
 
 _WIDEST_NUMBER = 64  # bits; a longer array gets a row for each element
+_STRETCH = 10_000  # ticks
 _SHADES = " ░▒▓█"
 
 
@@ -37,6 +37,18 @@ def waveform(trace: Trace, width: int = 100) -> str:
             "".join(f"{n}{' ' * (margin - cell_len(n))}{t}".rstrip() + "\n" for n, t in lines)
         )
     return "\n".join(bands)
+
+
+def waveforms(pieces: Iterable[Trace], width: int) -> Iterator[str]:
+    """The waveform of a run of any length, a stretch at a time."""
+    held: list[Trace] = []
+    for piece in pieces:
+        held.append(piece)
+        while held and held[-1].first + held[-1].ticks - held[0].first > _STRETCH:
+            trace = join(held) if held[1:] else held[0]
+            yield waveform(trace.between(trace.first, trace.first + _STRETCH), width) + "\n"
+            held = [trace.between(trace.first + _STRETCH, trace.first + trace.ticks)]
+    yield waveform(join(held), width)
 
 
 def glance(pieces: Iterable[Trace], ticks: int, width: int) -> Iterator[str]:

@@ -19,7 +19,7 @@ def answer(cli, *arguments):
 @pytest.mark.parametrize("kind", ["hopfield", "bgn", "hamming"])
 def test_train_and_recall(cli, kind):
     trained = cli("train", kind, DATA / "letters.txt", "-o", "net.mp")
-    assert (trained.code, trained.err) == (0, "")
+    assert (trained.code, "warning" in trained.err) == (0, False)
     assert "holds 7 of 7 patterns" in trained.out
     found = answer(cli, "recall", "net.mp", DATA / "letters.txt", "--noise", 0.04, "--trials", 2)
     assert [(r["outcome"], r["match"]) for r in found["results"]] == [
@@ -70,6 +70,34 @@ def test_predict_answers_in_the_datas_own_labels(cli, write, kind):
         found = answer(cli, "predict", "net.mp", write("u.csv", text))
         assert (found["predictions"], "accuracy" in found) == (["apple", "plum"], False)
     assert cli("predict", "net.mp", "u.csv", "--format", "csv").out == "kind\napple\nplum\n"
+
+
+def test_no_first_row_is_lost_and_labels_keep_their_spelling(cli, write):
+    assert (
+        "t.csv:1"
+        in cli("train", "lms", write("t.csv", "1O,2,a\n2,3,a\n8,9,b\n9,9,b\n"), "-o", "n.mp").err
+    )
+    for low, high in (("true", "false"), ("01", "007"), ("NA", "EU")):
+        write(
+            "d.txt", f"s1 5 5 {low}\ns2 4 4 {low}\ns3 1 1 {high}\ns4 0 0 {high}\n".replace(" ", ",")
+        )
+        assert "4 of 4" in cli("train", "perceptron", "d.txt", "--ignore", 1, "-o", "n.mp").out
+        assert answer(cli, "predict", "n.mp", "d.txt")["predictions"] == [low, low, high, high]
+    assert "unclear" in cli("predict", "n.mp", write("u.csv", "1,5,5\n")).err
+    assert (
+        "holds 2 of 2"
+        in cli(
+            "train", "hamming", write("p.csv", "label,0,1,2\nA,1,1,1\nB,0,0,0\n"), "-o", "n.mp"
+        ).out
+    )
+
+
+def test_predict_never_guesses_between_titles(cli, write):
+    cli("train", "lms", write("d.csv", FRUIT), "-o", "n.mp")
+    assert (
+        "no column named `weight`"
+        in cli("predict", "n.mp", write("u.csv", "height,width\n1,3\n")).err
+    )
 
 
 def test_targets_can_be_any_columns_and_keep_their_units(cli, write):

@@ -8,7 +8,7 @@ from hypothesis import given, reject
 from hypothesis import strategies as st
 
 import mpsim
-from mpsim.engines import choice
+from mpsim.engines import catalogue, choice, table
 from mpsim.engines.catalogue import ENGINES
 from tests import random_circuits as rc
 
@@ -17,12 +17,23 @@ FAST = [name for name in ENGINES if name != "reference"]
 
 
 # What each engine can run. The others run everything.
-CLASSES = {"dense": {"orders": ("sync",), "delays": (1,), "numbers": rc.mild_numbers}}
+BITS = {"kinds": ("step",), "orders": ("sync",)}
+# Their sums lie on both sides of 8, 16, 24 and 32 bits.
+NARROW = rc.small | rc.fractions | rc.near_powers([7, 8, 14, 15, 16, 23, 24, 31, 32])
+CLASSES = {
+    "dense": {"orders": ("sync",), "delays": (1,), "numbers": rc.mild_numbers},
+    "flip": {"kinds": rc.DISCRETE, "delays": (1,), "numbers": NARROW},
+    "table": BITS | {"numbers": NARROW},
+    "vector": BITS | {"numbers": NARROW},
+    "packed": BITS,
+}
 GENERAL = [name for name in FAST if name not in CLASSES]
 
 
 def designs_for(engine, **settings):
-    return rc.designs(**settings | CLASSES.get(engine, {}))
+    if "numbers" in (own := CLASSES.get(engine, {})):
+        return rc.designs(**settings | own) | rc.designs(**settings | own | {"numbers": rc.small})
+    return rc.designs(**settings | own)
 
 
 def pieces(simulator, stimulus, cuts):
@@ -71,7 +82,7 @@ def test_auto_can_change_engine_in_the_middle_of_a_run(data, design, cut):
     assert np.array_equal(np.concatenate(found), whole)
 
 
-@pytest.mark.parametrize("name", ENGINES)
+@pytest.mark.parametrize("name", ["auto", "reference", "event", "dense"])
 @given(st.data(), st.integers(0, TICKS))
 def test_graded_cells_follow_the_definition_step_by_step(name, data, cut):
     kinds = rc.DISCRETE + rc.GRADED * 2
@@ -115,9 +126,9 @@ def test_a_batch_is_its_streams_one_by_one(name, data):
     cell, inits = next(iter(design.cells())), data.draw(st.tuples(*[st.integers(0, 1)] * 3))
     stacked = {key: np.array([stream[key] for stream in streams]) for key in design.inputs}
     batch = mpsim.Simulator(circuit, name, 5).run_batch(stacked, watch="*", init={cell: inits})
-    for table, stream, init in zip(batch.table, streams, inits, strict=True):
+    for rows, stream, init in zip(batch.table, streams, inits, strict=True):
         alone = mpsim.Simulator(circuit, "reference", 5, {cell: init}).run(stream, watch="*")
-        assert np.array_equal(table, alone.table)
+        assert np.array_equal(rows, alone.table)
 
     ends = mpsim.Simulator(circuit, name, 5).settle({cell: inits}, 20, watch="*")
     for k, init in enumerate(inits):
@@ -172,3 +183,103 @@ def test_a_veto_is_forgotten_in_a_long_run(fast):
     circuit = mpsim.parse("circuit c { input x; output N; cell N threshold 0; x -| N }")
     silent = np.flatnonzero(mpsim.Simulator(circuit, fast).run({"x": "001"}, 200_000)["N"] == 0)
     assert silent.tolist() == [0, 3]
+
+
+@given(st.data(), st.lists(st.sampled_from(catalogue.SINGLE), min_size=4, max_size=4))
+def test_any_engine_can_take_over_from_any_other(data, names):
+    delays = (1,) if {"flip", "dense"} & set(names) else (1, 1, 2, 3, 7)
+    design = data.draw(rc.designs(**BITS, numbers=rc.mild_numbers, delays=delays))
+    circuit, stimulus = design.build(), data.draw(rc.stimuli(design, TICKS))
+    simulator, found = mpsim.Simulator(circuit), []
+    bounds = [0, *sorted(data.draw(st.lists(st.integers(0, TICKS), min_size=3, max_size=3))), TICKS]
+    for name, start, stop in zip(names, bounds, bounds[1:], strict=False):
+        simulator._choice._wanted = name
+        found.append(
+            simulator.run({k: v[start:stop] for k, v in stimulus.items()}, watch="*").table
+        )
+    assert np.array_equal(
+        np.concatenate(found), pieces(mpsim.Simulator(circuit, "reference"), stimulus, [])
+    )
+
+
+def tangle(seed, cells, inputs, fan_in, delay=1):
+    """A net that keeps moving, with vetoes, negative weights, twins and uneven fan-in."""
+    rng, net = np.random.default_rng(seed), mpsim.Circuit()
+    signals = [
+        *(net.add_input("x", inputs) if inputs else []),
+        *(m := net.add_cell("m", cells, threshold=rng.integers(-1, 3, cells))),
+    ]
+    for k in range(fan_in):
+        some = m[rng.random(cells) < 0.8]
+        settings = {"veto": True} if k == 1 else {"weight": rng.integers(-3, 4, some.size)}
+        net.connect(
+            rng.choice(signals, some.size),
+            some,
+            delay=rng.integers(1, delay + 1, some.size),
+            each=True,
+            **settings,
+        )
+    twins = net.add_cell("twin", 3)
+    net.connect(rng.choice(signals, 3), twins, each=True)
+    net.connect(twins, m[:2])
+    net.add_output("y", m[:3])
+    return net, lambda *front: {"x": rng.integers(2, size=(*front, inputs))} if inputs else {}
+
+
+@pytest.mark.parametrize("moves", [2**22, 64])
+@pytest.mark.parametrize("inputs", [0, 1, 2, 3, 4, 5, 12, 64])
+def test_long_runs_on_a_table_that_may_be_full(monkeypatch, moves, inputs):
+    monkeypatch.setattr(table, "MOST_MOVES", moves)
+    for seed in range(4):
+        net, draw = tangle(seed, 7, inputs, 3, delay=2)
+        ours, theirs = (mpsim.Simulator(net, name) for name in ("table", "event"))
+        for ticks, watch in ((20_001, ()), (30_002, ()), (20_003, "*")):
+            ticks //= 20 if moves == 64 else 1
+            stimulus = draw(ticks)
+            assert ours.run(stimulus, ticks, watch) == theirs.run(stimulus, ticks, watch)
+
+
+@pytest.mark.parametrize("fast", ["event", "vector", "table", "auto"])
+@pytest.mark.parametrize(("cells", "fan_in"), [(70, 30), (2_500, 5)])
+def test_nets_of_several_vectors(fast, cells, fan_in):
+    net, draw = tangle(0, cells, 5, fan_in, delay=2)
+    ours, theirs = (
+        mpsim.Simulator(net, name).run(stimulus, watch="*")
+        for stimulus in [draw(25)]
+        for name in (fast, "reference")
+    )
+    assert ours == theirs
+    assert 0.1 < theirs["m"].mean() < 0.9
+
+
+@pytest.mark.parametrize("streams", [1, 65, 1_025, 4_100])
+def test_batches_of_several_words(streams):
+    net, draw = tangle(0, 40, 3, 9)
+    stimulus, init = (
+        draw(streams, 11),
+        {"m": np.random.default_rng(1).integers(2, size=(streams, 40))},
+    )
+    packed, flip, dense = (
+        mpsim.Simulator(net, e).run_batch(stimulus, 13, "*", init)
+        for e in ("packed", "flip", "dense")
+    )
+    assert packed == flip == dense
+    last = mpsim.Simulator(net, "reference", init={"m": init["m"][-1]}).run(
+        {"x": stimulus["x"][-1]}, 13, "*"
+    )
+    assert np.array_equal(packed.table[-1], last.table)
+
+
+@pytest.mark.parametrize(
+    ("build", "ticks", "wanted"),
+    [
+        (lambda: tangle(0, 7, 2, 3), 10**6, "table"),
+        (lambda: tangle(0, 5_000, 2, 12), 20_000, "vector"),
+        (lambda: tangle(0, 60, 40, 3), 500_000, "event"),  # it never comes back to a state
+    ],
+)
+def test_auto_follows_the_activity(build, ticks, wanted):
+    net, draw = build()
+    simulator, stimulus = mpsim.Simulator(net), draw(ticks)
+    assert simulator.run(stimulus) == mpsim.Simulator(net, "event").run(stimulus)
+    assert simulator.engine == wanted

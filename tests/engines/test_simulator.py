@@ -128,11 +128,11 @@ def test_watch_patterns_take_brackets_literally():
     assert "no signal matches" in str(refusal(simulator.run, ticks=1, watch="stage[12]*"))
 
 
-def test_a_small_job_imports_neither_numba_nor_scipy():
+def test_a_small_job_imports_none_of_the_slow_libraries():
     script = f"""
 import atexit, sys
 from mpsim.cli import main
-atexit.register(lambda: print(sorted({{'numba', 'scipy'}} & sys.modules.keys())))
+atexit.register(lambda: print(sorted({{'networkx', 'numba', 'scipy'}} & sys.modules.keys())))
 main(['run', {str(SCALER)!r}, '-i', 's=1101111'])
 """
     done = subprocess.run(

@@ -112,6 +112,18 @@ def test_dot_as_people_write_it(write):
     assert [accepts(machine, word) for word in ("002", "1", "0")] == [True, True, False]
 
 
+def test_dot_ports_entities_and_lines(write):
+    text = r'digraph { start [shape=none]; start -> a; "c:d" [shape=doublecircle]; a:e -> b:w [label="x\ly\l"]; b -> "c:d":n [label="&epsilon;"] }'
+    machine = mpsim.load_machine(write("m.dot", text), labels="list")
+    assert (machine.states, accepts(machine, "x"), accepts(machine, "y")) == (
+        ["a", "c:d", "b"],
+        True,
+        True,
+    )
+    mealy = write("m.dot", 'digraph { __start0 -> a; a -> a [label="0,1/z"] }')
+    assert mpsim.load_machine(mealy, labels="list").symbols == ["0", "1"]
+
+
 REFUSED = {
     "gonzalez_Logger.jff": "no start state",
     "gonzalez_Monster_MDP.jff": "nondeterministic",

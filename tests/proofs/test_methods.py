@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mpsim
+from mpsim.api import Program
 from mpsim.proofs import lanes
 from mpsim.proofs.logic import Logic
 from mpsim.proofs.portfolio import METHODS
@@ -127,7 +128,7 @@ any_machines = (
 
 
 def as_machine(text):
-    return mpsim.api.Program.parse(text).design()
+    return Program.parse(text).design()
 
 
 @pytest.mark.parametrize("method", ["search", "pdr"])

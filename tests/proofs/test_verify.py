@@ -4,6 +4,7 @@ import shlex
 import pytest
 
 import mpsim
+from mpsim.api import Program
 from tests.helpers import EXAMPLES, SCALER, circuit, refusal
 from tests.proofs.hard_cases import TRAP, adder, delay, delay_line, disguised, flipped, with_trap
 
@@ -12,7 +13,7 @@ EDGE, ADDERS = EXAMPLES["machines/trailing_edge.mp"], EXAMPLES["std/adders.mp"]
 
 
 def machine(body):
-    return mpsim.api.Program.parse(f"fsm m {{ {body} }}").design()
+    return Program.parse(f"fsm m {{ {body} }}").design()
 
 
 def outcome(verdict):
@@ -81,6 +82,24 @@ def test_compiled_nets_are_compared_at_one_lag_only(cli):
         == 0
     )
     assert cli("verify", "plus.mp", "--regex", "a+").code == 1  # `b` is a symbol too
+
+
+def test_a_map_hides_no_symbol_and_compiled_nets_are_compared_on_words(cli, write):
+    (
+        cli("compile", "--regex", "[abc]*a", "-o", "x.mp"),
+        cli("compile", "--regex", "[abc]*a", "--minimize", "-o", "y.mp"),
+    )
+    assert (
+        "proved at lag 0, on every stream of exactly one symbol"
+        in cli("verify", "x.mp", "y.mp").out
+    )
+    for pairs in ("accept=accept", "s_a=a"):
+        assert [
+            cli("verify", "x.mp", "--regex", text, "--map", pairs).code
+            for text in ("[ab]*a", ".*a")
+        ] == [1, 0]
+    write("last.mp", "circuit last { input s; output accept; cell accept; s -> accept }")
+    assert cli("verify", "last.mp", "--regex", ".*1").code == 0
 
 
 def test_no_lag_hides_a_stray_pulse():

@@ -1,0 +1,264 @@
+"""The flip engine: every cell keeps its sum, and one that changes adds its row of weights.
+
+It wins on dense nets of `step`, `sign` and `spin` cells in which few change, such as a Hopfield
+net near rest. Sums use the narrowest integers that hold them. Streams of a batch get their first
+sums from one matrix product, and then run on all cores.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mpsim.circuit.cells import Kind
+from mpsim.circuit.exact import Array
+from mpsim.circuit.netlist import Netlist
+from mpsim.engines import threads
+from mpsim.engines.batch import Batch, Endings, no_endings
+from mpsim.engines.dense import MOST_SIGNALS, weight_matrix
+from mpsim.engines.engine import Job, State
+from mpsim.engines.scaling import scale, wide_sums
+from mpsim.engines.shuffle import shuffle, shuffle_key
+from mpsim.jit import kernel
+
+STEP, SPIN = int(Kind.STEP), int(Kind.SPIN)
+_GROUP_ENTRIES = 2**21
+
+_shuffle = kernel(shuffle)
+
+
+def obstacle(netlist: Netlist) -> str | None:
+    if netlist.size > MOST_SIGNALS:
+        return f"more than {MOST_SIGNALS:,} signals"
+    if netlist.is_graded.any() or netlist.reach.max(initial=1) > 1:
+        return "graded cells or a delay above 1"
+    return wide_sums(netlist)
+
+
+class _Net(NamedTuple):
+    weights: Array  # a row for each source
+    vetoes: Array  # likewise, or without rows if there are none
+    kinds: Array
+    # Runs of cells: first, end, whether they see each other's newest values, and a key or -1.
+    runs: Array
+
+
+class _Streams(NamedTuple):
+    """A row a stream."""
+
+    values: Array
+    sums: Array  # less the threshold
+    vetoed: Array  # how many vetoes each cell has
+    last: Array  # the tick at which the stream settled, or -1
+
+    def take(self, rows: slice) -> "_Streams":
+        return _Streams(*(part[rows] for part in self))
+
+
+@kernel
+def _add(sums: Array, row: Array, change: int) -> None:
+    # Without a product, which would be widened to 64 bits.
+    if change == 2:
+        for k in range(len(sums)):
+            sums[k] += row[k] + row[k]
+    elif change == -2:
+        for k in range(len(sums)):
+            sums[k] -= row[k] + row[k]
+    elif change == 1:
+        for k in range(len(sums)):
+            sums[k] += row[k]
+    elif change == -1:
+        for k in range(len(sums)):
+            sums[k] -= row[k]
+
+
+@kernel
+def _advance(
+    net: _Net,
+    streams: _Streams,
+    start: int,
+    stop: int,
+    settles: bool,
+    driven: Array,
+    drive: Array,
+    recorded: Array,
+    record: Array,
+    turns: Array,
+    changes: Array,
+) -> None:
+    size = len(net.kinds)
+    for s in range(len(streams.values)):
+        values, sums, vetoed = streams.values[s], streams.sums[s], streams.vetoed[s]
+
+        def spread(source: Any, old: Any, new: Any, first: Any, end: Any) -> None:
+            _add(sums[first:end], net.weights[source][first:end], new - old)  # noqa: B023
+            if len(net.vetoes):
+                _add(vetoed[first:end], net.vetoes[source][first:end], int(new > 0) - int(old > 0))  # noqa: B023
+
+        for row, tick in enumerate(range(start, stop)):
+            if streams.last[s] >= 0:
+                break
+            count = 0
+            for first, end, is_ordered, key in net.runs[: len(net.runs) if tick else 0]:
+                if key >= 0:
+                    for k in range(first, end):
+                        turns[k] = k
+                    _shuffle(turns[first:end], key, tick)
+                for k in range(first, end):
+                    cell = np.uint64(turns[k] if key >= 0 else k)
+                    a, old, kind = sums[cell], values[cell], net.kinds[cell]
+                    new = int(a >= 0) - int(a < 0 and kind != STEP)
+                    new = (
+                        0 if vetoed[cell] or kind == 0 else old if a == 0 and kind == SPIN else new
+                    )
+                    if new != old:
+                        values[cell] = new
+                        spread(cell, old, new, first, first + (end - first) * is_ordered)
+                        changes[count, 0], changes[count, 1], changes[count, 2] = cell, old, new
+                        changes[count, 3], changes[count, 4] = (
+                            first,
+                            first + (end - first) * is_ordered,
+                        )
+                        count += 1
+            # The others see a change only now that all have decided.
+            for cell, old, new, first, end in changes[:count]:
+                spread(cell, old, new, 0, first)
+                spread(cell, old, new, end, size)
+            for k, signal in enumerate(driven):
+                values[signal] = drive[s, row, k]
+                spread(signal, 0, values[signal], 0, size)
+            for k, signal in enumerate(recorded):
+                record[s, row, k] = values[signal]
+            if settles and tick and not count:
+                streams.last[s] = tick
+
+
+class FlipEngine:
+    def __init__(self, netlist: Netlist, seed: int) -> None:
+        scaled, fibers, size = scale(netlist), netlist.fibers, netlist.size
+        bound = (
+            np.bincount(fibers.target, np.abs(scaled.weight), size) + np.abs(scaled.threshold)
+        ).max(initial=0)
+        narrow = next(
+            dtype for dtype in (np.int16, np.int32, np.int64) if bound <= np.iinfo(dtype).max
+        )
+        self._floats = weight_matrix(netlist, scaled.weight).astype(
+            np.float32 if bound <= 2**24 else np.float64
+        )
+        self._threshold = scaled.threshold.astype(self._floats.dtype)
+        vetoes = weight_matrix(netlist, fibers.veto) if fibers.veto.any() else np.zeros((0, size))
+        self._veto_floats = vetoes.astype(np.float32)
+
+        runs, at = [], 0
+        for name, first, length, is_random in netlist.ordered:
+            runs += [
+                (at, first, False, -1),
+                (first, first + length, True, shuffle_key(seed, name) if is_random else -1),
+            ]
+            at = first + length
+        runs.append((at, size, False, -1))
+        self._net = _Net(
+            self._floats.astype(narrow),
+            vetoes.astype(np.int32),
+            netlist.kind,
+            np.array(runs, np.int64),
+        )
+        self._tick, self._one = 0, self._streams(np.zeros((1, size)))
+
+    def _streams(self, values: Array) -> _Streams:
+        sums = values.astype(self._floats.dtype, copy=False) @ self._floats
+        sums -= self._threshold
+        vetoed = np.zeros(values.shape, np.int32)
+        if self._veto_floats.size:
+            vetoed[:] = (values > 0).astype(np.float32) @ self._veto_floats
+        return _Streams(
+            values.astype(np.int8),
+            sums.astype(self._net.weights.dtype),
+            vetoed,
+            np.full(len(values), -1),
+        )
+
+    def _run(
+        self,
+        streams: _Streams,
+        ticks: range,
+        settles: bool,
+        driven: Array,
+        drive: Array,
+        recorded: Array,
+    ) -> Array:
+        size = len(self._net.kinds)
+        record = np.empty((len(streams.values), len(ticks), recorded.size), np.int8)
+        drive = np.ascontiguousarray(drive, np.int8)
+
+        def run(rows: slice) -> None:
+            scratch = np.empty(size, np.int64), np.empty((size, 5), np.int64)
+            _advance(
+                self._net,
+                streams.take(rows),
+                ticks.start,
+                ticks.stop,
+                settles,
+                driven,
+                drive[rows],
+                recorded,
+                record[rows],
+                *scratch,
+            )
+
+        step = max(-(-len(record) // (4 * threads.cores())), 1 + 2**14 // max(size * len(ticks), 1))
+        threads.for_each(run, [slice(k, k + step) for k in range(0, len(record), step)])
+        return record
+
+    def load(self, state: State) -> None:
+        values = np.zeros((1, len(self._net.kinds)))
+        values[0, state.signal] = state.value
+        self._tick, self._one = state.tick, self._streams(values)
+
+    def state(self) -> State:
+        return State.initial(self._one.values[0].astype(np.float64))._replace(tick=self._tick)
+
+    def advance(self, job: Job, drive: Array) -> Array:
+        ticks = range(self._tick, self._tick + min(len(drive), self._slice(1)))
+        self._tick = ticks.stop
+        return self._run(
+            self._one, ticks, False, job.driven, drive[None, : len(ticks)], job.recorded
+        )[0]
+
+    def _slice(self, streams: int) -> int:
+        """How many ticks are soon over, even if every cell changes on each."""
+        size = len(self._net.kinds)
+        return max(4, 4 * threads.SLICE // (streams * (size + 1) * (8 + size // 16)))
+
+    def _groups(self, batch: Batch) -> list[range]:
+        size = len(self._net.kinds) + 1
+        return list(batch.groups(max(1, min(_GROUP_ENTRIES // size, 2**31 // size**2))))
+
+    def run_batch(self, batch: Batch) -> Array:
+        run = batch.run
+        table = run.columns.table(batch.streams, run.length)
+        for group in self._groups(batch):
+            streams, step = self._streams(batch.initial(group, np.float32)), self._slice(len(group))
+            for first in range(0, run.length, step):
+                ticks = range(first, min(first + step, run.length))
+                drive = run.stimulus.blocks(first, len(ticks), group)
+                found = self._run(
+                    streams, ticks, False, run.stimulus.signals, drive, run.columns.signals
+                )
+                table[group.start : group.stop, ticks.start : ticks.stop] = found
+        return table
+
+    def settle(self, batch: Batch) -> Endings:
+        run, endings, none = batch.run, no_endings(batch), np.zeros(0, np.int32)
+        for group in self._groups(batch):
+            streams, first = self._streams(batch.initial(group, np.float32)), 1
+            while first < run.length and (moving := int(np.count_nonzero(streams.last < 0))):
+                ticks = range(first, min(first + self._slice(moving), run.length))
+                self._run(streams, ticks, True, none, np.zeros((len(group), len(ticks), 0)), none)
+                first = ticks.stop
+            rows = slice(group.start, group.stop)
+            endings.values[rows], endings.settled[rows] = (
+                streams.values.take(run.columns.signals, axis=1),
+                streams.last >= 0,
+            )
+            endings.ticks[rows] = np.where(streams.last >= 0, streams.last, run.length - 1)
+        return endings
