@@ -1,5 +1,7 @@
 """The `mpsim` command: arguments in, one call, result out."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -68,6 +70,10 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     words = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        # Importing and parsing make many objects and few cycles, and the exit needs no tidying.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
