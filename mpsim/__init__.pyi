@@ -1,5 +1,5 @@
 from . import models
-from .api import copy_examples, draw, examples, latency, load, load_machine, parse, save
+from .api import copy_examples, draw, examples, latency, load, load_machine, parse, plot, save, view
 from .checking import Report, check, check_file
 from .circuit.circuit import Circuit
 from .circuit.graphs import from_graph
@@ -7,6 +7,7 @@ from .engines.simulator import Simulator
 from .engines.stimulus import RandomBits
 from .engines.trace import Trace
 from .errors import MpsimError, Place
+from .explanation import why
 from .formats.node_link import from_json, to_json
 from .formats.verilog import to_verilog
 from .language.machine_writer import machine_source
@@ -52,6 +53,7 @@ __all__ = [
     "minimize",
     "models",
     "parse",
+    "plot",
     "regex_machine",
     "run_tests",
     "save",
@@ -60,4 +62,6 @@ __all__ = [
     "to_verilog",
     "truth_table",
     "verify",
+    "view",
+    "why",
 ]

@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from mpsim.circuit import structure
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.netlist import lower
+from mpsim.engines.simulator import Simulator, checked_count
+from mpsim.engines.trace import Trace
 from mpsim.errors import MpsimError, Place, located, unknown
 from mpsim.files import Folders, PathLike, accessing, bundled, read_text, write_bytes
 from mpsim.formats import node_link
@@ -183,15 +186,61 @@ def save(circuit: Circuit, path: PathLike) -> None:
     beside.save(text.encode())
 
 
-def draw(design: Circuit | Machine, path: PathLike) -> None:
-    """Writes a circuit diagram or a state diagram as `.svg`, `.png`, `.pdf` or `.dot`."""
+def draw(
+    design: Circuit | Machine,
+    path: PathLike,
+    *,
+    depth: int | None = None,
+    tick: int | None = None,
+    stimulus: Params | None = None,
+    simulator: Simulator | None = None,
+) -> None:
+    """Writes a circuit diagram or a state diagram as `.svg`, `.png`, `.pdf` or `.dot`.
+
+    Args:
+        depth: how many levels of parts are open; by default as many as are easy to read.
+        tick: colours what fires then, under `stimulus`.
+        simulator: one of this circuit, to give it an `init`, stuck cells or a seed.
+    """
     from mpsim.views.diagram import diagram
-    from mpsim.views.render import save_diagram
+    from mpsim.views.render import is_picture, save_diagram
     from mpsim.views.state_diagram import state_diagram
 
-    save_diagram(
-        state_diagram(design) if isinstance(design, Machine) else diagram(design), Path(path)
+    path, past = Path(path), None
+    if isinstance(design, Machine) and tick is None:
+        save_diagram(state_diagram(design, is_picture(path)), path)
+        return
+    circuit = as_circuit(design)
+    if tick is not None:
+        simulator = simulator or Simulator(circuit)
+        reach = int(simulator.netlist.reach.max(initial=1))
+        past = simulator.last_ticks(stimulus, checked_count(tick, "a tick") + 1, reach)
+    save_diagram(diagram(circuit, depth, past, is_picture(path)).dot, path)
+
+
+def view(
+    circuit: Circuit,
+    path: PathLike,
+    *,
+    depth: int | None = None,
+    stimulus: Params | None = None,
+    simulator: Simulator | None = None,
+) -> None:
+    """Writes one offline page on which the circuit runs. The arguments are those of `draw`."""
+    from mpsim.views.page import page
+
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise MpsimError(f"a page is written as .html, not as `{Path(path).name}`")
+    write_bytes(
+        Path(path), page(circuit, simulator or Simulator(circuit), stimulus or {}, depth).encode()
     )
+
+
+def plot(trace: Trace, path: PathLike, style: Literal["wave", "raster"] | None = None) -> None:
+    """Writes a trace as `.svg`, `.png` or `.pdf`: a waveform if it is small, and else a raster."""
+    from mpsim.views import plots
+
+    write_bytes(Path(path), plots.trace_picture(trace, plots.check_format(Path(path)), style))
 
 
 def latency(circuit: Circuit) -> int:

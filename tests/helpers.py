@@ -4,6 +4,7 @@ import mpsim
 
 EXAMPLES = mpsim.examples()
 SCALER = EXAMPLES["basics/scaler.mp"]
+MODELS = EXAMPLES["models/maxnet.mp"].parent
 
 
 def circuit(body, **params):

@@ -55,6 +55,11 @@ class Circuit:
         sizes = f"{counted(self.cell_count, 'cell')}, {counted(self.fiber_count, 'fiber')}"
         return f"<Circuit {self.name}: {sizes}>"
 
+    def _repr_svg_(self) -> str | None:
+        from mpsim.views.notebook import picture
+
+        return picture(self)
+
     @property
     def graph(self) -> "nx.MultiDiGraph":
         """An array is one node, and a matrix one edge; `edges.py` describes the edges."""

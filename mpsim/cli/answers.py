@@ -15,6 +15,7 @@ from mpsim.cli import options
 from mpsim.cli.console import emit, say, width
 from mpsim.cli.progress import progress
 from mpsim.errors import MpsimError, Place, counted, located
+from mpsim.files import write_bytes
 from mpsim.formats.matrices import read_matrix
 from mpsim.formats.traces import as_text, csv_rows
 
@@ -33,6 +34,7 @@ def recall(
     trials: Annotated[int, typer.Option(metavar="N", help="Noisy copies of each probe.")] = 1,
     ticks: Annotated[int | None, typer.Option(metavar="N", help="Give up after this many.")] = None,
     format: Literal["text", "json"] = "text",
+    plot: options.Plot = None,
     first: options.First = None,
     threshold: options.Threshold = None,
     engine: options.Engine = "auto",
@@ -56,8 +58,14 @@ def recall(
         shown = models.with_noise(memory.checked(patterns), noise or 0, trials, seed)
         clean = patterns.values.repeat(trials, axis=0)
         names = [patterns.label(k) for k in range(len(patterns)) for _ in range(trials)]
+    plot_format = options.plot_format(plot)
     with progress("recalling") as report:
         results = memory.recall(shown, ticks, report)
+
+    if plot:
+        from mpsim.views.model_plots import recall_picture
+
+        write_bytes(plot, recall_picture(circuit, memory, shown, clean, results, plot_format))
 
     back = sum(
         r.outcome in ("stored", "complement", "spurious") and (r.state == c).all()

@@ -1,4 +1,4 @@
-"""The commands that write files: draw, compile, convert and examples."""
+"""The commands that write files: compile, convert and examples."""
 
 from pathlib import Path
 from typing import Annotated
@@ -11,28 +11,6 @@ from mpsim.cli import options
 from mpsim.cli.console import emit, note, say
 from mpsim.errors import counted
 from mpsim.files import read_text
-
-
-def draw(
-    output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="OUT", help="A .svg, .png, .pdf or .dot file.")
-    ],
-    file: options.FileOrRegex = None,
-    net: Annotated[
-        bool, typer.Option("--net", help="Draw a machine's net, not its states.")
-    ] = False,
-    regex: options.Regex = None,
-    minimize: options.Minimize = False,
-    top: options.Top = None,
-    set_: options.Set = None,
-    start: options.Start = None,
-    include: options.Include = None,
-    labels: options.Labels = None,
-) -> None:
-    """Draw a circuit, or a machine's state diagram."""
-    design = options.design(file, set_, top, start, include, labels, regex)
-    design = mpsim.minimize(api.as_machine(design)) if minimize else design
-    mpsim.draw(api.as_circuit(design) if net else design, output)
 
 
 def compile_machine(

@@ -51,10 +51,22 @@ Source = Annotated[
 ]
 Seed = Annotated[int, typer.Option(metavar="N", min=0, help="The seed of all that is random.")]
 Engine = Annotated[str, typer.Option(metavar="NAME", help=f"One of: {', '.join(ENGINES)}.")]
+Plot = Annotated[
+    Path | None, typer.Option(metavar="OUT.png", help="Also draw a figure, as .png, .svg or .pdf.")
+]
 First = Annotated[int | None, typer.Option(metavar="N", help="Read only this many patterns.")]
 Threshold = Annotated[
     float | None, typer.Option(metavar="T", help="In a table that is not binary, +1 is above this.")
 ]
+
+
+def plot_format(path: Path | None) -> str:
+    """Checked before the work, which may be long."""
+    if path is None:
+        return ""
+    from mpsim.views.plots import check_format
+
+    return check_format(path)
 
 
 def numbers(flag: str, text: str) -> list[exact.Number]:

@@ -15,14 +15,15 @@ from mpsim.cli.console import UNDECIDED, emit, note, width
 from mpsim.cli.progress import progress
 from mpsim.engines.runs import SETTLED
 from mpsim.engines.simulator import PATIENCE
-from mpsim.engines.trace import Trace
+from mpsim.engines.trace import Trace, join
 from mpsim.errors import MpsimError, counted, unknown
 from mpsim.formats import traces
 from mpsim.machines.canonical import LAG
 
-Format = Literal["wave", "grid", "csv", "json"]
+Format = Literal["wave", "grid", "raster", "csv", "json", "vcd"]
 
-_EXTENSIONS: dict[str, Format] = {".csv": "csv", ".json": "json", ".txt": "wave"}
+_EXTENSIONS: dict[str, Format] = {".csv": "csv", ".json": "json", ".txt": "wave", ".vcd": "vcd"}
+_PICTURES = (".svg", ".png", ".pdf")
 _GLANCE = 200  # ticks at each end of a long waveform that nobody asked for in full
 
 
@@ -62,7 +63,14 @@ def run(
     labels: options.Labels = None,
 ) -> None:
     """Simulate a circuit or a machine, and print a waveform or write a trace."""
-    if output is not None:
+    is_picture = output is not None and output.suffix.lower() in _PICTURES
+    if format not in (
+        (None, "wave", "raster") if is_picture else (None, *_EXTENSIONS.values(), "grid")
+    ):
+        raise MpsimError(
+            "a raster needs -o with .svg, .png or .pdf, and those take only `wave` and `raster`"
+        )
+    if output is not None and not is_picture:
         format = format or _format_of(output)
     design = options.design(file, set_, top, start, include, labels, regex)
     circuit = (
@@ -86,7 +94,10 @@ def run(
         pieces = _followed(
             simulator.stream(given, ticks, watched, until), last, lambda done: report(done, total)
         )
-        emit(_text(pieces, format, circuit.meta.get("shape")), output)
+        if output is not None and is_picture:
+            mpsim.plot(join(pieces), output, format and ("wave" if format == "wave" else "raster"))
+        else:
+            emit(_text(pieces, format, circuit), output)
     if until is not None and not last[0].stopped:
         what = "the circuit has not settled" if until == SETTLED else f"`{until}` has not fired"
         note(f"{what} after {counted(simulator.tick, 'tick')}")
@@ -95,7 +106,7 @@ def run(
 
 def _format_of(output: Path) -> Format:
     if output.suffix.lower() not in _EXTENSIONS:
-        raise unknown("trace format", output.suffix, _EXTENSIONS)
+        raise unknown("trace format", output.suffix, [*_EXTENSIONS, *_PICTURES])
     return _EXTENSIONS[output.suffix.lower()]
 
 
@@ -108,14 +119,19 @@ def _followed(
         yield piece
 
 
-def _text(pieces: Iterable[Trace], format: Format | None, shape: object) -> Iterator[str]:
+def _text(pieces: Iterable[Trace], format: Format | None, circuit: mpsim.Circuit) -> Iterator[str]:
     if format in ("csv", "json"):
         yield from traces.csv_pieces(pieces) if format == "csv" else traces.json_pieces(pieces)
+        return
+    if format == "vcd":
+        from mpsim.formats.vcd import vcd_pieces
+
+        yield from vcd_pieces(pieces, circuit.name)
         return
     from mpsim.views import terminal
 
     if format == "grid":
-        yield from terminal.grid(pieces, shape)
+        yield from terminal.grid(pieces, circuit.meta.get("shape"))
     elif format == "wave":
         yield from terminal.waveforms(pieces, width())
     else:

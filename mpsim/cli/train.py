@@ -13,7 +13,7 @@ from mpsim.cli.answers import score_of
 from mpsim.cli.console import FAILED, note, say, width
 from mpsim.cli.progress import progress
 from mpsim.errors import MpsimError, counted
-from mpsim.files import refuse_overwrite
+from mpsim.files import refuse_overwrite, write_bytes
 
 app = typer.Typer(no_args_is_help=True, help="Make a memory or a learner from data, as a circuit.")
 
@@ -63,6 +63,7 @@ def _memorise(
     output: Path,
     first: int | None,
     threshold: float | None,
+    plot: Path | None,
     seed: int,
     build: Callable[["models.Patterns", "models.Progress"], mpsim.Circuit],
 ) -> None:
@@ -70,6 +71,7 @@ def _memorise(
 
     patterns = models.read_patterns(data, first, threshold)
     _check_output(output)
+    format = options.plot_format(plot)
     try:
         with progress("training") as report:
             circuit = build(patterns, report)
@@ -78,6 +80,10 @@ def _memorise(
         note(error.message)
         raise typer.Exit(FAILED) from None
     mpsim.save(circuit, output)
+    if plot:
+        from mpsim.views.model_plots import memory_picture
+
+        write_bytes(plot, memory_picture(circuit, format))
     if len(patterns.shape) == 2:
         shown = patterns.values[:_MOST_PICTURES].reshape(-1, *patterns.shape)
         say(
@@ -104,10 +110,13 @@ def hamming(
     output: Net,
     first: options.First = None,
     threshold: options.Threshold = None,
+    plot: options.Plot = None,
     seed: options.Seed = 0,
 ) -> None:
     """A memory that picks the nearest stored pattern."""
-    _memorise(data, output, first, threshold, seed, lambda patterns, _: models.hamming(patterns))
+    _memorise(
+        data, output, first, threshold, plot, seed, lambda patterns, _: models.hamming(patterns)
+    )
 
 
 @app.command()
@@ -118,10 +127,13 @@ def hopfield(
     order: Literal["sequential", "random", "sync"] = "sequential",
     first: options.First = None,
     threshold: options.Threshold = None,
+    plot: options.Plot = None,
     seed: options.Seed = 0,
 ) -> None:
     """A memory of spin cells that vote on one another."""
-    _memorise(data, output, first, threshold, seed, lambda p, _: models.hopfield(p, rule, order))
+    _memorise(
+        data, output, first, threshold, plot, seed, lambda p, _: models.hopfield(p, rule, order)
+    )
 
 
 @app.command()
@@ -138,6 +150,7 @@ def bgn(
     rate: Rate = None,
     first: options.First = None,
     threshold: options.Threshold = None,
+    plot: options.Plot = None,
     seed: options.Seed = 0,
 ) -> None:
     """A bistable gradient network."""
@@ -155,7 +168,7 @@ def bgn(
             progress=report,
         )
 
-    _memorise(data, output, first, threshold, seed, build)
+    _memorise(data, output, first, threshold, plot, seed, build)
 
 
 def _learn(
@@ -163,6 +176,7 @@ def _learn(
     output: Path,
     columns: tuple[list[str] | None, list[str] | None],
     holdout: float | None,
+    plot: Path | None,
     seed: int,
     train: Callable[["models.Samples", "models.Progress"], "models.Trained"],
 ) -> None:
@@ -171,10 +185,15 @@ def _learn(
     )
     samples = models.read_samples(data, targets, ignored)
     _check_output(output)
+    format = options.plot_format(plot)
     shares = models.split(samples, holdout, seed) if holdout else (samples,)
     with progress("training") as report:
         trained = train(shares[0], report)
     mpsim.save(trained.circuit, output)
+    if plot:
+        from mpsim.views.model_plots import learner_picture
+
+        write_bytes(plot, learner_picture(trained, shares[0], format))
     classes = trained.circuit.meta.get("classes")
     kind = f"{len(classes)} classes" if classes else "numeric targets"
     say(f"{output}: {kind}; {trained.summary}")
@@ -194,6 +213,7 @@ def correlation(
     holdout: Holdout = None,
     classes: Classes = None,
     rate: Annotated[float, typer.Option(metavar="ETA", help="Scales the whole matrix.")] = 1.0,
+    plot: options.Plot = None,
     seed: options.Seed = 0,
 ) -> None:
     """A correlation matrix memory, from keys to recollections."""
@@ -201,7 +221,7 @@ def correlation(
     def train(samples: models.Samples, _: models.Progress) -> models.Trained:
         return models.correlation(samples, rate=rate, classes=classes)
 
-    _learn(data, output, (target, ignore), holdout, seed, train)
+    _learn(data, output, (target, ignore), holdout, plot, seed, train)
 
 
 @app.command()
@@ -221,6 +241,7 @@ def perceptron(
         bool, typer.Option("--fixed-threshold", help="Never move it.")
     ] = False,
     raw: Raw = False,
+    plot: options.Plot = None,
     seed: options.Seed = 0,
 ) -> None:
     """A perceptron, for two classes or more."""
@@ -239,7 +260,7 @@ def perceptron(
             progress=report,
         )
 
-    _learn(data, output, (target, ignore), holdout, seed, train)
+    _learn(data, output, (target, ignore), holdout, plot, seed, train)
 
 
 @app.command()
@@ -257,6 +278,7 @@ def lms(
     epochs: Epochs = None,
     goal: Goal = None,
     raw: Raw = False,
+    plot: options.Plot = None,
     seed: options.Seed = 0,
 ) -> None:
     """Linear cells, by least mean squares."""
@@ -274,7 +296,7 @@ def lms(
             progress=report,
         )
 
-    _learn(data, output, (target, ignore), holdout, seed, train)
+    _learn(data, output, (target, ignore), holdout, plot, seed, train)
 
 
 Activation = Literal["bipolar", "sigmoid", "linear"]
@@ -302,6 +324,7 @@ def mlp(
     ] = None,
     clip: Annotated[bool, typer.Option("--clip", help="No error beyond a class's target.")] = False,
     raw: Raw = False,
+    plot: options.Plot = None,
     seed: options.Seed = 0,
 ) -> None:
     """Layers of graded cells, by backpropagation."""
@@ -325,4 +348,4 @@ def mlp(
             progress=report,
         )
 
-    _learn(data, output, (target, ignore), holdout, seed, train)
+    _learn(data, output, (target, ignore), holdout, plot, seed, train)

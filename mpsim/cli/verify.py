@@ -13,7 +13,7 @@ from mpsim import api
 from mpsim.cli import options
 from mpsim.cli.console import BAD_INPUT, FAILED, UNDECIDED, emit, report, say, width
 from mpsim.engines.words import flat_inputs, symbol_inputs
-from mpsim.errors import MpsimError, Place, counted, located, unknown
+from mpsim.errors import MpsimError, Place, located, unknown
 from mpsim.files import is_folder
 from mpsim.formats.machine_files import EXTENSIONS
 from mpsim.proofs.portfolio import METHODS
@@ -156,16 +156,11 @@ def _alphabet(design: mpsim.Circuit | mpsim.Machine, mapping: dict[str, str]) ->
 
 
 def _lines(file: Path, verdict: mpsim.Verdict, command: list[str]) -> Iterator[str]:
-    start = "" if verdict.from_tick is None else f" from tick {verdict.from_tick}"
-    scope = f"at lag {verdict.lag}{start}, on {verdict.streams}"
-    if isinstance(verdict, mpsim.Undecided):
-        depth = counted(verdict.depth, "tick")
-        yield f"{file}: undecided {scope}: no difference to a depth of {depth}"
-    elif isinstance(verdict, mpsim.Refuted):
-        yield f"{file}: refuted {scope}"
+    yield f"{file}: {verdict.summary()}" + f" ({verdict.method})" * isinstance(
+        verdict, mpsim.Proved
+    )
+    if isinstance(verdict, mpsim.Refuted):
         yield from (f"  {line}".rstrip() for line in _refutation(verdict, command))
-    else:
-        yield f"{file}: proved {scope} ({verdict.method})"
 
 
 def _refutation(verdict: mpsim.Refuted, command: list[str]) -> Iterator[str]:

@@ -22,6 +22,7 @@ class Scaled(NamedTuple):
     weight: Array  # float64, a fiber each; 0 for a veto
     threshold: Array
     slack: Array
+    unit: Array  # what each cell's numbers were multiplied by
 
 
 def scale(netlist: Netlist) -> Scaled:
@@ -45,7 +46,7 @@ def scale(netlist: Netlist) -> Scaled:
     if (wide := netlist.is_exact & ~fits).any():
         terms = np.bincount(fibers.target, minlength=size)[wide] + 2
         slack[wide] = terms * (bound[wide] * np.finfo(float).eps + np.finfo(float).tiny)
-    return Scaled(weight, threshold, slack)
+    return Scaled(weight, threshold, slack, np.where(scaled, factor, 1))
 
 
 def wide_sums(netlist: Netlist) -> str | None:

@@ -1,7 +1,10 @@
 """The one way to run a circuit."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from mpsim.circuit import exact
 from mpsim.circuit.circuit import Circuit
@@ -39,6 +42,10 @@ class Simulator:
         seed: for `order random` and `RandomBits`.
         init: values at tick 0, in place of the cells' own.
         stuck: signals that keep one value throughout.
+
+    Attributes:
+        netlist, running: the lowered circuit, and that with its stuck signals cut off.
+        initial: each signal's value at tick 0.
     """
 
     def __init__(
@@ -57,13 +64,13 @@ class Simulator:
             )
         self.netlist = circuit if isinstance(circuit, Netlist) else lower(circuit)
         self.seed = checked_count(seed, "a seed")
-        self._stuck, held = self.netlist.assign(stuck or {})
-        self._running = self.netlist.with_stuck(self._stuck, held)
-        self._initial = self.netlist.initial_values(init or {})
-        self._initial[self._stuck] = held
-        catalogue.check(engine, self._running)
-        self._choice = Choice(engine, self._running, self.seed)
-        self._batch_choice = BatchChoice(engine, self._running, self.seed)
+        self.stuck, held = self.netlist.assign(stuck or {})
+        self.running = self.netlist.with_stuck(self.stuck, held)
+        self.initial = self.netlist.initial_values(init or {})
+        self.initial[self.stuck] = held
+        catalogue.check(engine, self.running)
+        self._choice = Choice(engine, self.running, self.seed)
+        self._batch_choice = BatchChoice(engine, self.running, self.seed)
         self._last_choice: Choice | BatchChoice = self._choice
         self.reset()
 
@@ -74,7 +81,7 @@ class Simulator:
 
     def reset(self) -> None:
         """Goes back to before tick 0."""
-        self._choice.load(State.initial(self._initial))
+        self._choice.load(State.initial(self.initial))
         self.tick = 0
         self._interrupted = False
 
@@ -116,6 +123,23 @@ class Simulator:
         trace = self.run({name: [value] for name, value in (inputs or {}).items()}, 1, watch)
         return {name: v[0] if v.ndim > 1 else v[0].item() for name, v in trace.items()}
 
+    def last_ticks(self, stimulus: Values | None, ticks: int, count: int) -> Array:
+        """Runs from tick 0, and gives the last `count` ticks with a column for every signal."""
+        self.reset()
+        run = self._plan(stimulus, ticks, ())
+        every = Columns(
+            self.netlist.directory.signals,
+            np.arange(self.netlist.size, dtype=np.int32),
+            self.netlist.is_bit,
+            self.netlist.is_graded,
+        )
+        first = max(ticks - count, 0)
+        table = every.table(ticks - first)
+        for block in self._go_on(replace(run, columns=every)):
+            kept = block.between(first, ticks)
+            table[kept.first - first : kept.first - first + kept.ticks] = kept.table
+        return table
+
     def run_batch(
         self,
         stimulus: Values | None = None,
@@ -143,7 +167,7 @@ class Simulator:
 
     def _batch(self, run: Run, init: Values) -> batch.Batch:
         self._last_choice = self._batch_choice
-        return batch.plan(run, self.netlist, self._initial, init, self._stuck)
+        return batch.plan(run, self.netlist, self.initial, init, self.stuck)
 
     def _plan(
         self,
@@ -156,7 +180,7 @@ class Simulator:
     ) -> Run:
         if not isinstance(stimulus, Mapping | None):
             raise MpsimError("a stimulus maps the names of inputs to their values")
-        given = Stimulus(self.netlist, stimulus or {}, self.seed, self._stuck, batch=is_batch)
+        given = Stimulus(self.netlist, stimulus or {}, self.seed, self.stuck, batch=is_batch)
         if ticks is None:
             ticks = given.ticks if until is None else PATIENCE
         if ticks is None:
@@ -164,7 +188,7 @@ class Simulator:
         if until is not None and until != SETTLED:
             self.netlist.directory.find(until)
         length = checked_count(ticks, "the number of ticks")
-        return Run(self._running, given, length, self._columns(watch), until, still)
+        return Run(self.running, given, length, self._columns(watch), until, still)
 
     def _columns(self, watch: Iterable[str]) -> Columns:
         directory = self.netlist.directory

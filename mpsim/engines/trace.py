@@ -112,6 +112,11 @@ class Trace(Mapping[str, Array]):
     def __repr__(self) -> str:
         return f"<Trace of {', '.join(self)}: {self.ticks} ticks>"
 
+    def _repr_svg_(self) -> str | None:
+        from mpsim.views.notebook import picture
+
+        return picture(self)
+
     def between(self, start: int, stop: int) -> "Trace":
         """The ticks from `start` up to `stop`, as far as they were recorded."""
         start = max(start, self.first)

@@ -6,21 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.formats.samples import Samples
 from mpsim.models import correlation, mlp, perceptron, predict
+from mpsim.models.memory import coupling
 from mpsim.views.pictures import table
 
 _PAIRS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 _GATES = {"AND": [-1, -1, -1, 1], "NAND": [1, 1, 1, -1], "XOR": [-1, 1, 1, -1]}
-
-
-def _weights(circuit: Circuit) -> Array:
-    fibers, (x, y) = circuit.fibers(), map(circuit.directory.find, "xy")
-    weights = np.zeros((y.size, x.size))
-    weights[fibers.target - y[0], fibers.source - x[0]] = fibers.weight
-    return weights
 
 
 def _vector(values: Array) -> str:
@@ -30,7 +23,7 @@ def _vector(values: Array) -> str:
 def _associate(keys: Array, recollections: Array, probes: Array) -> Iterator[str]:
     net = correlation(Samples.of(keys, recollections)).circuit
     yield "The matrix is"
-    yield from table([["", *(f"{weight:g}" for weight in row)] for row in _weights(net)])
+    yield from table([["", *(f"{weight:g}" for weight in row)] for row in coupling(net, "x", "y")])
     for probe, answer in zip(probes, predict(net, probes).outputs, strict=True):
         yield f"{_vector(probe)} recalls {_vector(answer)}"
 
@@ -62,7 +55,7 @@ def perceptron_example() -> Iterator[str]:
             samples, weights=[0.1, 0.1], threshold=0.05, fixed_threshold=fixed, epochs=100
         )
         threshold = float(result.circuit.node("y")["threshold"])
-        weights = _vector(_weights(result.circuit)[0])
+        weights = _vector(coupling(result.circuit, "x", "y")[0])
         learnt = f"{result.summary}, w = {weights}, threshold {threshold:.6g}"
         yield f"{name}: {result.failure or learnt}"
 

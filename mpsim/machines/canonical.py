@@ -130,7 +130,7 @@ class _Builder:
 
     def _add_cell(self, gate: Gate, threshold: int, init: int = 0) -> None:
         node = cell_node("step", (), "sync", {"threshold": threshold, "init": init})
-        node["note"] = gate.note
+        node["note"], node["is_gate"] = gate.note, gate is not self.start
         if place := gate.place or self.machine.place:
             node["place"] = place
         self.cells[gate] = self.circuit.add_node(self._fresh(gate.name), node)

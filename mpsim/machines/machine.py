@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from mpsim import limits
 from mpsim.circuit.names import Shape, flat_names
-from mpsim.errors import MpsimError, Place, unknown
+from mpsim.errors import MpsimError, Place, counted, unknown
 from mpsim.machines import patterns
 
 ACCEPT = "accept"
@@ -33,7 +33,7 @@ class Gap(NamedTuple):
     guards: list[str]  # the first few, and none if the search gave up
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Machine:
     """A symbol machine if it has `symbols`, and otherwise a wire machine on its `inputs`."""
 
@@ -48,6 +48,17 @@ class Machine:
     enable: str | None = None
     meta: Mapping[str, Any] = field(default_factory=dict)
     place: Place | None = None
+
+    def __repr__(self) -> str:
+        sizes = (
+            f"{counted(len(self.states), 'state')}, {counted(len(self.transitions), 'transition')}"
+        )
+        return f"<Machine {self.name}: {sizes}>"
+
+    def _repr_svg_(self) -> str | None:
+        from mpsim.views.notebook import picture
+
+        return picture(self)
 
     @cached_property
     def wires(self) -> list[str]:

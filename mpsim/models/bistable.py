@@ -69,7 +69,11 @@ def bgn(
             error.circuit = _net(stored, rule, before)
             raise error
         progress(epoch + 1, epochs)
-    return _net(stored, rule, learner.weights())
+    circuit = _net(stored, rule, learner.weights())
+    circuit.meta["curve"] = [
+        float(f"{drift:.3g}") for drift in learner.drifts[:: 1 + epochs // 100]
+    ]
+    return circuit
 
 
 def _net(stored: Patterns, rule: str, weights: Array) -> Circuit:
@@ -102,17 +106,20 @@ class _ContrastiveDivergence:
         self.rng = np.random.default_rng(seed)
         # BLAS keeps a symmetric matrix in one triangle, which halves the work.
         self.upper = np.asfortranarray(np.triu(self.rng.normal(0, 0.001, (size, size)), 1))
+        self.drifts: list[float] = []  # for each epoch, how far the steps led from the patterns
         self.bound = 1e3 * (1 + amplitude**2) * math.sqrt(size)
 
     def epoch(self) -> bool:
         """False if the weights blew up."""
         from scipy.linalg.blas import dsymv, dsyr2
 
+        self.drifts.append(0)
         with np.errstate(over="ignore", invalid="ignore"):
             for start in self.starts[self.rng.permutation(len(self.starts))]:
                 x = start
                 for _ in range(self.steps):
                     x = x + self.dt * (x - x * x * x + dsymv(1.0, self.upper, x))
+                self.drifts[-1] += (x - start) @ (x - start) / self.starts.size
                 dsyr2(self.rate / 2, start - x, start + x, a=self.upper, overwrite_a=True)
                 np.fill_diagonal(self.upper, 0)
             return bool(np.abs(self.upper).max() < self.bound)

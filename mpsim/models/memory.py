@@ -89,16 +89,16 @@ def stored_patterns(circuit: Circuit, size: int) -> Patterns:
     )
 
 
-def coupling(circuit: Circuit) -> Array:
-    """The weights within the array `x`, with a row for each target."""
-    cells, fibers = circuit.directory.find("x").ravel(), circuit.fibers()
-    position = np.full(circuit.directory.signals.count, -1)
-    position[cells] = np.arange(cells.size)
-    inner = fibers.take(
-        (position[fibers.source] >= 0) & (position[fibers.target] >= 0) & ~fibers.veto
+def coupling(circuit: Circuit, source: str = "x", target: str = "x") -> Array:
+    """The weights from one array to another, with a row for each target."""
+    fibers, (columns, rows) = circuit.fibers(), np.full((2, circuit.directory.signals.count), -1)
+    sources, targets = (circuit.directory.find(name).ravel() for name in (source, target))
+    columns[sources], rows[targets] = np.arange(sources.size), np.arange(targets.size)
+    some = fibers.take((columns[fibers.source] >= 0) & (rows[fibers.target] >= 0) & ~fibers.veto)
+    entries = rows[some.target] * sources.size + columns[some.source]
+    return np.bincount(entries, some.weight.astype(float), targets.size * sources.size).reshape(
+        targets.size, -1
     )
-    entries = position[inner.target] * cells.size + position[inner.source]
-    return np.bincount(entries, inner.weight.astype(float), cells.size**2).reshape(cells.size, -1)
 
 
 def energy(circuit: Circuit, states: object) -> Array:

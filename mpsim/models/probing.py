@@ -71,6 +71,13 @@ class Memory:
             progress(len(results), len(rows))
         return results
 
+    def course(self, probe: Array, ticks: int) -> Array:
+        """The cells of `x` at each tick, or a MaxNet's racers at each step."""
+        if self.races:
+            return np.concatenate([values for _, values in self._steps(probe, max(ticks, 2))])
+        init = {"x": probe.reshape(1, *self.cells.shape)}
+        return self.simulator.run_batch(ticks=ticks, watch="x", init=init)["x"].reshape(ticks, -1)
+
     def checked(self, probes: object) -> Array:
         """The probes as rows that fit this net."""
         shape: tuple[int, ...]
@@ -157,7 +164,7 @@ class Memory:
         count = self.cells.size if is_alone else len(self.stored)
         # A lead grows by 1 + 1/count a step, and floats differ by at least e**-40 of their size.
         limit = limit or 100 * (count + 2)
-        for tick, values in self._steps(probe, limit, first=1 if is_alone else 2):
+        for tick, values in self._steps(probe, limit):
             leaders = values == values.max(axis=1, keepdims=True)
             if (over := (leaders | (values == 0)).all(axis=1)).any():
                 return self._won(
@@ -165,11 +172,11 @@ class Memory:
                 )
         return Recall("unsettled", None, limit, np.zeros(self.cells.size, np.int8))
 
-    def _steps(self, probe: Array, limit: int, first: int) -> Iterator[tuple[int, Array]]:
-        """The racers at every second tick from `first`, in pieces, each with its first tick."""
+    def _steps(self, probe: Array, limit: int) -> Iterator[tuple[int, Array]]:
+        """The racers at every step, in pieces, each with its first tick."""
         simulator, stimulus = self.simulator, {"x": probe[None]}
         simulator.reset()
-        simulator.run(stimulus, first)
+        simulator.run(stimulus, 1 if self.model == "maxnet" else 2)
         while simulator.tick <= limit:
             tick = simulator.tick
             length = 2 * max(1, min(max(tick, _FIRST_ROUND), 2**20 // simulator.netlist.size) // 2)

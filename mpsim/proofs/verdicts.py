@@ -5,6 +5,7 @@ from typing import Any
 
 from mpsim.circuit.names import fresh
 from mpsim.engines.trace import Trace
+from mpsim.errors import counted
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,15 @@ class Verdict:
     method: str
     from_tick: int | None  # the circuit's earlier ticks were not compared
     streams: str  # the inputs that counted, in words
+
+    def _repr_svg_(self) -> str | None:
+        from mpsim.views.notebook import picture
+
+        return picture(self)
+
+    def summary(self) -> str:
+        start = "" if self.from_tick is None else f" from tick {self.from_tick}"
+        return f"{type(self).__name__.lower()} at lag {self.lag}{start}, on {self.streams}"
 
     def as_json(self) -> dict[str, Any]:
         result = type(self).__name__.lower()
@@ -33,6 +43,9 @@ class Proved(Verdict):
 @dataclass(frozen=True)
 class Undecided(Verdict):
     depth: int  # there is no difference in this many ticks
+
+    def summary(self) -> str:
+        return f"{super().summary()}: no difference to a depth of {counted(self.depth, 'tick')}"
 
     def as_json(self) -> dict[str, Any]:
         return super().as_json() | {"depth": self.depth}

@@ -1,134 +1,103 @@
-"""A circuit as Graphviz DOT.
-
-A cell shows its name above its threshold. A fiber ends in an arrowhead, and is dashed if its
-weight is negative; a veto ends in the textbook's small circle. Nothing depends on colour.
-"""
-
-from collections import defaultdict
-from typing import Any
+"""A circuit as a diagram, with its inputs on the left and its outputs on the right."""
 
 import graphviz
 import numpy as np
 
-from mpsim import limits
-from mpsim.circuit import exact, fibers
-from mpsim.circuit.cells import Node
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
-from mpsim.circuit.names import flat_name
 from mpsim.errors import counted
+from mpsim.views.canonical_grid import canonical_grid
+from mpsim.views.drawing import Drawing, label
+from mpsim.views.sketch import Box, Link, Sketch, sketch, span
 
-FONT = {"fontname": "Helvetica", "fontsize": "11"}
-
-
-def label(*lines: str) -> str:
-    """Text that Graphviz shows as it is: no escape, entity or HTML in it has any effect."""
-    return graphviz.nohtml("\\n".join(graphviz.escape(s).replace("&", "&amp;") for s in lines if s))
+_MOST_TIDY_LINKS = 120  # past this, Graphviz is told to be quick
 
 
-def diagram(circuit: Circuit) -> graphviz.Digraph:
-    names = circuit.directory.signals
-    single = np.array([not shape for _, shape in names.entries.values()], bool)
-    every = circuit.fibers()
-    lone = np.count_nonzero(single[names.owners(every.source)] & single[names.owners(every.target)])
-    limits.FLAT_GRAPH.check(single.size + int(lone))
-
-    dot = graphviz.Digraph(
-        "circuit",
-        graph_attr={
-            "rankdir": "LR",
-            "nodesep": "0.35",
-            "ranksep": "0.45",
-            **FONT,
-        },
-        node_attr={"margin": "0.04", **FONT},
-        edge_attr={"arrowsize": "0.8", **FONT, "fontsize": "10"},
-    )
-    # Names never become ids, where `node` is a keyword and `:` starts a port.
-    ids = {name: f"n{k}" for k, name in enumerate(names)}
-    own = {name for name in circuit.directory.outputs.names if name in ids}
-    parts = defaultdict(list)
-    for name, node in circuit.nodes():
-        parts[node.get("part", ())].append((ids[name], _node(name, node, name in own)))
-    _add_parts(dot, parts)
-    with dot.subgraph(graph_attr={"rank": "source"}) as left:
-        for name in circuit.inputs:
-            left.node(ids[name])
-    for source, target, edge in circuit.graph.edges(data=True):
-        dot.edge(ids[source], ids[target], **_edge(edge))
-    _add_outputs(dot, circuit, ids)
-    return dot
-
-
-def _add_parts(dot: graphviz.Digraph, parts: dict[tuple[str, ...], list[Any]]) -> None:
-    boxes: dict[tuple[str, ...], graphviz.Digraph] = {(): dot}
-    for path, nodes in parts.items():
-        for depth in range(1, len(path) + 1):
-            if path[:depth] not in boxes:
-                style = {"label": label(path[depth - 1]), "style": "rounded", "color": "gray50"}
-                boxes[path[:depth]] = graphviz.Digraph(f"cluster{len(boxes)}", graph_attr=style)
-        for id_, attributes in nodes:
-            boxes[path].node(id_, **attributes)
-    for path in sorted(boxes.keys() - {()}, key=lambda path: (-len(path), boxes[path].name)):
-        boxes[path[:-1]].subgraph(boxes[path])
-
-
-def _node(name: str, node: Node, is_output: bool) -> dict[str, str]:
-    shape = node.get("shape", ())
-    title = flat_name(
-        name.removeprefix("".join(f"{part}." for part in node.get("part", ()))), shape
-    )
-    if node["kind"] == "input":
-        return {
-            "label": label(title, "real" * ("real" in node)),
-            "shape": "plaintext",
-            "width": "0.3",
-        }
-    kind = "" if node["kind"] == "step" else node["kind"]
-    threshold = f"{'≥' if node['kind'] in ('step', 'sign') else 'θ'} {_span(node['threshold'])}"
-    init = f"init {_span(node['init'])}" if np.any(node["init"] != 0) else ""
-    lines = [title, f"{kind} {node.get('order', '')}".strip(), threshold, init]
-    round_ = "circle" if max(map(len, lines)) <= 5 else "ellipse"
-    outline = {"shape": "box3d", "margin": "0.1"} if shape else {"shape": round_}
-    return {"label": label(*lines), **outline} | ({"penwidth": "2.5"} if is_output else {})
-
-
-def _edge(edge: dict[str, Any]) -> dict[str, str]:
-    weight, delay = edge["weight"], edge["delay"]
-    many = np.size(weight) > 1
-    lines = [
-        counted(np.size(weight), "veto fiber" if edge["veto"] else "fiber") if many else "",
-        ("weight " * many + _span(weight)) if np.any(weight != 1) else "",
-        f"delay {_span(delay)}" if np.any(delay != 1) else "",
+def diagram(
+    circuit: Circuit, depth: int | None = None, past: Array | None = None, summarise: bool = True
+) -> Drawing:
+    if grid := canonical_grid(circuit, past):
+        return grid
+    view = sketch(circuit, depth, summarise)
+    hasty = {"nslimit": "2", "mclimit": "0.2"} if len(view.links) > _MOST_TIDY_LINKS else {}
+    # Graphviz leaves no room for the label of a loop, and an array's has several lines.
+    has_loops = any(k.source == k.target and k.fibers and k.fibers.size > 1 for k in view.links)
+    roomy = {"nodesep": "0.7"} if has_loops else {}
+    drawing = Drawing(past, label=label(view.caption), **hasty, **roomy)
+    ids = _add_boxes(drawing, view)
+    feeds_on = {link.source for link in view.links if link.fibers}
+    for link in view.links:
+        carried = link.fibers or [
+            s for s in view.boxes[link.target].signals if s in set(view.boxes[link.source].signals)
+        ]
+        drawing.edge(ids[link.source], ids[link.target], carried, **_link_style(view, link))
+    is_last = [
+        b.kind == "output" or (b.is_output and k not in feeds_on and b.kind != "input")
+        for k, b in enumerate(view.boxes)
     ]
-    style = {"label": label(*lines)} if any(lines) else {}
-    style |= {"penwidth": "2"} if many else {}
-    if edge["veto"]:
+    for rank, chosen in (
+        ("source", [box.kind == "input" for box in view.boxes]),
+        ("sink", is_last),
+    ):
+        with drawing.dot.subgraph(graph_attr={"rank": rank}) as side:
+            for id_ in np.compress(chosen, ids).tolist():
+                side.node(id_)
+    return drawing
+
+
+def _add_boxes(drawing: Drawing, view: Sketch) -> list[str]:
+    frames: dict[tuple[str, ...], graphviz.Digraph] = {(): drawing.dot}
+    ids = []
+    for box in view.boxes:
+        for path in (box.frame[: k + 1] for k in range(len(box.frame))):
+            if path not in frames:
+                style = {
+                    "label": label(path[-1]),
+                    "labeljust": "l",
+                    "style": "rounded",
+                    "color": "gray50",
+                }
+                frames[path] = graphviz.Digraph(f"cluster{len(frames)}", graph_attr=style)
+        ids.append(drawing.node(box.lines, box.signals, frames[box.frame], **_box_style(box)))
+    for path in sorted(list(frames)[1:], key=len, reverse=True):
+        frames[path[:-1]].subgraph(frames[path])
+    return ids
+
+
+def _box_style(box: Box) -> dict[str, str]:
+    if box.kind in ("input", "output"):
+        return {
+            "shape": "box",
+            "color": "transparent",
+            "width": "0.3",
+            "height": "0.25",
+            "margin": "0.06",
+        }
+    outline = {
+        "part": {"shape": "box", "style": "rounded", "margin": "0.1", "group": "parts"},
+        "array": {"shape": "box3d", "margin": "0.12"},
+        "cell": {"shape": "circle" if max(map(len, box.lines)) <= 6 else "ellipse"},
+    }
+    return outline[box.kind] | ({"penwidth": "2.5"} if box.is_output else {})
+
+
+def _link_style(view: Sketch, link: Link) -> dict[str, str]:
+    if (some := link.fibers) is None:
+        return {"arrowhead": "none", "color": "gray40", "weight": "0"}
+    if view.boxes[link.target].kind == "part":
+        signals = np.unique(some.source).size
+        return {"label": counted(signals, "signal"), "penwidth": "1.8"} if signals > 1 else {}
+    is_veto, many = bool(some.veto[0]), some.size > 1
+    # A loop's label stays narrow, so that it clears the fibers that arrive beside it.
+    weights = span(some.weight)
+    is_wrapped = many and link.source == link.target and " to " in weights
+    lines = [
+        counted(some.size, "veto fiber" if is_veto else "fiber") * many,
+        "weight" * is_wrapped,
+        ("weight " * (many and not is_wrapped) + weights) * bool((some.weight != 1).any()),
+        f"delay {span(some.delay)}" * bool((some.delay != 1).any()),
+    ]
+    style = ({"label": label(*lines)} if any(lines) else {}) | ({"penwidth": "1.8"} if many else {})
+    if is_veto:
         return style | {"arrowhead": "odot", "arrowsize": "1", "color": "firebrick"}
-    return style | ({"style": "dashed", "color": "navy"} if np.all(weight < 0) else {})
-
-
-def _add_outputs(dot: graphviz.Digraph, circuit: Circuit, ids: dict[str, str]) -> None:
-    """A cell that is shown under its own name has a heavy outline instead of a second label."""
-    names, order = circuit.directory.signals, list(ids.values())
-    right = graphviz.Digraph(graph_attr={"rank": "sink"})
-    for k, (name, signals) in enumerate(circuit.directory.outputs.items()):
-        if name in ids:
-            continue
-        right.node(f"o{k}", label(flat_name(name, signals.shape)), shape="plaintext", width="0.3")
-        owners = names.owners(signals.ravel())
-        for group in fibers.groups(owners):
-            index = tuple(map(int, np.unravel_index(group[0], signals.shape)))
-            which = {"label": label(flat_name("", index))} if len(group) == 1 and index else {}
-            dot.edge(order[owners[group[0]]], f"o{k}", arrowhead="none", style="dotted", **which)
-    dot.subgraph(right)
-
-
-def _span(values: exact.Number | Array) -> str:
-    low, high = (_short(exact.number(end(np.asarray(values)))) for end in (np.min, np.max))
-    return low if low == high else f"{low} to {high}"
-
-
-def _short(number: exact.Number) -> str:
-    text = exact.text(number)
-    return text if len(text) <= 10 else f"≈{float(number):.4g}"
+    return style | ({"style": "dashed", "color": "navy"} if (some.weight < 0).all() else {})

@@ -13,22 +13,27 @@ from mpsim.files import write_bytes
 PICTURES = (".svg", ".png", ".pdf")
 _TEXT = (".dot", ".gv")
 _MOST_STATEMENTS = 4_000
-_SECONDS = 30
+_SECONDS = 10
 _TOO_LARGE = "write a .dot file instead, or draw one of its parts with --top"
 
 # pygraphviz's wheels hold Graphviz itself, for machines without `dot`.
 _BUNDLED_DOT = """
 import sys, pygraphviz
 graph = pygraphviz.AGraph(string=sys.stdin.buffer.read().decode())
-sys.stdout.buffer.write(graph.draw(format=sys.argv[1], prog="dot"))
+sys.stdout.buffer.write(graph.draw(format=sys.argv[1], prog="dot", args=" ".join(sys.argv[2:])))
 """
 
 
+def is_picture(path: Path) -> bool:
+    if path.suffix.lower() not in PICTURES + _TEXT:
+        raise unknown("diagram format", path.suffix, PICTURES + _TEXT)
+    return path.suffix.lower() in PICTURES
+
+
 def save_diagram(dot: graphviz.Digraph, path: Path) -> None:
-    suffix = path.suffix.lower()
-    if suffix not in PICTURES + _TEXT:
-        raise unknown("diagram format", suffix, PICTURES + _TEXT)
-    write_bytes(path, dot.source.encode() if suffix in _TEXT else render(dot, suffix[1:]))
+    write_bytes(
+        path, render(dot, path.suffix.lower()[1:]) if is_picture(path) else dot.source.encode()
+    )
 
 
 def render(dot: graphviz.Digraph, format: str) -> bytes:
@@ -36,8 +41,11 @@ def render(dot: graphviz.Digraph, format: str) -> bytes:
         size = f"{len(dot.body):,} nodes and edges; the limit for a picture is {_MOST_STATEMENTS:,}"
         raise MpsimError(f"too large: {size}", hint=_TOO_LARGE)
     system = shutil.which("dot")
+    # A bitmap is drawn finer than a screen, but never so large that it takes long.
+    sizes = ["-Gdpi=120", "-Gsize=30,30"] * (format == "png")
     # -P keeps a `pygraphviz.py` in the current folder from being run.
     command = [system, f"-T{format}"] if system else [sys.executable, "-Pc", _BUNDLED_DOT, format]
+    command += sizes
     try:
         done = subprocess.run(
             command, input=dot.source.encode(), capture_output=True, timeout=_SECONDS

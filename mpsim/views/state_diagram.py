@@ -4,20 +4,30 @@ from collections import defaultdict
 
 import graphviz
 
+from mpsim.errors import counted
 from mpsim.machines.machine import ACCEPT, EMPTY_MOVE, Machine, Transition
-from mpsim.views.diagram import FONT, label
+from mpsim.views.drawing import label, new_graph
 
 _MOST_LINES = 5  # of an edge's label
+_MOST_LABELLED = 90  # edges
 _WIDEST = 40
 
 
-def state_diagram(machine: Machine) -> graphviz.Digraph:
-    dot = graphviz.Digraph(
-        "machine",
-        graph_attr={"rankdir": "LR", "nodesep": "0.3", "ranksep": "0.4", **FONT},
-        node_attr={"margin": "0.03", **FONT},
-        edge_attr={"arrowsize": "0.7", **FONT, "fontsize": "10"},
-    )
+def state_diagram(machine: Machine, summarise: bool = True) -> graphviz.Digraph:
+    pairs = len({(transition.source, transition.target) for transition in machine.transitions})
+    is_summary = summarise and pairs > _MOST_LABELLED
+    caption = f"A summary, without labels, of {counted(len(machine.transitions), 'transition')}"
+    quick = {
+        "layout": "neato",
+        "overlap": "false",
+        "sep": "+12",
+        "maxiter": "100",
+        "outputorder": "edgesfirst",
+        "label": caption,
+    }
+    dot = new_graph("machine", **quick if is_summary else {})
+    dot.node_attr.update(style="filled", fillcolor="white")
+    dot.edge_attr.update({"color": "gray45", "arrowsize": "0.5"} if is_summary else {})
     ids: dict[str | None, str] = {state: f"n{k}" for k, state in enumerate(machine.states)}
     for state in machine.states:
         moore = machine.moore.get(state, frozenset())
@@ -25,7 +35,7 @@ def state_diagram(machine: Machine) -> graphviz.Digraph:
         shape = "circle" if max(map(len, lines)) <= 6 else "ellipse"
         dot.node(ids[state], label(*lines), shape=shape, peripheries=str(1 + (ACCEPT in moore)))
     for k, state in enumerate(machine.starts):
-        dot.node(f"start{k}", "", shape="point", width="0.06")
+        dot.node(f"start{k}", "", shape="point", width="0.06", fillcolor="black")
         dot.edge(f"start{k}", ids[state])
 
     between: dict[tuple[str, str | None], dict[str, list[str]]] = defaultdict(
@@ -40,7 +50,9 @@ def state_diagram(machine: Machine) -> graphviz.Digraph:
     for (source, target), guards in between.items():
         lines = [_listed(list(dict.fromkeys(some))) + answer for answer, some in guards.items()]
         more = [f"and {len(lines) - _MOST_LINES} more"] * (len(lines) > _MOST_LINES)
-        dot.edge(ids[source], ids[target], label(*lines[:_MOST_LINES], *more))
+        dot.edge(
+            ids[source], ids[target], None if is_summary else label(*lines[:_MOST_LINES], *more)
+        )
     return dot
 
 

@@ -1,6 +1,7 @@
 """A trace as text: a waveform that fits a window, or a grid that shows arrays as pictures."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Literal
 
 import numpy as np
 from rich.cells import cell_len
@@ -11,12 +12,13 @@ from mpsim.engines.trace import Trace, join
 
 _WIDEST_NUMBER = 64  # bits; a longer array gets a row for each element
 _STRETCH = 10_000  # ticks
+_SPELLINGS: dict[str, Callable[[Any], str]] = {"bit": lambda v: "▁▇"[int(v)], "number": str}
 _SHADES = " ░▒▓█"
 
 
 def waveform(trace: Trace, width: int = 100) -> str:
     """A row a signal, in bands of `width` columns. An array of bits is a number, as in tests."""
-    rows = list(_rows(trace))
+    rows = list(_texts(trace))
     margin = max(cell_len(name) for name in ["tick", *(name for name, _, _ in rows)]) + 2
     texts = [cells for _, cells, is_bit in rows if not is_bit]
     column = max((len(cell) + 1 for cells in texts for cell in set(cells)), default=2)
@@ -71,17 +73,32 @@ def glance(pieces: Iterable[Trace], ticks: int, width: int) -> Iterator[str]:
     yield waveform(tail.between(end - ticks, end), width)
 
 
-def _rows(trace: Trace) -> Iterator[tuple[str, list[str], bool]]:
+def rows_of(
+    trace: Trace,
+) -> Iterator[tuple[str, Array, Literal["bit", "number", "sign", "graded"]]]:
+    """The rows of a waveform, in which a row of bits is one number with element 0 lowest."""
+    columns = trace.columns
     for name, values in trace.items():
-        columns = trace.columns.names.numbers(name)
-        bits = trace.columns.is_bit[columns.ravel()]
-        if columns.ndim == 1 and bits.all() and columns.size <= _WIDEST_NUMBER:
-            powers = 2 ** np.arange(columns.size, dtype=np.uint64)
-            yield name, list(map(str, (values.astype(np.uint64) @ powers).tolist())), False
+        own = columns.names.numbers(name)
+        if own.ndim == 1 and columns.is_bit[own].all() and 1 < own.size <= _WIDEST_NUMBER:
+            yield (
+                name,
+                values.astype(np.uint64) @ 2 ** np.arange(own.size, dtype=np.uint64),
+                "number",
+            )
             continue
-        table = values.reshape(trace.ticks, columns.size).T.tolist()
-        for flat, row, is_bit in zip(flat_names(name, columns.shape), table, bits, strict=True):
-            yield flat, ["▁▇"[int(v)] if is_bit else f"{v:.4g}" for v in row], is_bit
+        table = values.reshape(trace.ticks, own.size).T
+        for flat, row, k in zip(flat_names(name, own.shape), table, own.flat, strict=True):
+            yield (
+                flat,
+                row,
+                "bit" if columns.is_bit[k] else "graded" if columns.is_graded[k] else "sign",
+            )
+
+
+def _texts(trace: Trace) -> Iterator[tuple[str, list[str], bool]]:
+    for name, values, kind in rows_of(trace):
+        yield name, list(map(_SPELLINGS.get(kind, "{:.4g}".format), values.tolist())), kind == "bit"
 
 
 def grid(pieces: Iterable[Trace], shape: object = None) -> Iterator[str]:

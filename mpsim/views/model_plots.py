@@ -1,0 +1,196 @@
+"""Figures for `train` and `recall`. Importing this module imports Matplotlib."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from mpsim import models
+from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.exact import Array
+from mpsim.models.memory import coupling, stored_patterns
+from mpsim.views.plots import FILL, INK, figure, rendered, short, styled
+
+_MOST_PATTERNS = 8
+_MARKERS = "os^Dv<>pPX"
+_GRID = 150  # points each way, on which a net's answer is shown
+
+
+def _pattern(axes: Any, values: Array | None, shape: tuple[int, ...], title: str = "") -> None:
+    axes.set(xticks=[], yticks=[])
+    axes.set_title(title, size=8)
+    if values is None:
+        axes.set_frame_on(False)
+    else:
+        axes.imshow(
+            np.atleast_2d(values.reshape(shape)),
+            cmap="Greys",
+            vmin=-1,
+            vmax=1,
+            aspect="equal" if shape[1:] else "auto",
+        )
+
+
+def _curve(axes: Any, curve: Sequence[float], what: str, unit: str) -> None:
+    axes.plot(curve, color=INK, marker="." if len(curve) < 40 else None)
+    axes.set(title="learning curve", xlabel=unit, ylabel=what)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    if min(curve) > 0 and max(curve) > 100 * min(curve):
+        axes.set_yscale("log")
+        axes.yaxis.set_major_formatter("{x:g}")  # the default is a formula
+        axes.yaxis.set_minor_formatter("")
+
+
+def learner_picture(trained: models.Trained, samples: models.Samples, format: str) -> bytes:
+    """The learning curve and, for two inputs, the net's answer all over the plane."""
+    is_plane, circuit = samples.inputs.shape[1] == 2, trained.circuit
+    count = max(bool(trained.curve) + is_plane, 1)
+    with styled():
+        drawn = figure(4.6 * count, 3.8)
+        panels = drawn.subplots(1, count, squeeze=False)[0]
+        if trained.curve:
+            is_perceptron = circuit.meta["model"] == "perceptron"
+            what = "share of mistakes" if is_perceptron else "mean squared error"
+            _curve(
+                panels[0],
+                trained.curve,
+                what,
+                "epoch" if is_perceptron or circuit.meta["model"] == "lms" else "check",
+            )
+        if is_plane:
+            _plane(panels[-1], circuit, samples)
+        elif not trained.curve:
+            _matrix(panels[0], coupling(circuit, "x", "y"))
+        return rendered(drawn, format)
+
+
+def _matrix(axes: Any, weights: Array) -> None:
+    axes.figure.colorbar(axes.imshow(weights, cmap="cividis", aspect="auto"))
+    axes.set(title="weights", xlabel="source", ylabel="target")
+
+
+def _plane(axes: Any, circuit: Circuit, samples: models.Samples) -> None:
+    low, high = samples.inputs.min(axis=0), samples.inputs.max(axis=0)
+    margin = np.where(high > low, high - low, 1) * 0.15
+    xs, ys = np.meshgrid(*np.linspace(low - margin, high + margin, _GRID).T)
+    found = models.predict(circuit, np.column_stack([xs.ravel(), ys.ravel()]))
+    assert samples.targets is not None
+    if classes := circuit.meta.get("classes"):
+        order = {label: k for k, label in enumerate(dict.fromkeys(sorted(found.predictions)))}
+        regions = np.reshape([order[label] for label in found.predictions], xs.shape)
+        axes.contourf(
+            xs,
+            ys,
+            regions,
+            np.arange(len(order) + 1) - 0.5,
+            colors=["white", FILL, "0.75", "#9ecae1"],
+            alpha=0.6,
+        )
+        if len(order) > 1:
+            axes.contour(xs, ys, regions, np.arange(len(order) - 1) + 0.5, colors=INK, linewidths=1)
+        labels = np.unique(samples.targets[:, 0])
+        marks = [
+            axes.scatter(
+                *samples.inputs[samples.targets[:, 0] == label].T,
+                22,
+                "white" if k % 2 else INK,
+                marker=_MARKERS[k % 10],
+                edgecolors=INK,
+            )
+            for k, label in enumerate(labels)
+        ]
+        if len(labels) == len(classes) <= 10:
+            axes.legend(
+                marks,
+                [f" {short(label)}" for label in classes],
+                fontsize=8,
+                loc="upper left",
+                bbox_to_anchor=(1, 1),
+            )
+    else:
+        axes.figure.colorbar(
+            axes.contourf(xs, ys, found.outputs[:, 0].reshape(xs.shape), 12, cmap="cividis")
+        )
+        axes.scatter(*samples.inputs.T, 14, "white", edgecolors=INK)
+    names = [short(name) for name in samples.input_names] or ["x[0]", "x[1]"]
+    axes.set(
+        title="decision boundary" if classes else "the net's answer",
+        xlabel=names[0],
+        ylabel=names[1],
+    )
+
+
+def memory_picture(circuit: Circuit, format: str) -> bytes:
+    """The first stored patterns, the weights and, if the rule has one, the learning curve."""
+    stored, curve = (
+        stored_patterns(circuit, circuit.directory.find("x").size),
+        circuit.meta.get("curve"),
+    )
+    with styled():
+        drawn = figure(9, 5)
+        top, bottom = drawn.subfigures(2, 1, squeeze=False, height_ratios=[1, 2.4]).flat
+        for k, axes in enumerate(top.subplots(1, _MOST_PATTERNS)):
+            _pattern(
+                axes,
+                *(
+                    (stored.values[k], stored.shape, short(stored.label(k)))
+                    if k < len(stored)
+                    else (None, ())
+                ),
+            )
+        panels = bottom.subplots(1, 1 + bool(curve), squeeze=False)[0]
+        _matrix(
+            panels[0],
+            coupling(circuit, "x", "score" if circuit.meta["model"] == "hamming" else "x"),
+        )
+        if curve:
+            _curve(panels[1], list(map(float, curve)), "mean squared drift of a pattern", "epoch")
+        return rendered(drawn, format)
+
+
+def recall_picture(
+    circuit: Circuit,
+    memory: models.Memory,
+    probes: Array,
+    clean: Array,
+    results: list[models.Recall],
+    format: str,
+) -> bytes:
+    """For some probes: the nearest stored pattern, the probe and the result, above the energy."""
+    chosen = np.unique(np.linspace(0, len(results) - 1, _MOST_PATTERNS).astype(int)).tolist()
+    stored = memory.stored
+    with styled():
+        drawn = figure(max(1.1 * len(chosen), 5), 6.4)
+        top, bottom = drawn.subfigures(2, 1, squeeze=False, height_ratios=[1.4, 1]).flat
+        panels, below = top.subplots(3, len(chosen), squeeze=False), bottom.subplots()
+        for column, k in enumerate(chosen):
+            nearest = (
+                int((stored.values @ clean[k].astype(float)).argmax()) if len(stored) else None
+            )
+            title = f"{k}: {results[k].outcome}"
+            _pattern(
+                panels[0, column],
+                None if nearest is None else stored.values[nearest],
+                stored.shape,
+                title,
+            )
+            _pattern(panels[1, column], probes[k], stored.shape)
+            _pattern(panels[2, column], results[k].state, stored.shape)
+            course = memory.course(probes[k], results[k].ticks + 1)
+            heights = course.sum(axis=1) if memory.races else models.energy(circuit, course)
+            below.plot(
+                heights,
+                linestyle=("-", "--", "-.", ":")[column % 4],
+                color=(INK, "#d97706")[column // 4],
+                label=str(k),
+            )
+        for axes, name in zip(panels[:, 0], ("stored", "probe", "result"), strict=True):
+            axes.set_ylabel(name)
+        below.set(
+            xlabel="step" if memory.races else "tick",
+            ylabel="the racers' sum" if memory.races else "energy",
+        )
+        below.xaxis.set_major_locator(MaxNLocator(integer=True))
+        below.legend(title="probe", fontsize=8, ncols=4)
+        return rendered(drawn, format)

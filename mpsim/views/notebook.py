@@ -1,0 +1,28 @@
+"""What a notebook shows for a circuit, a machine, a trace and a verdict."""
+
+from mpsim.circuit.circuit import Circuit
+from mpsim.engines.trace import Trace
+from mpsim.errors import MpsimError
+from mpsim.machines.machine import Machine
+from mpsim.proofs.verdicts import Refuted, Verdict
+from mpsim.views import plots
+from mpsim.views.diagram import diagram
+from mpsim.views.render import render
+from mpsim.views.state_diagram import state_diagram
+
+
+def picture(subject: Circuit | Machine | Trace | Verdict) -> str | None:
+    """SVG, or None if there can be no picture, upon which a notebook shows the `repr`."""
+    try:
+        if isinstance(subject, Circuit | Machine):
+            dot = diagram(subject).dot if isinstance(subject, Circuit) else state_diagram(subject)
+            return render(dot, "svg").decode()
+        if isinstance(subject, Trace):
+            return plots.trace_picture(subject, "svg").decode()
+        if isinstance(subject, Refuted):
+            return plots.trace_picture(
+                subject.trace(), "svg", title=f"refuted at lag {subject.lag}"
+            ).decode()
+        return plots.banner(subject.summary(), "svg").decode()
+    except MpsimError:
+        return None

@@ -1,0 +1,157 @@
+"""One HTML file, without a network or a server, on which a circuit runs."""
+
+import base64
+import contextlib
+import html
+import json
+import math
+import re
+from collections.abc import Mapping
+from importlib import resources
+from typing import Any
+
+import numpy as np
+
+from mpsim import limits
+from mpsim.circuit import exact
+from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.exact import Array
+from mpsim.circuit.fibers import index_by
+from mpsim.circuit.names import picture_shape
+from mpsim.engines.scaling import scale
+from mpsim.engines.shuffle import shuffle_key
+from mpsim.engines.simulator import Simulator
+from mpsim.engines.stimulus import Stimulus
+from mpsim.errors import MpsimError
+from mpsim.models.memory import stored_patterns
+from mpsim.views.diagram import diagram
+from mpsim.views.render import render
+
+_SIGNALS = limits.Limit(50_000, "signals for a page")
+_INPUTS = limits.Limit(4_096, "inputs for a page")
+_FIBERS = limits.Limit(2_000_000, "fibers for a page")
+_PRESET_TICKS = 2_000
+_MOST_PATTERNS = 100
+
+
+def page(
+    circuit: Circuit, simulator: Simulator, stimulus: Mapping[str, Any], depth: int | None = None
+) -> str:
+    """The page starts as `simulator` does, and plays `stimulus` until an input is changed."""
+    netlist = simulator.running
+    _SIGNALS.check(netlist.size)
+    _INPUTS.check(int(netlist.is_input.sum()))
+    _FIBERS.check(netlist.fibers.size)
+    given = Stimulus(
+        simulator.netlist,
+        stimulus,
+        simulator.seed,
+        np.flatnonzero(simulator.netlist.is_input & ~netlist.is_input),
+    )
+    length = _PRESET_TICKS if given.endless else given.ticks or 0
+    limits.ENTRIES.check(50 * length * given.signals.size)
+    data = {
+        "net": _net(simulator),
+        "outputs": list(
+            zip(
+                circuit.directory.outputs.names.flat(),
+                circuit.directory.outputs.signals,
+                strict=True,
+            )
+        ),
+        "preset": {"signals": given.signals.tolist(), "rows": given.block(0, length, 0).tolist()},
+        "pictures": _pictures(circuit),
+        "nodes": {},
+        "edges": {},
+    }
+    svg = "<p>This circuit has no diagram: it is too large, or Graphviz is missing.</p>"
+    with contextlib.suppress(MpsimError):  # the circuit runs all the same
+        drawing = diagram(circuit, depth)
+        svg = render(drawing.dot, "svg").decode()
+        svg = re.sub("<title>[^<]*</title>|<!--.*?-->", "", svg[svg.index("<svg") :])
+        data |= {"nodes": drawing.nodes, "edges": drawing.edges}
+
+    files = resources.files(__name__)
+    parts = {
+        "TITLE": html.escape(circuit.name),
+        "DIAGRAM": svg,
+        # Without `<`, no name can end the script.
+        "DATA": json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+        "STYLE": (files / "page.css").read_text(encoding="utf-8"),
+        "SCRIPT": "".join(
+            (files / f"{name}.js").read_text(encoding="utf-8")
+            for name in ("engine", "views", "controls")
+        ),
+    }
+    # In one pass, so that a name which looks like a placeholder stays a name.
+    return re.sub(
+        r"@@(\w+)@@",
+        lambda found: parts[found[1]],
+        (files / "page.html").read_text(encoding="utf-8"),
+    )
+
+
+def _packed(values: Array, dtype: str) -> str:
+    return base64.b64encode(np.ascontiguousarray(values, dtype).tobytes()).decode()
+
+
+def _net(simulator: Simulator) -> dict[str, Any]:
+    netlist = simulator.running
+    scaled, (starts, order) = scale(netlist), index_by(netlist.fibers.target, netlist.size)
+    fibers, wide = netlist.fibers.take(order), {}
+    for cell in np.flatnonzero(scaled.slack > 0).tolist():
+        numbers = [
+            exact.number(netlist.threshold[cell]),
+            *exact.unpack(fibers.weight[starts[cell] : starts[cell + 1]]),
+        ]
+        unit = math.lcm(*(number.denominator for number in numbers))
+        wide[cell] = [
+            hex(abs(int(n * unit))).replace("0x", "-0x" if n < 0 else "0x") for n in (1, *numbers)
+        ]
+    return {
+        "names": netlist.directory.signals.flat(),
+        "kinds": netlist.kind.tolist(),
+        "init": simulator.initial.tolist(),
+        "thresholds": scaled.threshold.tolist(),
+        "units": scaled.unit.tolist(),
+        "factors": netlist.factor.tolist(),
+        "starts": starts.tolist(),
+        "sources": _packed(fibers.source, "<u4"),
+        "delays": _packed(np.where(netlist.is_inner[order], 0, fibers.delay), "<u4"),
+        "weights": _packed(scaled.weight[order], "<f8"),
+        "vetoes": _packed(fibers.veto, "u1"),
+        "wide": wide,  # for a cell: its unit, its threshold and its weights, as whole numbers
+        "shuffles": [
+            [a.first, a.size, shuffle_key(simulator.seed, a.name)]
+            for a in netlist.ordered
+            if a.random
+        ],
+    }
+
+
+def _pictures(circuit: Circuit) -> list[dict[str, Any]]:
+    """A memory's `x`, on which one can draw, and each output that has rows and columns."""
+    found = [
+        {"name": name, "columns": signals.shape[1], "signals": signals.ravel().tolist()}
+        for name, signals in circuit.directory.outputs.items()
+        if signals.ndim == 2
+    ]
+    cells, nodes = circuit.directory.get("x"), dict(circuit.nodes())
+    is_memory = (
+        nodes.get("x", {}).get("kind") in ("spin", "bistable")
+        or circuit.meta.get("model") == "hamming"
+    )
+    if cells is None or not is_memory:
+        return found
+    stored = stored_patterns(circuit, cells.size)
+    shape = cells.shape if cells.ndim == 2 else picture_shape(circuit.meta.get("shape"), cells.size)
+    patterns = [
+        [stored.label(k), row.tolist()] for k, row in enumerate(stored.values[:_MOST_PATTERNS])
+    ]
+    memory = {
+        "name": "x",
+        "columns": min(shape[-1], 64) if len(shape) == 1 else shape[1],
+        "signals": cells.ravel().tolist(),
+        "patterns": patterns,
+    }
+    return [memory, *(picture for picture in found if picture["name"] != "x")]

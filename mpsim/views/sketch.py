@@ -1,0 +1,185 @@
+"""What a diagram shows: boxes for cells, arrays and closed parts, and links between them."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from mpsim.circuit import exact, fibers
+from mpsim.circuit.cells import Node
+from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.edges import elements
+from mpsim.circuit.exact import Array
+from mpsim.circuit.fibers import Fibers
+from mpsim.circuit.names import flat_name
+from mpsim.errors import MpsimError, counted
+
+# A picture is easy to read up to here, and more is hidden if it can be.
+_FEW_BOXES, _FEW_LINKS = 22, 48
+_SMALL_ARRAY = 8
+_FEW_LINKS_OF_ELEMENTS = 30  # fibers between open arrays cross far more than others
+MOST_LINKS = 400  # that Graphviz lays out in a few seconds
+_MOST_LISTED = 200_000
+
+BoxKind = Literal["input", "cell", "array", "part", "output"]
+
+
+@dataclass
+class Box:
+    kind: BoxKind
+    lines: list[str]
+    signals: list[int] = field(default_factory=list)
+    frame: tuple[str, ...] = ()  # the open parts around it
+    is_output: bool = False  # a cell that is shown under its own name
+
+
+@dataclass
+class Link:
+    source: int  # boxes
+    target: int
+    fibers: Fibers | None  # None for the line to an output's name
+
+
+@dataclass
+class Sketch:
+    boxes: list[Box]
+    links: list[Link]
+    caption: str = ""
+
+
+def sketch(circuit: Circuit, depth: int | None = None, summarise: bool = True) -> Sketch:
+    """The fullest view that is easy to read. `depth` says how many levels of parts are open."""
+    if depth is not None and depth < 0:
+        raise MpsimError(f"a depth is at least 0, not {depth}")
+    deepest = max((len(node.get("part", ())) for _, node in circuit.nodes()), default=0)
+    every = circuit.fibers()
+    views = [
+        (level, opens)
+        for level in ([depth] if depth is not None else range(deepest, -1, -1))
+        for opens in (True, False)
+    ]
+    for level, opens_arrays in views:
+        boxes = _boxes(circuit, level, opens_arrays, lambda node: None)
+        most = _FEW_LINKS_OF_ELEMENTS if opens_arrays else _FEW_LINKS
+        if len(boxes) <= _FEW_BOXES and (links := _links(circuit, every, boxes, most)) is not None:
+            return _with_outputs(circuit, boxes, links)
+    links = _links(circuit, every, boxes, MOST_LINKS if summarise else _MOST_LISTED)
+    if links is not None and (len(boxes) <= MOST_LINKS or not summarise):
+        return _with_outputs(circuit, boxes, links)
+    boxes = _boxes(circuit, 0, False, _family)
+    links = _links(circuit, every, boxes, MOST_LINKS)
+    if links is not None and len(boxes) <= MOST_LINKS:
+        found = _with_outputs(circuit, boxes, links)
+        found.caption = (
+            f"A summary of {counted(circuit.cell_count, 'cell')} and {counted(every.size, 'fiber')}"
+        )
+        return found
+    message = f"too large to draw: even a summary has over {MOST_LINKS} boxes or links"
+    raise MpsimError(message, hint="draw one of its parts with --top, or write a .dot file")
+
+
+def _family(node: Node) -> str | None:
+    """In a summary, all of a machine's transitions are one box, and so is an array of parts."""
+    if "part" in node:
+        return re.sub(r"(\[[0-9]+\])+\Z", "[*]", node["part"][0])
+    return "transitions" if node.get("is_gate") else None
+
+
+def _boxes(
+    circuit: Circuit, depth: int, opens_arrays: bool, family: Callable[[Node], str | None]
+) -> list[Box]:
+    boxes, closed = [], dict[tuple[str, ...], Box]()
+    shown = set(circuit.directory.outputs.names)
+    for name, node in circuit.nodes():
+        signals = circuit.directory.signals.numbers(name).ravel().tolist()
+        part, group = node.get("part", ()), family(node)
+        if group or len(part) > depth:
+            path = (group,) if group else part[: depth + 1]
+            if path not in closed:
+                boxes.append(closed.setdefault(path, Box("part", [path[-1]], frame=path[:-1])))
+            closed[path].signals += signals
+            continue
+        title = name.removeprefix("".join(f"{step}." for step in part))
+        if opens_arrays and len(signals) <= _SMALL_ARRAY:
+            pieces = [
+                (*piece, [signal])
+                for piece, signal in zip(elements(title, node), signals, strict=True)
+            ]
+        else:
+            pieces = [(flat_name(title, node.get("shape", ())), node, signals)]
+        for text, own, some in pieces:
+            kind: BoxKind = (
+                "input" if own["kind"] == "input" else "array" if "shape" in own else "cell"
+            )
+            boxes.append(Box(kind, [text, *_settings(own)], some, part, name in shown))
+    for box in closed.values():
+        box.lines.append(counted(len(box.signals), "cell"))
+    return boxes
+
+
+def _settings(node: Node) -> Iterator[str]:
+    if node["kind"] == "input":
+        yield from ["real"] * ("real" in node)
+        return
+    yield from [node["kind"]] * (node["kind"] != "step")
+    yield from [node["order"]] if "order" in node else []
+    yield f"{'≥' if node['kind'] in ('step', 'sign') else 'θ'} {span(node['threshold'])}"
+    if np.any(node["init"] != 0):
+        yield f"init {span(node['init'])}"
+
+
+def _box_of(circuit: Circuit, boxes: list[Box]) -> Array:
+    found = np.zeros(circuit.directory.signals.count, np.int64)
+    for number, box in enumerate(boxes):
+        found[box.signals] = number
+    return found
+
+
+def _links(circuit: Circuit, every: Fibers, boxes: list[Box], most: int) -> list[Link] | None:
+    """Each fiber between single signals, and each bundle otherwise; None if they are too many."""
+    box = _box_of(circuit, boxes)
+    is_part = np.array([box.kind == "part" for box in boxes], bool)
+    is_single = np.array([len(box.signals) == 1 for box in boxes], bool) & ~is_part
+    source, target = box[every.source], box[every.target]
+    seen = np.flatnonzero((source != target) | ~is_part[source])
+    source, target = source[seen], target[seen]
+    # What becomes of a signal inside a closed part is that part's own affair.
+    is_veto = every.veto[seen] & ~is_part[target]
+    keys = np.where(
+        is_single[source] & is_single[target],
+        -1 - seen,
+        (source * len(boxes) + target) * 2 + is_veto,
+    )
+    if np.unique(keys).size > most:
+        return None
+    return [
+        Link(int(source[g[0]]), int(target[g[0]]), every.take(seen[g])) for g in fibers.groups(keys)
+    ]
+
+
+def _with_outputs(circuit: Circuit, boxes: list[Box], links: list[Link]) -> Sketch:
+    box = _box_of(circuit, boxes)
+    for name, signals in circuit.directory.outputs.items():
+        if name in circuit.directory.signals.entries:
+            continue
+        owners = fibers.groups(box[signals.ravel()])
+        is_apart = 1 < len(owners) == signals.size <= 4 * _SMALL_ARRAY
+        for position, group in enumerate(owners):
+            if is_apart or position == 0:
+                index = np.unravel_index(group[0], signals.shape) if is_apart else signals.shape
+                boxes.append(Box("output", [flat_name(name, tuple(map(int, index)))]))
+            boxes[-1].signals += signals.ravel()[group].tolist()
+            links.append(Link(int(box[signals.flat[group[0]]]), len(boxes) - 1, None))
+    return Sketch(boxes, links)
+
+
+def span(values: exact.Number | Array) -> str:
+    low, high = (_short(exact.number(end(np.asarray(values)))) for end in (np.min, np.max))
+    return low if low == high else f"{low} to {high}"
+
+
+def _short(number: exact.Number) -> str:
+    text = exact.text(number)
+    return text if len(text) <= 10 else f"≈{float(number):.3g}"
