@@ -56,6 +56,7 @@ def real(name: str) -> str:
         name,
         lambda: workloads.kiss2(path, long(10**6)),
         SciPy=5_000,
+        Verilator=50_000,
         Brian2=20_000,
     )
 
@@ -73,6 +74,7 @@ JOBS: dict[str, Callable[[np.random.Generator], str]] = {
         "machine",
         lambda: workloads.machine(rng, sized(2_000), 8, long(10**6)),
         SciPy=10_000,
+        Verilator=20_000,
         Brian2=20_000,
         SuperNeuroMAT=1_000,
     ),

@@ -64,9 +64,9 @@ def _module(net: Net) -> str:
             f"module net(input clk, {ports});",
             *(f"reg c{k} = {net.init[k]};" for k in cells),
             f"assign y = {{{', '.join(names[k] for k in net.outputs[::-1])}}};",
-            "always @(posedge clk or negedge clk) begin",
-            *(rule.replace(" + ", " +\n") for rule in rules),
-            "end endmodule\n",
+            # Verilator takes many minutes over one block that holds every cell.
+            *("always @(posedge clk or negedge clk) " + r.replace(" + ", " +\n") for r in rules),
+            "endmodule\n",
         ]
     )
 

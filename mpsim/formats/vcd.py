@@ -42,7 +42,8 @@ def vcd_pieces(pieces: Iterable[Trace], top: str) -> Iterator[str]:
 
 def _drained(text: io.StringIO) -> str:
     written = text.getvalue()
-    text.seek(0), text.truncate()
+    text.seek(0)
+    text.truncate()
     return written
 
 

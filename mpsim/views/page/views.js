@@ -16,7 +16,7 @@ const brief = value => String(+value.toPrecision(4));
 
 // A number of units, exactly if it is whole or a ratio of wholes.
 function amount(count, unit) {
-  if (typeof count !== "bigint" && (!Number.isSafeInteger(count) || unit === 1)) return String(+count.toPrecision(15));
+  if (typeof count !== "bigint" && !Number.isSafeInteger(count)) return String(+(count / unit).toPrecision(6));
   let [a, b] = [count, unit].map(BigInt);
   const [above, below] = [a, b];
   while (b) [a, b] = [b, a % b];
