@@ -36,7 +36,7 @@ def long(ticks: int) -> int:
 
 
 def net(name: str, build: Callable[[], workloads.Workload], **ticks: int) -> str:
-    """`ticks` names the peers. Those left out take too long to build at this size."""
+    """`ticks` names the peers. Those left out take too long to build or run at this size."""
     kinds = {kind.__name__: kind for kind in (SciPy, Verilator, Brian2, SuperNeuroMAT)}
     chosen = [peer for peer in ticks if peer not in options.without]
     chosen = chosen[:1] if options.quick and name != "small" else chosen
@@ -56,7 +56,6 @@ def real(name: str) -> str:
         name,
         lambda: workloads.kiss2(path, long(10**6)),
         SciPy=5_000,
-        Verilator=50_000,
         Brian2=20_000,
     )
 
@@ -74,7 +73,6 @@ JOBS: dict[str, Callable[[np.random.Generator], str]] = {
         "machine",
         lambda: workloads.machine(rng, sized(2_000), 8, long(10**6)),
         SciPy=10_000,
-        Verilator=20_000,
         Brian2=20_000,
         SuperNeuroMAT=1_000,
     ),

@@ -27,7 +27,7 @@ def test_examples(page, cli, write):
         elif language == "json":
             mpsim.from_json(code)
         elif language == "python":
-            exec(code, {})
+            exec(code, {"__name__": "__main__"})
         elif language == "console":
             for command, wanted in re.findall(
                 r"^\$ mpsim (.*?)(?: +# exit (\d).*)?$", code, re.MULTILINE
