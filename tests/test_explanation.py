@@ -40,3 +40,10 @@ def test_the_sum_is_that_of_the_definition(data):
     assert found.value == value
     assert bool(found.vetoes) == (activation is None)
     assert activation is None or found.sum - found.threshold == activation
+
+
+def test_a_vetoed_graded_cell_is_not_worded_as_a_step(cli, write):
+    write("c.mp", "circuit c { input x real; input v; cell r ramp; x -> r weight -1; v -| r }")
+    said = cli("why", "c.mp", "r", 1, "-i", "v=1").out
+    assert "`v` vetoes it; it is a `ramp` cell" in said
+    assert "adds 0" in said

@@ -139,7 +139,9 @@ def _as_json(found: Explanation) -> dict[str, object]:
 
 
 def _number(value: exact.Number | float | None) -> str:
-    return f"{value:.10g}" if isinstance(value, float) else exact.text(exact.checked(value or 0))
+    return (
+        f"{value + 0.0:.10g}" if isinstance(value, float) else exact.text(exact.checked(value or 0))
+    )
 
 
 def _cited(place: Place | None) -> str:
@@ -159,12 +161,12 @@ def _lines(found: Explanation) -> Iterator[str]:
         return
     relation = "reaches" if found.sum >= found.threshold else "is below"
     reason = f"its sum {_number(found.sum)} {relation} its threshold {_number(found.threshold)}"
-    if found.vetoes:
-        reason = f"`{found.vetoes[0].source}` vetoes it; {reason}"
-    elif found.kind not in ("step", "sign"):
+    if found.kind not in ("step", "sign"):
         reason = f"it is a `{found.kind}` cell with the sum {_number(found.sum)}"
         reason += f" and the threshold {_number(found.threshold)}"
         reason += f", and was {_number(found.previous)}" * (found.kind in ("spin", "bistable"))
+    if found.vetoes:
+        reason = f"`{found.vetoes[0].source}` vetoes it; {reason}"
     yield f"{head}: {reason}"
     yield from [f"  declared at {_cited(found.place)}"] * bool(_cited(found.place))
     terms = list(found.terms)

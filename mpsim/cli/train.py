@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Annotated, Literal
 
 import typer
@@ -13,7 +14,7 @@ from mpsim.cli.answers import score_of
 from mpsim.cli.console import FAILED, note, say, width
 from mpsim.cli.progress import progress
 from mpsim.errors import MpsimError, counted
-from mpsim.files import refuse_overwrite, write_bytes
+from mpsim.files import refuse_overwrite, replacing
 
 app = typer.Typer(no_args_is_help=True, help="Make a memory or a learner from data, as a circuit.")
 
@@ -58,6 +59,21 @@ def _check_output(output: Path) -> None:
         raise MpsimError(f"cannot write `{output}`: its folder does not exist")
 
 
+def _save(
+    circuit: mpsim.Circuit, output: Path, plot: Path | None, draw: Callable[[ModuleType], bytes]
+) -> None:
+    """If either file cannot be written, neither replaces an earlier one."""
+    if plot is None:
+        mpsim.save(circuit, output)
+        return
+    from mpsim.views import model_plots
+
+    with replacing(plot) as stream:
+        stream.write(draw(model_plots))
+        stream.flush()
+        mpsim.save(circuit, output)
+
+
 def _memorise(
     data: Path,
     output: Path,
@@ -79,11 +95,7 @@ def _memorise(
         mpsim.save(error.circuit, output)
         note(error.message)
         raise typer.Exit(FAILED) from None
-    mpsim.save(circuit, output)
-    if plot:
-        from mpsim.views.model_plots import memory_picture
-
-        write_bytes(plot, memory_picture(circuit, format))
+    _save(circuit, output, plot, lambda plots: plots.memory_picture(circuit, format))
     if len(patterns.shape) == 2:
         shown = patterns.values[:_MOST_PICTURES].reshape(-1, *patterns.shape)
         say(
@@ -189,11 +201,12 @@ def _learn(
     shares = models.split(samples, holdout, seed) if holdout else (samples,)
     with progress("training") as report:
         trained = train(shares[0], report)
-    mpsim.save(trained.circuit, output)
-    if plot:
-        from mpsim.views.model_plots import learner_picture
-
-        write_bytes(plot, learner_picture(trained, shares[0], format))
+    _save(
+        trained.circuit,
+        output,
+        plot,
+        lambda plots: plots.learner_picture(trained, shares[0], format),
+    )
     classes = trained.circuit.meta.get("classes")
     kind = f"{len(classes)} classes" if classes else "numeric targets"
     say(f"{output}: {kind}; {trained.summary}")

@@ -4,6 +4,7 @@ Each cell's fiber climbs to the track of the state that it leads into, and that 
 state's column as a bus. Fibers to outputs run along the bottom. A dot marks where fibers join.
 """
 
+import textwrap
 from collections import defaultdict
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from typing import NamedTuple
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.views.drawing import Drawing
+
+_TITLE_WIDTH, _LINE = 9, 12  # characters that fit between the wires; the height of a line
 
 Point = tuple[float, float]
 
@@ -152,7 +155,8 @@ class _Painter:
             for symbol, name in column.items():
                 places[name] = k * self.pitch, rows[symbol]
                 lanes[name] = k * self.pitch + _RADIUS + _LANE * (1 + grid.symbols.index(symbol))
-        bottom = min(rows.values()) - _RADIUS - 44
+        titles = [textwrap.wrap(title, _TITLE_WIDTH) for title in grid.titles]
+        bottom = min(rows.values()) - _RADIUS - 32 - _LINE * max(1, *map(len, titles))
         places |= {
             name: (right + 20, bottom - k * (2 * _RADIUS + 8))
             for k, name in enumerate(grid.outputs)
@@ -170,15 +174,14 @@ class _Painter:
             x, own = places[name]
             return (x + _RADIUS, own), (lanes[name], own), (lanes[name], y)
 
-        for k, (column, title, track) in enumerate(
-            zip(grid.columns, grid.titles, tracks, strict=True)
-        ):
+        for k, (column, title, track) in enumerate(zip(grid.columns, titles, tracks, strict=True)):
             x, bus, first = (
                 k * self.pitch,
                 k * self.pitch - _RADIUS - 20,
                 next(iter(column.values())),
             )
-            self._text(title[:14], (x, min(rows.values()) - _RADIUS - 14), [])
+            for row, line in enumerate(title):
+                self._text(line, (x, min(rows.values()) - _RADIUS - 14 - _LINE * row), [])
             for source in grid.sources[first]:
                 self._fiber([source], first, k, *leaving(source, track), (bus, track), arrow=False)
             for symbol, name in column.items():

@@ -27,9 +27,8 @@ def diagram(
     ids = _add_boxes(drawing, view)
     feeds_on = {link.source for link in view.links if link.fibers}
     for link in view.links:
-        carried = link.fibers or [
-            s for s in view.boxes[link.target].signals if s in set(view.boxes[link.source].signals)
-        ]
+        source, target = view.boxes[link.source], view.boxes[link.target]
+        carried = link.fibers or np.intersect1d(source.signals, target.signals).tolist()
         drawing.edge(ids[link.source], ids[link.target], carried, **_link_style(view, link))
     is_last = [
         b.kind == "output" or (b.is_output and k not in feeds_on and b.kind != "input")

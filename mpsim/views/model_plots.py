@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
+from matplotlib import colormaps
 
 from mpsim import models
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.models.memory import coupling, stored_patterns
-from mpsim.views.plots import FILL, INK, figure, rendered, short, styled
+from mpsim.views.plots import FILL, INK, figure, rendered, short, styled, whole_ticks
 
 _MOST_PATTERNS = 8
 _MARKERS = "os^Dv<>pPX"
@@ -32,10 +32,12 @@ def _pattern(axes: Any, values: Array | None, shape: tuple[int, ...], title: str
         )
 
 
-def _curve(axes: Any, curve: Sequence[float], what: str, unit: str) -> None:
-    axes.plot(curve, color=INK, marker="." if len(curve) < 40 else None)
+def _curve(axes: Any, curve: Sequence[float], what: str, unit: str, first: int = 0) -> None:
+    axes.plot(
+        first + np.arange(len(curve)), curve, color=INK, marker="." if len(curve) < 40 else None
+    )
     axes.set(title="learning curve", xlabel=unit, ylabel=what)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.xaxis.set_major_locator(whole_ticks())
     if min(curve) > 0 and max(curve) > 100 * min(curve):
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter("{x:g}")  # the default is a formula
@@ -52,12 +54,9 @@ def learner_picture(trained: models.Trained, samples: models.Samples, format: st
         if trained.curve:
             is_perceptron = circuit.meta["model"] == "perceptron"
             what = "share of mistakes" if is_perceptron else "mean squared error"
-            _curve(
-                panels[0],
-                trained.curve,
-                what,
-                "epoch" if is_perceptron or circuit.meta["model"] == "lms" else "check",
-            )
+            unit = "check" if circuit.meta["model"] == "mlp" else "epoch"
+            # The other curves begin with the error before training.
+            _curve(panels[0], trained.curve, what, unit, first=int(is_perceptron))
         if is_plane:
             _plane(panels[-1], circuit, samples)
         elif not trained.curve:
@@ -68,6 +67,8 @@ def learner_picture(trained: models.Trained, samples: models.Samples, format: st
 def _matrix(axes: Any, weights: Array) -> None:
     axes.figure.colorbar(axes.imshow(weights, cmap="cividis", aspect="auto"))
     axes.set(title="weights", xlabel="source", ylabel="target")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(whole_ticks())
 
 
 def _plane(axes: Any, circuit: Circuit, samples: models.Samples) -> None:
@@ -84,7 +85,7 @@ def _plane(axes: Any, circuit: Circuit, samples: models.Samples) -> None:
             ys,
             regions,
             np.arange(len(order) + 1) - 0.5,
-            colors=["white", FILL, "0.75", "#9ecae1"],
+            colors=["white", FILL, *map(colormaps["tab20"], range(20))],
             alpha=0.6,
         )
         if len(order) > 1:
@@ -131,14 +132,10 @@ def memory_picture(circuit: Circuit, format: str) -> bytes:
         drawn = figure(9, 5)
         top, bottom = drawn.subfigures(2, 1, squeeze=False, height_ratios=[1, 2.4]).flat
         for k, axes in enumerate(top.subplots(1, _MOST_PATTERNS)):
-            _pattern(
-                axes,
-                *(
-                    (stored.values[k], stored.shape, short(stored.label(k)))
-                    if k < len(stored)
-                    else (None, ())
-                ),
-            )
+            if k < len(stored):
+                _pattern(axes, stored.values[k], stored.shape, short(stored.label(k)))
+            else:
+                axes.set_axis_off()
         panels = bottom.subplots(1, 1 + bool(curve), squeeze=False)[0]
         _matrix(
             panels[0],
@@ -191,6 +188,6 @@ def recall_picture(
             xlabel="step" if memory.races else "tick",
             ylabel="the racers' sum" if memory.races else "energy",
         )
-        below.xaxis.set_major_locator(MaxNLocator(integer=True))
+        below.xaxis.set_major_locator(whole_ticks())
         below.legend(title="probe", fontsize=8, ncols=4)
         return rendered(drawn, format)

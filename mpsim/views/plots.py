@@ -82,8 +82,12 @@ def trace_picture(trace: Trace, format: str, style: str | None = None, title: st
         axes = drawn.axes[0]
         axes.set(xlabel="tick", xlim=(trace.first - 0.5, trace.first + max(trace.ticks, 1) - 0.5))
         axes.set_title(title, loc="left")
-        axes.xaxis.set_major_locator(MaxNLocator(20 if trace.ticks <= 40 else 10, integer=True))
+        axes.xaxis.set_major_locator(whole_ticks(20 if trace.ticks <= 40 else 10))
         return rendered(drawn, format)
+
+
+def whole_ticks(most: int = 10) -> MaxNLocator:
+    return MaxNLocator(most, integer=True, min_n_ticks=1)
 
 
 def banner(text: str, format: str) -> bytes:
@@ -142,6 +146,9 @@ def _numbers(axes: Any, edges: Array, values: Array, base: float, inches: float)
 def _raster(trace: Trace) -> Figure:
     """Where there are more ticks or signals than pixels, a pixel has their mean."""
     image: Array = trace.table
+    if trace.columns.is_graded.any():  # or one large signal would wash out the others
+        peaks = np.abs(image).max(axis=0, initial=0)
+        image = image / np.where(peaks > 0, peaks, 1)
     for axis, size in enumerate(image.shape):
         if size > _MOST_PIXELS:
             starts = np.linspace(0, size, _MOST_PIXELS, endpoint=False).astype(int)
@@ -156,7 +163,7 @@ def _raster(trace: Trace) -> Figure:
             image.T, cmap="Greys", aspect="auto", extent=extent, vmin=min(image.min(), 0)
         )
         if trace.columns.is_graded.any() or image.shape != trace.table.shape:
-            drawn.colorbar(shown, aspect=40)
+            drawn.colorbar(shown, aspect=40, label="share of the signal's peak")
     marked = range(0, count, count // 36 + 1)
     axes.set_yticks(marked, [short(names.name(k)) for k in marked], size=7)
     return drawn

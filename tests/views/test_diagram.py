@@ -69,3 +69,33 @@ def test_a_bare_server_writes_dot_and_names_the_package(write, folder, monkeypat
 def test_a_net_too_large_to_lay_out_gets_a_message(folder, monkeypatch):
     monkeypatch.setattr(render, "_MOST_STATEMENTS", 10)
     assert "too large" in str(refusal(mpsim.draw, mpsim.load(SCALER), "d.svg"))
+
+
+def test_the_grid_has_a_row_a_symbol_and_a_column_a_state(folder):
+    net = mpsim.load(mpsim.examples()["machines/trailing_edge.mp"])
+    circles = {texts(n)[0]: n.find(f"{SVG}ellipse") for n in drawn(net, "node") if texts(n)}
+    for state in range(4):
+        for symbol in range(2):
+            circle = circles[f"c_Q{state}_{symbol}"]
+            assert circle.get("cx") == circles[f"c_Q{state}_0"].get("cx")
+            assert circle.get("cy") == circles[f"c_Q0_{symbol}"].get("cy")
+
+
+def test_the_grid_shows_long_state_names_whole(write):
+    a, b = "waiting_for_ack_0", "waiting_for_ack_1"
+    table = f'digraph {{ __start0 -> {a}; {a} -> {b} [label="x/0"]; {b} -> {a} [label="x/1"] }}'
+    shown = "".join(t for n in drawn(mpsim.load(write("m.dot", table)), "node") for t in texts(n))
+    assert a in shown
+    assert b in shown
+
+
+def test_a_tick_fills_what_fires(cli, folder):
+    cli("draw", SCALER, "-i", "s=110", "--tick", 2, "-o", "d.svg")
+    nodes = [g for g in ElementTree.parse("d.svg").iter(f"{SVG}g") if g.get("class") == "node"]
+    assert {texts(n)[0] for n in nodes if n[1].get("fill") != "none"} == {"A", "B", "r"}
+
+
+@pytest.mark.parametrize(("depth", "cells"), [(0, 0), (1, 4)])
+def test_parts_open_to_a_depth(cli, folder, depth, cells):
+    cli("draw", mpsim.examples()["basics/counter.mp"], "--depth", depth, "-o", "d.svg")
+    assert (folder / "d.svg").read_text("utf-8").count(">A</text>") == cells

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 import mpsim
-from tests.helpers import EXAMPLES, MODELS, SCALER
+from tests.helpers import EXAMPLES, MODELS, SCALER, circuit
 
 LETTERS = MODELS / "letters.txt"
 
@@ -46,3 +46,22 @@ def test_each_object_is_a_picture_in_a_notebook():
     assert "r" in texts(mpsim.Simulator(lossy).run({"s": "1111"})._repr_svg_())
     for net, word in ((lossy, "refuted"), (mpsim.load(SCALER), "proved")):
         assert word in " ".join(texts(mpsim.verify(net, mpsim.load(SCALER))._repr_svg_())).lower()
+
+
+@pytest.mark.parametrize(("output", "plot"), [("n.mp", "no/p.png"), ("no/n.mp", "p.png")])
+def test_a_net_and_its_plot_are_written_together_or_not_at_all(cli, write, output, plot):
+    earlier = [write("n.mp", "old"), write("p.png", "old")]
+    assert cli("train", "lms", MODELS / "nand.csv", "-o", output, "--plot", plot).code == 2
+    assert [path.read_text() for path in earlier] == ["old", "old"]
+
+
+def test_one_tick_has_one_mark():
+    trace = mpsim.Simulator(mpsim.load(SCALER)).run({"s": "1"})
+    assert texts(trace._repr_svg_()) == {"r", "0", "tick"}
+
+
+def test_a_raster_scales_each_graded_signal_to_its_peak(folder):
+    net = circuit("input x real; output y = x")
+    trace = mpsim.Simulator(net).run({"x": [1e299, -1e299]})
+    mpsim.plot(trace, "t.svg", "raster")
+    assert "1.00" in texts((folder / "t.svg").read_bytes())
