@@ -149,10 +149,11 @@ class _Writer:
         between = np.flatnonzero(~loose)
         lines = []
         for group in fibers.groups(((source * is_array.size + target) * 2 + every.veto)[between]):
-            if line := self._between_arrays(every.take(between[group])):
-                lines.append(line)
-            else:
-                loose[between[group]] = True
+            for layer in _layers(every, between[group]):
+                if line := self._between_arrays(every.take(layer)):
+                    lines.append(line)
+                else:
+                    loose[layer] = True
         yield lines
 
         rest = every.take(loose)
@@ -213,6 +214,17 @@ class _Writer:
 
         line += f" {'mask' if veto else 'weights'} {matrix(some.weight)}"
         return line + (f" delays {matrix(some.delay)}" if delay is None else _uniform(1, delay))
+
+
+def _layers(every: Fibers, bundle: Array) -> list[Array]:
+    """A matrix cannot hold parallel fibers or a weight of 0, so a large bundle sheds those."""
+    if bundle.size <= _MOST_INLINE:
+        return [bundle]
+    pairs = every.target[bundle].astype(np.int64) << 32 | every.source[bundle]
+    order = np.argsort(pairs, kind="stable")
+    bundle, pairs = bundle[order], pairs[order]
+    repeats = np.arange(pairs.size) - np.searchsorted(pairs, pairs)
+    return [bundle[k] for k in fibers.groups(2 * repeats + (every.weight[bundle] == 0))]
 
 
 def _line(sources: str, targets: str, veto: bool) -> str:

@@ -225,3 +225,13 @@ def test_a_failed_save_leaves_nothing(folder):
     (folder / "net.mp").mkdir()
     assert "cannot write" in str(refusal(mpsim.save, large_net(0), "net.mp"))
     assert [path.name for path in folder.iterdir()] == ["net.mp"]
+
+
+def test_parallel_fibers_do_not_put_a_large_bundle_in_the_text(folder):
+    rng, net = np.random.default_rng(0), mpsim.Circuit("c")
+    net.add_cell("m", 300)
+    net.connect(*rng.integers(300, size=(2, 9_000)), each=True, weight=[0] + [2] * 8_999)
+    net.connect(*rng.integers(300, size=(2, 9_000)), each=True, veto=True)
+    mpsim.save(net, "c.mp")
+    assert len((folder / "c.mp").read_text().splitlines()) < 1_000
+    assert description(mpsim.load("c.mp")) == description(net)
