@@ -64,4 +64,4 @@ def test_a_raster_scales_each_graded_signal_to_its_peak(folder):
     net = circuit("input x real; output y = x")
     trace = mpsim.Simulator(net).run({"x": [1e299, -1e299]})
     mpsim.plot(trace, "t.svg", "raster")
-    assert "1.00" in texts((folder / "t.svg").read_bytes())
+    assert {"\N{MINUS SIGN}1", "1"} <= texts((folder / "t.svg").read_bytes())
