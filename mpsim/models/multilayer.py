@@ -20,6 +20,7 @@ from mpsim.models.training import Progress, Trained, check_positive, quiet
 
 ACTIVATIONS = ("bipolar", "sigmoid", "linear")
 
+_CACHED_ENTRIES = 12_000  # of a layer's values for some samples, which stay in the cache
 _STEPS_A_CHECK = 500  # at least, so that a tiny table does not spend its time in Python
 _HALVINGS = 3  # of the default rate, each when the error stalls
 _WORK = 10**10  # weight updates that the default number of epochs may take
@@ -154,16 +155,19 @@ class _Trainer:
 
     def _error(self) -> float:
         """The mean squared error over all samples, in the targets' own units."""
-        y, names = self.x, {kind: name for name, kind in CELL_KINDS.items()}
+        names, sizes = {kind: name for name, kind in CELL_KINDS.items()}, self.net.sizes.tolist()
+        layers = _layers(self.net.weights, sizes, [names[k] for k in self.net.kinds])
+        total, rows = 0.0, max(_CACHED_ENTRIES // max(sizes), 16)
         with np.errstate(over="ignore", invalid="ignore"):
-            for layer in _layers(
-                self.net.weights, self.net.sizes.tolist(), [names[k] for k in self.net.kinds]
-            ):
-                y = y @ layer.weights.T - layer.thresholds
-                if layer.kind != "linear":
-                    y = np.tanh(y / 2) if layer.kind == "bipolar" else (1 + np.tanh(y / 2)) / 2
-            errors = np.where(self.rule.clip & (y * self.d > self.d**2), 0, self.d - y)
-            return float(np.mean((errors * self.unit) ** 2))
+            for first in range(0, len(self.x), rows):
+                y, d = self.x[first : first + rows], self.d[first : first + rows]
+                for layer in layers:
+                    y = y @ layer.weights.T - layer.thresholds
+                    if layer.kind != "linear":
+                        y = np.tanh(y / 2) if layer.kind == "bipolar" else (1 + np.tanh(y / 2)) / 2
+                errors = np.where(self.rule.clip & (y * d > d**2), 0, d - y)
+                total += float(np.sum((errors * self.unit) ** 2))
+        return total / self.d.size
 
     def _descent(self, goal: float | None, patience: int) -> Descent:
         floor = 1e-8 * float(np.mean(self.unit**2))
