@@ -106,6 +106,9 @@ def _advance(
                 for k in range(first, end):
                     cell = np.uint64(turns[k] if key >= 0 else k)
                     a, old, kind = sums[cell], values[cell], net.kinds[cell]
+                    # Near rest nearly all agree with their sums, so this branch is guessed right.
+                    if (a * old > 0) & (vetoed[cell] == 0) & (kind != 0):
+                        continue
                     new = int(a >= 0) - int(a < 0 and kind != STEP)
                     new = (
                         0 if vetoed[cell] or kind == 0 else old if a == 0 and kind == SPIN else new

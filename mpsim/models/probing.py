@@ -27,7 +27,7 @@ _FIRST_ROUND = 32  # ticks
 _GROUP = 256  # probes between two reports of progress
 
 
-@dataclass(frozen=True)
+@dataclass
 class Recall:
     outcome: Outcome
     match: int | None  # the stored pattern, or the one whose complement this is
