@@ -14,12 +14,17 @@ _WORTH_COMPILING = 1_000_000
 def _compile(function: Callable[..., Any], allocates: bool, any_order: bool) -> Any:
     import numba
 
-    fastmath = {"reassoc", "contract"} if any_order else False
-    options = {"error_model": "numpy", "nogil": not allocates, "fastmath": fastmath}
-    try:
-        return numba.njit(cache=True, _nrt=allocates, **options)(function)
-    except RuntimeError:  # no folder is writable
-        return numba.njit(_nrt=allocates, **options)(function)
+    from mpsim.jit_cache import enable_caching
+
+    dispatcher = numba.njit(
+        function,
+        error_model="numpy",
+        fastmath={"reassoc", "contract"} if any_order else False,
+        nogil=not allocates,
+        _nrt=allocates,
+    )
+    enable_caching(dispatcher)
+    return dispatcher
 
 
 def compiled(function: Function) -> Function:

@@ -1,8 +1,8 @@
 """Questions about logic, put to CaDiCaL."""
 
 from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
-import pysolvers  # type: ignore[import-not-found]
 from pysat.solvers import Cadical195
 
 from mpsim.proofs.logic import Logic
@@ -21,6 +21,8 @@ class Solver:
     def __init__(self, logic: Logic) -> None:
         self.logic = logic
         self._solver = Cadical195(bootstrap_with=[[-1]])
+        # On the main thread python-sat meets Ctrl-C with a jump out of C++, and keeps its handler.
+        self._thread = ThreadPoolExecutor(1)
         self._known = {0}
         self._model: list[int] = []
 
@@ -50,10 +52,7 @@ class Solver:
         while True:
             yield depth
             self._solver.conf_budget(_CONFLICTS)
-            try:
-                answer = self._solver.solve_limited(numbers)
-            except pysolvers.error:  # how python-sat reports Ctrl-C
-                raise KeyboardInterrupt from None
+            answer = self._thread.submit(self._solver.solve_limited, numbers).result()
             if answer is not None:
                 return bool(answer)
 

@@ -1,0 +1,58 @@
+"""numba's cache of compiled code, made to survive an upgrade, a full disk and a second process.
+
+Importing this module imports numba.
+"""
+
+import hashlib
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+
+@cache
+def _edition() -> str:
+    """numba watches a kernel's own file, but not the functions and constants that it imports."""
+    package = Path(__file__).parent
+    shared = [package / "jit.py", package / "circuit" / "cells.py", *package.glob("engines/*.py")]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(shared))).hexdigest()
+
+
+class _Files(IndexDataCacheFile):  # type: ignore[misc]
+    """An entry says what it is, because numba writes the index first and takes no lock."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._version = f"{self._version} {_edition()}"  # type: ignore[has-type]
+
+    def save(self, key: Any, data: Any) -> None:
+        super().save(key, (self._label(key), data))
+
+    def load(self, key: Any) -> Any:
+        entry = super().load(key)
+        return entry[1] if entry and entry[0] == self._label(key) else None
+
+    def _label(self, key: Any) -> object:
+        return self._version, self._source_stamp, key
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _Files(self.cache_path, self._impl.filename_base, stamp)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with suppress(OSError):
+            return super().load_overload(signature, context)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
+def enable_caching(dispatcher: Any) -> None:
+    with suppress(RuntimeError):  # no folder is writable
+        dispatcher._cache = _Cache(dispatcher.py_func)
