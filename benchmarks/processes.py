@@ -10,17 +10,11 @@ import numpy as np
 
 import mpsim
 from benchmarks import workloads
+from benchmarks.measure import succeeding
 from benchmarks.timing import Times, shown, timed
+from mpsim.experiments.mnist import load_digits
 
 SCALER = str(mpsim.examples()["basics/scaler.mp"])
-
-# A process inherits the peak of its parent, so each is started from a small one.
-_MEASURE = """
-import resource, subprocess, sys, time
-began = time.perf_counter()
-subprocess.run([sys.executable, *sys.argv[1:]], check=True, stdout=subprocess.DEVNULL)
-print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)
-"""
 
 
 def start(repeats: int) -> str:
@@ -36,10 +30,8 @@ def start(repeats: int) -> str:
 
 
 def _measured(what: str, *words: object) -> str:
-    seconds, peak = subprocess.check_output(
-        [sys.executable, "-c", _MEASURE, *map(str, words)]
-    ).split()
-    return f"| {what} | {shown(float(seconds))} | {int(peak):,} MiB |"
+    found = succeeding(*words)
+    return f"| {what} | {shown(found.seconds)} | {found.mebibytes:,} MiB |"
 
 
 def growth(share: float) -> Iterator[str]:
@@ -53,17 +45,11 @@ def growth(share: float) -> Iterator[str]:
                 mpsim.save(getattr(workloads, kind)(rng, size, 0).circuit, net)
                 for ticks in (int(length * share) for length in lengths):
                     run = "run", net, "-i", "x=random:0.5", "--ticks", ticks, "-o", trace
-                    yield _measured(f"{kind}, {size:,} cells, {ticks:,} ticks", "-m", "mpsim", *run)
+                    yield _measured(f"{kind}, {size:,} cells, {ticks:,} ticks", *run)
         for ticks in (int(length * share) for length in (10**7, 10**8)):
             run = "run", SCALER, "-i", "s=random:0.5", "--ticks", ticks, "-o", trace
-            yield _measured(f"the scaler, {ticks:,} ticks to a CSV file", "-m", "mpsim", *run)
+            yield _measured(f"the scaler, {ticks:,} ticks to a CSV file", *run)
         digits = Path(folder, "digits.npy")
-        from mpsim.experiments.mnist import load_digits
-
         np.save(digits, load_digits()[: max(int(100 * share), 2)])
-        yield _measured(
-            "`train bgn` on the digits", "-m", "mpsim", "train", "bgn", digits, "-o", net
-        )
-        yield _measured(
-            "`recall` of them from noise", "-m", "mpsim", "recall", net, digits, "--noise", 0.2
-        )
+        yield _measured("`train bgn` on the digits", "train", "bgn", digits, "-o", net)
+        yield _measured("`recall` of them from noise", "recall", net, digits, "--noise", 0.2)

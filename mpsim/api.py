@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from mpsim import limits
 from mpsim.circuit import structure
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.netlist import lower
@@ -93,7 +94,7 @@ def read(
     circuit = node_link.from_json(read_text(path), str(path))
     if params or top not in (None, circuit.name):
         raise MpsimError("a JSON file holds one circuit, without parameters", Place(str(path)))
-    circuit.files = dict(Folders(path.parent, include).named_in(circuit.meta, path.parent))
+    circuit.files = Folders(path.parent, include).named_in(circuit.meta, path.parent)
     return started(circuit, start)
 
 
@@ -171,9 +172,9 @@ def parse(
     return as_circuit(started(Program.parse(text, include, labels).design(top, params), start))
 
 
-def save(circuit: Circuit, path: PathLike) -> None:
-    """Writes Verilog, or flat `.mp` source or `.json` with its matrices and files beside it."""
-    path = Path(path)
+def save(circuit: Circuit, path: PathLike) -> list[Path]:
+    """Writes flat `.mp` source, `.json` or Verilog, and returns the files written beside it."""
+    path, circuit = Path(path), as_circuit(circuit)
     beside = SideFiles(path)
     if is_json(path):
         text = node_link.to_json(circuit, beside.meta_of(circuit))
@@ -183,7 +184,9 @@ def save(circuit: Circuit, path: PathLike) -> None:
         text = to_verilog(circuit)
     else:
         raise unknown("circuit format", path.suffix, (".mp", ".json", ".v"))
-    beside.save(text.encode())
+    content = text.encode()
+    limits.TEXT.check(len(content), Place(str(path)), "mpsim could not read it again")
+    return beside.save(content)
 
 
 def draw(
@@ -214,7 +217,8 @@ def draw(
     if tick is not None:
         simulator = simulator or Simulator(circuit)
         reach = int(simulator.netlist.reach.max(initial=1))
-        past = simulator.last_ticks(stimulus, checked_count(tick, "a tick") + 1, reach)
+        limits.EXPLAINED_TICK.check(checked_count(tick, "a tick"))
+        past = simulator.last_ticks(stimulus, tick + 1, reach)
     save_diagram(diagram(circuit, depth, past, is_picture(path)).dot, path)
 
 

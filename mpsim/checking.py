@@ -9,11 +9,12 @@ import numpy as np
 
 from mpsim import api
 from mpsim.circuit import exact, structure
+from mpsim.circuit.cells import Node
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist, lower
 from mpsim.errors import Place, listing
-from mpsim.files import PathLike
+from mpsim.files import LIBRARY, PathLike
 from mpsim.language.elaborate import Elaboration
 from mpsim.machines.machine import Machine
 from mpsim.testing import cases_in
@@ -32,6 +33,7 @@ class Report:
     cells: int
     fibers: int
     latency: int
+    quickest_path: int | None  # None with loops
     largest_fan_in: int
     largest_weight: exact.Number
     warnings: list[Remark]
@@ -54,6 +56,7 @@ def check(design: Circuit | Machine, machine_parts: Iterable[Machine] = ()) -> R
         cells=circuit.cell_count,
         fibers=fibers.size,
         latency=structure.latency(netlist),
+        quickest_path=structure.quickest_path(netlist),
         largest_fan_in=int(np.bincount(fibers.target).max(initial=0)),
         largest_weight=exact.largest(fibers.weight[~fibers.veto]),
         warnings=list(dict.fromkeys(warnings)),
@@ -100,13 +103,18 @@ def _about(circuit: Circuit, netlist: Netlist, signals: Array, what: str) -> Ite
     found = defaultdict(list)
     for owner, first, count in zip(owners, signals[firsts], counts, strict=True):
         name, node = nodes[owner]
-        # The user wrote neither a constant nor the cells of a machine.
-        if not node.get("constant") and not ("note" in node and "part" in node):
+        if _is_the_users(node):
             found[node.get("place") or name].append((first, count))
     for members in found.values():
         first, more = int(members[0][0]), sum(count for _, count in members) - 1
         others = f" (and {more:,} more like it)" if more else ""
         yield Remark(f"`{netlist.name(first)}` {what}{others}", netlist.place(first))
+
+
+def _is_the_users(node: Node) -> bool:
+    """Not a constant, nor a cell of a part that comes from a machine or from the library."""
+    is_lent = "note" in node or ("place" in node and node["place"].file.startswith(LIBRARY))
+    return not node.get("constant") and not ("part" in node and is_lent)
 
 
 def _machine_warnings(machine: Machine) -> Iterator[Remark]:

@@ -89,7 +89,7 @@ def listing(names: Iterable[object], most: int = 8) -> str:
 
 def unknown(what: str, name: str, known: Iterable[str], place: Place | None = None) -> MpsimError:
     """The error for a name that is not among the `known` ones."""
-    names = list(islice(known, 20_000))
+    names = list(dict.fromkeys(islice(known, 20_000)))
     hint = did_you_mean(name, names) or (f"the choices are {listing(names)}" if names else None)
     return MpsimError(f"no {what} named `{name}`", place, hint)
 

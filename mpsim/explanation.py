@@ -54,9 +54,9 @@ class Explanation:
         ]
         found = [(term.source, term.tick) for term in terms if term.tick >= 0]
         keeps = self.kind == "bistable" or (self.kind == "spin" and self.sum == self.threshold)
-        return list(
-            dict.fromkeys(found + [(self.signal, self.tick - 1)] * (keeps and not self.vetoes))
-        )
+        if keeps and not self.vetoes:
+            found.append((self.signal, self.tick - 1))
+        return list(dict.fromkeys(found))
 
 
 def why(
@@ -72,16 +72,12 @@ def why(
     """
     simulator = circuit if isinstance(circuit, Simulator) else Simulator(circuit)
     signals, tick = simulator.netlist.directory.find(signal), checked_count(tick, "a tick")
+    limits.EXPLAINED_TICK.check(tick)
     if signals.size != 1:
-        raise MpsimError(
-            f"`{signal}` is an array",
-            hint=f"name one of it, such as `{signal}{'[0]' * signals.ndim}`",
-        )
-    span = (
-        tick + 1
-        if depth is None
-        else (checked_count(depth, "a depth") + 1) * int(simulator.running.reach.max()) + 1
-    )
+        hint = f"name one of it, such as `{signal}{'[0]' * signals.ndim}`"
+        raise MpsimError(f"`{signal}` is an array", hint=hint)
+    steps = tick if depth is None else checked_count(depth, "a depth")
+    span = (steps + 1) * int(simulator.running.reach.max()) + 1
     past = _Past(simulator, simulator.last_ticks(stimulus, tick + 1, span), tick)
     return list(past.explanations(simulator.netlist.name(int(signals.flat[0])), tick, depth))
 
@@ -115,33 +111,17 @@ class _Past:
         head = name, tick, self.value(cell, tick), kind, netlist.place(cell)
         if kind in ("input", "stuck") or tick == 0:
             return Explanation(*head)
-        own, before = (
-            self._order[self._starts[cell] : self._starts[cell + 1]],
-            self._before(cell, tick),
-        )
+        own = self._order[self._starts[cell] : self._starts[cell + 1]]
+        rows, before = netlist.fibers.take(own).rows(), self._before(cell, tick)
         terms = []
-        for fiber, (source, _, weight, delay, veto, _) in zip(
-            own, netlist.fibers.take(own).rows(), strict=True
-        ):
+        for fiber, (source, _, weight, delay, veto, _) in zip(own, rows, strict=True):
             when = tick if delay == 1 and source in before else tick - delay
             place = origin if isinstance(origin := netlist.origin(fiber), Place) else None
-            terms.append(
-                Term(
-                    netlist.name(source),
-                    when,
-                    self.value(source, when),
-                    None if veto else weight,
-                    place,
-                )
-            )
+            value = self.value(source, when)
+            terms.append(Term(netlist.name(source), when, value, None if veto else weight, place))
         total = sum(term.weight * term.value for term in terms if term.weight is not None)
-        return Explanation(
-            *head,
-            total,
-            exact.number(netlist.threshold[cell]),
-            self.value(cell, tick - 1),
-            tuple(terms),
-        )
+        threshold = exact.number(netlist.threshold[cell])
+        return Explanation(*head, total, threshold, self.value(cell, tick - 1), tuple(terms))
 
     def _before(self, cell: int, tick: int) -> set[int]:
         """The cells of the same ordered array that had their turn earlier in this tick."""

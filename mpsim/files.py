@@ -1,9 +1,11 @@
 """Reading text, writing files whole or not at all, and the folders that a circuit may read."""
 
+import io
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
@@ -12,6 +14,10 @@ from mpsim import limits
 from mpsim.errors import MpsimError, Place, did_you_mean
 
 PathLike = str | os.PathLike[str]
+
+LIBRARY = "std/"
+_SIDE_FILE = re.compile(r"\.[0-9a-f]{12}\.np[yz]\Z")
+_SIDE_FILE_HINT = "it was saved beside the circuit; `mpsim convert` copies a circuit with its files"
 
 _inputs: ContextVar[set[str] | None] = ContextVar("inputs", default=None)
 
@@ -36,43 +42,77 @@ def accessing(path: PathLike, verb: str = "read") -> Iterator[None]:
         raise MpsimError(f"cannot {verb} `{path}`: {reason}") from None
 
 
-def read_text(path: Path) -> str:
-    with accessing(path):
-        limits.TEXT.check(path.stat().st_size, Place(str(path)))
-        try:
-            return path.read_text(encoding="utf-8-sig")
-        except UnicodeDecodeError as error:
-            place = Place(str(path), error.object.count(b"\n", 0, error.start) + 1)
-            raise MpsimError("this is not UTF-8 text", place, "save the file as UTF-8") from None
+def read_bytes(path: Path, limit: limits.Limit) -> bytes:
+    with accessing(path), path.open("rb") as stream:
+        size = os.fstat(stream.fileno()).st_size
+        limit.check(size, Place(str(path)))
+        # A pipe or a device tells no size, and may never end.
+        content = stream.read() if size else stream.read(limit.most + 1)
+    limit.check(len(content), Place(str(path)))
+    return content
+
+
+def read_text(path: Path, limit: limits.Limit = limits.TEXT) -> str:
+    content = read_bytes(path, limit)
+    try:
+        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
+    except UnicodeDecodeError as error:
+        place = Place(str(path), error.object.count(b"\n", 0, error.start) + 1)
+        raise MpsimError("this is not UTF-8 text", place, "save the file as UTF-8") from None
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A stream whose content takes the place of `path` only if the block ends well."""
+def _drafting(path: Path) -> Iterator[Path]:
+    """Where to write what takes the place of `path` only if the block ends well."""
     with accessing(path, "write"):
         if path.exists() and not path.is_file():
-            # A device or a pipe has no content to keep, and must not be renamed over.
-            with path.open("wb") as stream:
-                yield stream
+            yield path  # a device or a pipe has no content to keep, and must not be renamed over
             return
         refuse_overwrite(path)
         target = Path(os.path.realpath(path))
         draft = target.with_name(f".mpsim-{os.urandom(6).hex()}.tmp")
         try:
-            with draft.open("xb") as stream:
-                if target.exists():
-                    shutil.copymode(target, draft)
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
+            draft.touch(exist_ok=False)
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield draft
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
 
 
+@contextmanager
+def _writing(path: Path) -> Iterator[BinaryIO]:
+    with path.open("wb") as stream:
+        yield stream
+        stream.flush()
+        if path.is_file():
+            os.fsync(stream.fileno())
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    with _drafting(path) as draft, _writing(draft) as stream:
+        yield stream
+
+
+@contextmanager
+def writing_last(contents: Iterable[tuple[Path, bytes]]) -> Iterator[None]:
+    """These files are drafted before the block, and replace earlier ones only if it ends well."""
+    with ExitStack() as drafts:
+        for path, content in contents:
+            with _writing(drafts.enter_context(_drafting(path))) as stream:
+                stream.write(content)
+        yield
+
+
+def write_together(contents: Iterable[tuple[Path, bytes]]) -> None:
+    with writing_last(contents):
+        pass
+
+
 def write_bytes(path: Path, content: bytes) -> None:
-    with replacing(path) as stream:
-        stream.write(content)
+    write_together([(path, content)])
 
 
 @contextmanager
@@ -95,26 +135,42 @@ def is_folder(path: Path) -> bool:
         return path.is_dir()
 
 
+def files_in(paths: Iterable[PathLike]) -> Iterator[tuple[Path, Path | None]]:
+    """The given files, and those in and below the given folders, each with its given folder."""
+    for path in map(Path, paths):
+        if not is_folder(path):
+            yield path, None
+            continue
+        for file in sorted(path.rglob("*")):
+            # Hidden folders hold copies, such as the examples inside a virtual environment.
+            is_hidden = any(step.startswith(".") for step in file.relative_to(path).parts)
+            if not is_hidden and os.path.isfile(file):  # noqa: PTH113 (it never raises)
+                yield file, path
+
+
+def is_within(path: Path, folder: Path) -> bool:
+    """After links are followed."""
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+
+
 class Folders:
     """Where the files that a circuit names may lie, so that a stranger's reads nothing else."""
 
     def __init__(self, top: Path, include: Iterable[PathLike] = ()) -> None:
-        self._include = list(
-            map(Path, [include] if isinstance(include, str | os.PathLike) else include)
-        )
+        given = [include] if isinstance(include, str | os.PathLike) else include
+        self._include = [Path(folder) for folder in given]
         for folder in self._include:
             if not is_folder(folder):
                 raise MpsimError(f"cannot include `{folder}`: it is not a folder")
         self._circuits = bundled("circuits")
-        allowed = [top, self._circuits / "std", *self._include]
-        self._allowed = [folder.resolve() for folder in allowed]
+        self._allowed = [top, self._circuits / LIBRARY, *self._include]
 
     def find(self, name: str, beside: Path, suggest: bool = True) -> Path:
         """The file that `name` means when a file in the folder `beside` says it."""
         if not name.isprintable():
             raise MpsimError(f"{name!r} is not a file name")
         folders = [beside, *self._include]
-        if name.startswith("std/"):
+        if name.startswith(LIBRARY):
             folders.insert(0, self._circuits)
         permitted = [folder / name for folder in folders if self._allows(folder / name)]
         with accessing(name, "find"):
@@ -126,20 +182,22 @@ class Folders:
                 raise MpsimError(f"`{name}` is outside the circuit's folder", hint=hint)
             if permitted[0].exists():
                 raise MpsimError(f"`{name}` is not a regular file")
+            if _SIDE_FILE.search(name):
+                raise MpsimError(f"no file named `{name}`", hint=_SIDE_FILE_HINT)
             near = (str(Path(name).with_name(p.name)) for p in permitted[0].parent.glob("*"))
-            raise MpsimError(
-                f"no file named `{name}`", hint=did_you_mean(name, near if suggest else ())
-            )
+            guess = did_you_mean(name, near) if suggest else None
+            raise MpsimError(f"no file named `{name}`", hint=guess)
 
-    def named_in(self, meta: Mapping[str, object], beside: Path) -> Iterator[tuple[str, Path]]:
+    def named_in(self, meta: Mapping[str, object], beside: Path) -> dict[str, Path | bytes]:
         """The texts that name a file that may be read. Any other text is only text."""
+        found: dict[str, Path | bytes] = {}
         for value in meta.values():
             # A list may hold many thousands of labels, so there a name needs an extension.
             texts = [v for v in value if "." in str(v)] if isinstance(value, list) else [value]
-            for text in (text for text in texts if isinstance(text, str)):
+            for text in {text for text in texts if isinstance(text, str)}:
                 with suppress(MpsimError):
-                    yield text, self.find(text, beside, suggest=False)
+                    found[text] = self.find(text, beside, suggest=False)
+        return dict(sorted(found.items()))
 
     def _allows(self, path: Path) -> bool:
-        real = Path(os.path.realpath(path))
-        return any(real.is_relative_to(folder) for folder in self._allowed)
+        return any(is_within(path, folder) for folder in self._allowed)

@@ -9,30 +9,51 @@ class Limit(NamedTuple):
     most: int
     unit: str
 
-    def check(self, amount: int, place: Place | None = None) -> None:
+    def check(self, amount: int, place: Place | None = None, hint: str | None = None) -> None:
         if amount > self.most:
             shown = f"{amount:,}" if amount < 10**18 else "over 10**18"
-            raise MpsimError(f"too large: {shown} {self.unit}; the limit is {self.most:,}", place)
+            message = f"too large: {shown} {self.unit}; the limit is {self.most:,}"
+            raise MpsimError(message, place, hint)
 
 
+# Circuits
 CELLS = Limit(10_000_000, "cells")
 INPUTS = Limit(10_000_000, "inputs")
 PORTS = Limit(50_000_000, "signals and ports")
 FIBERS = Limit(50_000_000, "fibers")
-PASSES = Limit(2_000_000, "loop passes and parts")
 DELAY = Limit(1_000_000, "ticks of delay")
 DELAY_LINES = Limit(2**30, "bytes of delay lines")
-NESTING = Limit(200, "levels of nesting")
 DIMENSIONS = Limit(16, "dimensions")
 DIGITS = Limit(300, "digits in a number")
+
+# The language
+PASSES = Limit(2_000_000, "loop passes and parts")
+NESTING = Limit(200, "levels of nesting")
 ENTRIES = Limit(50_000_000, "entries in a list or matrix")
 LIST_WORK = Limit(200_000_000, "list entries made or searched")
-REGEX = Limit(100_000, "symbols in a regular expression, with its repeats written out")
+LAG = Limit(1_000_000, "ticks of lag in a test")
+TESTS = Limit(100_000_000, "signals, fibers and entries in the tests of one definition")
+
+# Machines
 TRANSITIONS = Limit(2_000_000, "transitions")
-GATES = Limit(2_000_000, "gates and latches in a proof")
-MACHINE_FILE = Limit(2**24, "bytes in a JFLAP file")
-DOT_FILE = Limit(2**20, "bytes in a DOT file")
-PIXELS = Limit(10_000_000, "pixels in an image")
+RIVALS = Limit(100_000, "transitions from one state that may overlap")
+EMPTY_MOVES = Limit(5_000_000, "states that empty moves reach, counted from each state")
+REGEX_TEXT = Limit(1_000_000, "characters in a regular expression")
+REGEX = Limit(100_000, "symbols in a regular expression, with its repeats written out")
+
+# Files
 TEXT = Limit(2**28, "bytes in a text file")
+MACHINE_FILE = Limit(2**24, "bytes in a machine file")
+DOT_FILE = Limit(2**22, "bytes in a DOT file")
+TEXT_ART = Limit(2**24, "bytes of text art")
+SIDE_FILE = Limit(2**30, "bytes in a file that `meta` names")
+JSON_VALUES = Limit(20_000_000, "values in a JSON file")
+TABLE_LINES = Limit(20_000_000, "lines in a table")
+PIXELS = Limit(10_000_000, "pixels in an image")
+
+# Analyses and results
+GATES = Limit(2_000_000, "gates and latches in a proof")
+LATENCY_SEARCH = Limit(5_000_000, "steps in the search for the latency")
+EXPLAINED_TICK = Limit(100_000_000, "ticks before the one to be shown")
 TRACE = Limit(2**31, "bytes of trace or stimulus in memory")
-FLAT_GRAPH = Limit(2_000_000, "signals and fibers in a flat graph")
+FLAT_GRAPH = Limit(2_000_000, "signals and fibers in a flat graph, JSON or Verilog")

@@ -1,6 +1,7 @@
 """Every name in a circuit, and the signals that each one stands for."""
 
 import re
+from array import array
 from collections.abc import Iterator
 from itertools import chain
 
@@ -16,18 +17,17 @@ class Aliases:
 
     def __init__(self) -> None:
         self.names = Names()
-        self.signals: list[int] = []
+        self.signals = array("i")  # a list would take ten times the memory
 
     def add(self, name: str, signals: Array) -> None:
         self.names.add(name, signals.shape)
-        self.signals += signals.ravel().tolist()
+        self.signals.frombytes(signals.astype(np.intc).tobytes())
 
     def find(self, name: str) -> Array | None:
         found = self.names.find(name)
         if found is None:
             return None
-        signals = [self.signals[number] for number in found.ravel().tolist()]
-        return np.array(signals, dtype=np.int32).reshape(found.shape)
+        return np.array(np.frombuffer(self.signals, np.intc)[found])
 
     def items(self) -> Iterator[tuple[str, Array]]:
         signals = np.array(self.signals, dtype=np.int32)
@@ -72,10 +72,13 @@ class Directory:
         found = self.get(name)
         if found is not None:
             return found
-        for array, _ in readings(name):
-            if (whole := self.get(array)) is not None and whole.ndim:
+        for stem, _ in readings(name):
+            if (whole := self.get(stem)) is not None and whole.ndim:
                 size = "".join(f"[{n}]" for n in whole.shape)
-                raise MpsimError(f"`{name}` is out of range: the array is `{array}{size}`")
+                raise MpsimError(f"`{name}` is out of range: the array is `{stem}{size}`")
+        if any(other.startswith((f"{name}.", f"{name}[")) for other in self.ports.names):
+            hint = f"name a signal in it, or watch them all as `{name}*`"
+            raise MpsimError(f"`{name}` is a part, not a signal", hint=hint)
         raise unknown("signal", name, chain(self.outputs.names, self.signals, self.ports.names))
 
     def match(self, pattern: str) -> list[str]:

@@ -42,6 +42,8 @@ def checked(value: Number) -> Number:
 
 def parse(text: str) -> Number:
     """A whole number, a decimal, or a ratio such as `1/3`."""
+    if len(text) < 19 and text.isascii() and text.isdigit():
+        return int(text)
     above, slash, below = (part.strip() for part in text.partition("/"))
     if not slash:
         return _parse_decimal(above, text)

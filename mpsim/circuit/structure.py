@@ -1,11 +1,11 @@
 """What follows from the wiring alone: latency, dead signals and cells that can never fire."""
 
 import heapq
-from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
+from mpsim import limits
 from mpsim.circuit.cells import Kind
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import index_by
@@ -14,6 +14,8 @@ from mpsim.jit import compiled_if_large
 
 # Up to this many steps, a search in Python is over before SciPy or networkx is imported.
 _SMALL_SEARCH = 50_000
+# SciPy pays for every signal from every start, so past this only the reached ones are visited.
+_LARGE_SEARCH = 1_000_000_000
 
 
 def latency(netlist: Netlist) -> int:
@@ -35,6 +37,15 @@ def shortest_delay(netlist: Netlist) -> int:
     return int(min((found.min() for found in _shortest_delays(netlist) if found.size), default=0))
 
 
+def quickest_path(netlist: Netlist) -> int | None:
+    """Like `shortest_delay`, in one pass; None for a circuit with loops."""
+    arrival = np.where(netlist.is_input, 0.0, -np.inf)
+    if not _in_order(netlist, arrival, sign=-1).all():
+        return None
+    reached = arrival[_ends(netlist)[1]]
+    return -int(reached.max()) if np.isfinite(reached).any() else 0
+
+
 def settling_time(netlist: Netlist) -> int:
     """The longest delay along any path, in a circuit without loops."""
     arrival = np.where(netlist.is_input, 0.0, 1.0)
@@ -54,11 +65,11 @@ def _ends(netlist: Netlist) -> tuple[Array, Array]:
     return np.flatnonzero(netlist.is_input), np.unique(outputs)
 
 
-def _in_order(netlist: Netlist, arrival: Array) -> Array:
+def _in_order(netlist: Netlist, arrival: Array, sign: int = 1) -> Array:
     """The signals that no loop feeds."""
     fibers = netlist.fibers
     fan_in = np.bincount(fibers.target, minlength=netlist.size)
-    return _spread(fibers.source, fibers.target, 1.0, fan_in, fibers.delay, arrival)
+    return _spread(fibers.source, fibers.target, 1.0, fan_in, sign * fibers.delay, arrival)
 
 
 def dead_signals(netlist: Netlist) -> Array:
@@ -122,35 +133,42 @@ def _shortest_delays(netlist: Netlist) -> Iterator[Array]:
     (source, target), (starts, ends) = netlist.fibers[:2], _ends(netlist)
     if starts.size > ends.size:
         source, target, starts, ends = target, source, ends, starts
+    steps = starts.size * (source.size + netlist.size)
+    search = _by_scipy if _SMALL_SEARCH < steps <= _LARGE_SEARCH else _by_heap
+    return search(netlist, source, target, starts, ends)
+
+
+def _by_scipy(
+    netlist: Netlist, source: Array, target: Array, starts: Array, ends: Array
+) -> Iterator[Array]:
+    from scipy.sparse import csgraph, csr_array
+
     # Of parallel fibers only the quickest counts, and a sparse matrix would add them up.
     by_delay = np.argsort(netlist.fibers.delay, kind="stable")
     pairs = source[by_delay].astype(np.int64) * netlist.size + target[by_delay]
     kept = by_delay[np.unique(pairs, return_index=True)[1]]
-    source, target, delay = source[kept], target[kept], netlist.fibers.delay[kept]
-
-    if starts.size * (kept.size + ends.size) <= _SMALL_SEARCH:
-        leaving = defaultdict(list)
-        for start, *fiber in np.column_stack([source, delay, target]).tolist():
-            leaving[start].append(fiber)
-        for start in starts.tolist():
-            found = _dijkstra(leaving, start)
-            yield np.array([found[end] for end in ends.tolist() if end in found], int)
-        return
-
-    from scipy.sparse import csgraph, csr_array
-
-    matrix = csr_array((delay.astype(float), (source, target)), shape=(netlist.size,) * 2)
+    delay = netlist.fibers.delay[kept].astype(float)
+    matrix = csr_array((delay, (source[kept], target[kept])), shape=(netlist.size,) * 2)
     batches = np.array_split(starts, min(starts.size, 1 + starts.size * netlist.size // 2**22))
     for delays in (csgraph.dijkstra(matrix, indices=batch)[:, ends] for batch in batches):
         yield delays[np.isfinite(delays)]
 
 
-def _dijkstra(leaving: dict[int, list[list[int]]], start: int) -> dict[int, int]:
-    found, heap = {}, [(0, start)]
-    while heap:
-        time, signal = heapq.heappop(heap)
-        if signal not in found:
-            found[signal] = time
-            for delay, target in leaving[signal]:
-                heapq.heappush(heap, (time + delay, target))
-    return found
+def _by_heap(
+    netlist: Netlist, source: Array, target: Array, starts: Array, ends: Array
+) -> Iterator[Array]:
+    firsts, order = index_by(source, netlist.size)
+    leaving = np.column_stack([netlist.fibers.delay[order], target[order]])
+    is_end, steps = np.isin(np.arange(netlist.size), ends), 0
+    for start in starts.tolist():
+        found, heap = {}, [(0, start)]
+        while heap:
+            time, signal = heapq.heappop(heap)
+            if signal not in found:
+                found[signal] = time
+                fibers = leaving[firsts[signal] : firsts[signal + 1]]
+                steps += 1 + len(fibers)
+                limits.LATENCY_SEARCH.check(steps, hint="`run --ticks` does without it")
+                for delay, cell in fibers.tolist():
+                    heapq.heappush(heap, (time + delay, cell))
+        yield np.array([time for signal, time in found.items() if is_end[signal]], int)

@@ -2,169 +2,116 @@
 
 import html
 import re
-from itertools import accumulate
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import pydot
-import pyparsing
-from pydot.dot_parser import GraphParser
 
 from mpsim import limits
 from mpsim.circuit.names import check_name
 from mpsim.errors import MpsimError, Place, located
 from mpsim.files import read_text
+from mpsim.formats.dot_graph import Attributes, Edge, Graph, Html, parse_digraph
 from mpsim.formats.labels import Reading, alternatives, imported_machine, output_name
 from mpsim.machines.machine import ACCEPT, Machine, Transition
 
-Attributes = dict[str, str]  # the values as written, with their quotes
-
-_CHANCE = re.compile(r"(.*:\s*(1|0?\.[0-9]+|1\.0+|[0-9.]+e-[0-9]+)|0?\.[0-9]+|1\.0+)")
-_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
-_BRACES = limits.Limit(4, "levels of subgraphs")  # pydot's time multiplies with each level
-
-
-class _Edge(NamedTuple):
-    source: str
-    target: str
-    label: str  # as written
+_CHANCE = re.compile(r"(.*:\s*+(1|0?\.[0-9]+|1\.0+|[0-9.]++e-[0-9]+)|0?\.[0-9]+|1\.0+)")
+_BREAK = re.compile(r"<br\b[^<>]*>", re.IGNORECASE)
+_ESCAPES = {"\\\\": "\\", "\\n": "\n", "\\l": "\n", "\\r": "\n"}
+_START = "__start"
 
 
 def read_dot(path: Path, reading: Reading) -> Machine:
     place = Place(str(path))
     with located(place):
-        nodes: dict[str, Attributes] = {}
-        edges: list[_Edge] = []
-        _collect(_parse(path, place), nodes, edges, {"node": {}, "edge": {}})
-        entered = {edge.target for edge in edges}
-        entered |= {
-            e.source for e in edges if _text(e.label) and not e.source.startswith("__start")
-        }
-        markers = {name for name in nodes if _is_marker(name, nodes[name]) and name not in entered}
-        states = {name: node for name, node in nodes.items() if name not in markers}
-        starts = [edge.target for edge in edges if edge.source in markers]
-        starts = starts or [
-            name for name, node in states.items() if _text(node.get("color", "")) == "red"
-        ]
-        moves = [edge for edge in edges if edge.source not in markers]
+        graph = parse_digraph(read_text(path, limits.DOT_FILE), place)
+        markers, edges = _markers(graph), graph.edges.values()
+        states = {name: node for name, node in graph.nodes.items() if name not in markers}
         if not states:
             raise MpsimError("this graph has no states")
-        if moves and all(_CHANCE.fullmatch(_text(edge.label)) for edge in moves):
-            raise MpsimError("this is a probabilistic machine: its edges carry chances")
-
+        starts = [edge.target for edge in edges if edge.source in markers]
+        red = [name for name, node in states.items() if node.get("color") == "red"]
         moore = {name: _moore_outputs(name, node) for name, node in states.items()}
-        is_mealy = any(
-            _BREAK.search(e.label) or (len(e.label) > 3 and "/" in _text(e.label)) for e in moves
-        )
-        transitions = []
-        for source, target, label in moves:
-            with located(None, f"the edge from `{source}` to `{target}`"):
-                for symbol, output in (
-                    _mealy(label, reading) if is_mealy else _plain(label, reading)
-                ):
-                    transitions.append(
-                        Transition(source, symbol, target, output_name(output), place=place)
-                    )
-        return imported_machine(place, path.stem, states, starts, transitions, moore)
+        moves = [edge for edge in edges if edge.source not in markers]
+        transitions = _transitions(moves, reading, place)
+        return imported_machine(path, states, starts or red, transitions, moore)
 
 
-def _parse(path: Path, place: Place) -> Any:
-    text = read_text(path)
-    limits.DOT_FILE.check(len(text))
-    braces = re.findall(r'"(?:[^"\\]|\\.)*+"|([{}])', text)
-    _BRACES.check(max(accumulate({"{": 1, "}": -1, "": 0}[b] for b in braces), default=0) - 1)
-    try:
-        graphs = GraphParser.parser.parse_string(text, parse_all=True)
-    except pyparsing.ParseBaseException as error:
-        at = place._replace(line=error.lineno, column=error.col, text=text)
-        raise MpsimError("this is not DOT from here on", at) from None
-    except RecursionError:
-        raise MpsimError("a label is nested too deeply") from None
-    if len(graphs) != 1 or graphs[0].get_type() != "digraph":
-        raise MpsimError("a machine is one `digraph`")
-    return graphs[0]
+def _text(label: str) -> str:
+    """What Graphviz shows."""
+    if isinstance(label, Html):
+        return html.unescape(re.sub("<[^<>]*>", "", label)).strip()
+    text = re.sub(r"\\.", lambda found: _ESCAPES.get(found[0], found[0]), label)
+    return re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), text).strip()
 
 
-def _collect(
-    graph: Any, nodes: dict[str, Attributes], edges: list[_Edge], defaults: dict[str, Attributes]
-) -> None:
-    """In the order of the text, since `node [...]` holds for nodes that first appear after it."""
-
-    def node(written: object) -> str:
-        if not isinstance(written, str):
-            raise MpsimError("an edge to a group of nodes is not supported")
-        # What follows a colon outside quotes only says where the arrow meets the node.
-        check_name(name := _text(re.sub(r'\A("(?:[^"\\]|\\.)*"|[^":<]+):.*', r"\1", written)))
-        nodes.setdefault(name, dict(defaults["node"]))
-        return name
-
-    items = [*graph.get_nodes(), *graph.get_edges(), *graph.get_subgraphs()]
-    for item in sorted(items, key=lambda item: item.get_sequence()):
-        given = {_text(key): str(value) for key, value in item.get_attributes().items()}
-        if isinstance(item, pydot.Edge):
-            label = (defaults["edge"] | given).get("label", "")
-            edges.append(_Edge(node(item.get_source()), node(item.get_destination()), label))
-        elif not isinstance(item, pydot.Node):
-            _collect(item, nodes, edges, dict(defaults))
-        elif item.get_name() in ("node", "edge", "graph"):
-            defaults[item.get_name()] = defaults.get(item.get_name(), {}) | given
-        else:
-            nodes[node(item.get_name())].update(given)
+def _label(edge: Edge) -> str:
+    return edge.attributes.get("label", "")
 
 
-def _text(written: str) -> str:
-    if written.startswith("<"):
-        return html.unescape(re.sub("<[^<>]*>", "", written[1:-1])).strip()
-    if written.startswith('"'):
-        written = re.sub(r'\\(["\\])|\\\n', lambda escape: escape[1] or "", written[1:-1])
-    return html.unescape(written).strip() if ";" in written else written.strip()
+def _markers(graph: Graph) -> set[str]:
+    """The invisible nodes from which start arrows come."""
+    edges = graph.edges.values()
+    states = {edge.target for edge in edges}
+    states |= {e.source for e in edges if _text(_label(e)) and not e.source.startswith(_START)}
+    return {name for name, node in graph.nodes.items() if _is_invisible(name, node)} - states
 
 
-def _is_marker(name: str, node: Attributes) -> bool:
-    """The invisible node from which the start arrow comes."""
-    is_bare = _text(node.get("shape", "")) in ("none", "plaintext", "plain", "point")
-    return name.startswith("__start") or is_bare or "invis" in node.get("style", "")
+def _is_invisible(name: str, node: Attributes) -> bool:
+    is_bare = node.get("shape") in ("none", "plaintext", "plain", "point")
+    return name.startswith(_START) or is_bare or "invis" in node.get("style", "")
 
 
 def _moore_outputs(name: str, node: Attributes) -> frozenset[str]:
+    check_name(name)
     label = _text(node.get("label", ""))
-    mark = "|" if "|" in label else " / "
-    output = (label.strip("{}") if mark == "|" else label).partition(mark)[2].strip()
-    accepts = (
-        _text(node.get("shape", "")) == "doublecircle" or _text(node.get("peripheries", "")) == "2"
-    )
+    output = label.strip("{}").partition("|")[2] if "|" in label else label.partition(" / ")[2]
+    accepts = node.get("shape") == "doublecircle" or node.get("peripheries") == "2"
     with located(None, f"the node `{name}`"):
-        return output_name(output) | ({ACCEPT} if accepts else set())
+        return output_name(" ".join(output.strip().splitlines())) | ({ACCEPT} if accepts else set())
+
+
+def _transitions(moves: list[Edge], reading: Reading, place: Place) -> list[Transition]:
+    labels = set(map(_label, moves))
+    if labels and all(_CHANCE.fullmatch(_text(label)) for label in labels):
+        raise MpsimError("this is a probabilistic machine: its edges carry chances")
+    is_mealy = any(
+        _has_break(label) or ("/" in _text(label) and _text(label) != "/") for label in labels
+    )
+    transitions = []
+    for edge in moves:
+        with located(None, f"the edge from `{edge.source}` to `{edge.target}`"):
+            for symbol, output in (_mealy if is_mealy else _plain)(_label(edge), reading):
+                if symbol or is_mealy:
+                    check_name(symbol)
+                emits = output_name(output)
+                transitions.append(Transition(edge.source, symbol, edge.target, emits, place=place))
+        limits.TRANSITIONS.check(len(transitions))
+    return transitions
+
+
+def _has_break(label: str) -> bool:
+    return isinstance(label, Html) and bool(_BREAK.search(label))
 
 
 def _lines(label: str) -> list[str]:
-    lines = [line.strip() for line in re.split(r"\\[nlr]|\n", _text(label)) if line.strip()]
+    lines = [line.strip() for line in _text(label).split("\n") if line.strip()]
     if not lines:
         raise MpsimError("it has no label")
     return lines
 
 
 def _plain(label: str, reading: Reading) -> list[tuple[str, str]]:
-    symbols = [s for line in _lines(label) for s in alternatives(line, reading, literal="symbol")]
-    for symbol in filter(None, symbols):
-        check_name(symbol)
-    return [(symbol, "") for symbol in symbols]
+    return [(s, "") for line in _lines(label) for s in alternatives(line, reading, "symbol")]
 
 
 def _mealy(label: str, reading: Reading) -> list[tuple[str, str]]:
-    if label.startswith("<") and _BREAK.search(label):
-        inputs, output = (_text(f"<{part}>") for part in _BREAK.split(label[1:-1], maxsplit=1))
-        pairs = [(symbol.strip(), output) for symbol in inputs.split("|")]
-    else:
-        pairs = []
-        for line in _lines(label):
-            parts = line.split(" / ") if line.count(" / ") == 1 else line.split("/")
-            if len(parts) != 2:
-                raise MpsimError(
-                    f"the label `{line}` is ambiguous: it needs one `/` between input and output"
-                )
-            symbols = alternatives(parts[0].strip(), reading, literal="symbol")
-            pairs += [(symbol, parts[1].strip()) for symbol in symbols]
-    for symbol, _ in pairs:
-        check_name(symbol)
+    if _has_break(label):
+        inputs, output = (_text(Html(part)) for part in _BREAK.split(label, maxsplit=1))
+        return [(symbol.strip(), output) for symbol in inputs.split("|")]
+    pairs = []
+    for line in _lines(label):
+        parts = line.split(" / " if line.count(" / ") == 1 else "/")
+        if len(parts) != 2:
+            message = f"the label `{line}` is ambiguous: it needs one `/` between input and output"
+            raise MpsimError(message)
+        symbols = alternatives(parts[0].strip(), reading, "symbol")
+        pairs += [(symbol, parts[1].strip()) for symbol in symbols]
     return pairs

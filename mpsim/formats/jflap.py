@@ -1,5 +1,6 @@
 """JFLAP's files, of versions 4 to 8: finite automata, and Mealy and Moore machines."""
 
+import codecs
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from defusedxml import DefusedXmlException, ElementTree
 from mpsim import limits
 from mpsim.circuit.names import check_name, fresh
 from mpsim.errors import MpsimError, Place, located
-from mpsim.files import accessing
+from mpsim.files import read_bytes
 from mpsim.formats.labels import Reading, alternatives, imported_machine, output_name
 from mpsim.machines.machine import ACCEPT, EMPTY_MOVE, Machine, Transition
 
@@ -20,9 +21,10 @@ _OTHER_KINDS = {
     "turingbb": "a Turing machine",
     "tm": "a Turing machine",
     "grammar": "a grammar",
-    "re": "a regular expression, which --regex takes",
+    "re": "a regular expression, which a .regex file takes as text",
     "lsystem": "an L-system",
 }
+_EDITOR = ("editor_panel", "transition_graph")
 _RANGE = re.compile(r"\[(.)-(.)\]")
 _EXPRESSION = re.compile(r".[*?]|.[+|].|\.\.|\(.*\)|\[.*\]|\A\w-\w\Z|\s")
 
@@ -47,11 +49,7 @@ def read_jflap(path: Path, reading: Reading) -> Machine:
     with located(place):
         root = _parse(path, place)
         # Version 8 nests its machine among the editor's own structures.
-        inner = [
-            s
-            for s in root.iter("structure")
-            if s.get("type") not in ("editor_panel", "transition_graph")
-        ]
+        inner = [s for s in root.iter("structure") if s.get("type") not in _EDITOR]
         kind = (root.findtext("type") or (inner[0].get("type") if inner else None) or "").strip()
         if not kind:
             raise MpsimError("this XML is not a JFLAP file")
@@ -60,22 +58,20 @@ def read_jflap(path: Path, reading: Reading) -> Machine:
             hint = "mpsim reads finite automata, and Mealy and Moore machines"
             raise MpsimError(f"this file holds {what} (type `{kind}`)", hint=hint)
         states, edges = _version_8(inner[0]) if kind == "fsa" else _up_to_version_7(root, kind)
-        return _machine(path.stem, kind, states, edges, reading, place)
+        return _machine(path, kind, states, edges, reading)
 
 
 def _parse(path: Path, place: Place) -> Element:
-    with accessing(path):
-        limits.MACHINE_FILE.check(path.stat().st_size)
-        content = path.read_bytes()
+    content = read_bytes(path, limits.MACHINE_FILE).removeprefix(codecs.BOM_UTF8)
+    xml = content.lstrip()  # nothing may stand before the declaration
     try:
-        return ElementTree.fromstring(content.lstrip(), forbid_dtd=True)
+        return ElementTree.fromstring(xml, forbid_dtd=True)
     except DefusedXmlException:
         raise MpsimError("this XML declares entities or a DTD, which JFLAP never does") from None
     except ParseError as error:
         cause = str(error).partition(":")[0]
-        raise MpsimError(
-            f"this is not XML: {cause}", place._replace(line=error.position[0])
-        ) from None
+        line = error.position[0] + content.count(b"\n", 0, len(content) - len(xml))
+        raise MpsimError(f"this is not XML: {cause}", place._replace(line=line)) from None
     except (LookupError, ValueError) as error:
         raise MpsimError(f"cannot read this XML: {error}") from None
 
@@ -129,8 +125,9 @@ def _version_8(automaton: Element) -> tuple[list[_State], list[_Edge]]:
 
 
 def _machine(
-    title: str, kind: str, states: list[_State], edges: list[_Edge], reading: Reading, place: Place
+    path: Path, kind: str, states: list[_State], edges: list[_Edge], reading: Reading
 ) -> Machine:
+    place = Place(str(path))
     names: dict[str, str] = {}
     taken: dict[str, None] = {}
     for state in states:
@@ -141,17 +138,17 @@ def _machine(
         names[state.id] = fresh(f"{name}_{state.id}" if name in taken else name, taken)
         taken[names[state.id]] = None
 
-    transitions = []
+    transitions: list[Transition] = []
     within: dict[tuple[str, str], str] = {}  # labels that begin alike share their first states
     for edge in edges:
         if edge.source not in names or edge.target not in names:
-            raise MpsimError(
-                f"a transition from id `{edge.source}` to id `{edge.target}` has no such state"
-            )
+            ends = f"from id `{edge.source}` to id `{edge.target}`"
+            raise MpsimError(f"a transition {ends} has no such state")
         source, target = names[edge.source], names[edge.target]
         with located(None, f"the edge from `{source}` to `{target}`"):
             emits = output_name(edge.output)
             for *before, last in _words(edge.label, reading):
+                limits.TRANSITIONS.check(len(transitions) + len(before) + 1)
                 at = source
                 for symbol in before:
                     if (at, symbol) not in within:
@@ -160,14 +157,13 @@ def _machine(
                         transitions.append(Transition(at, symbol, step, place=place))
                     at = within[at, symbol]
                 transitions.append(Transition(at, last, target, emits, place=place))
-                limits.TRANSITIONS.check(len(transitions))
 
     moore = {
         names[s.id]: frozenset([ACCEPT]) if s.accepts else output_name(s.output) for s in states
     }
     starts = [names[state.id] for state in states if state.is_start]
     outputs = [ACCEPT] if kind in ("fa", "fsa") else []
-    return imported_machine(place, title, taken, starts, transitions, moore, outputs)
+    return imported_machine(path, taken, starts, transitions, moore, outputs)
 
 
 def _words(label: str, reading: Reading) -> list[list[str]]:
@@ -183,9 +179,8 @@ def _words(label: str, reading: Reading) -> list[list[str]]:
             words += [[chr(code)] for code in range(ord(span[1]), ord(span[2]) + 1)]
         elif len(text) > 1 and _EXPRESSION.search(text[:1000]) and not reading.string:
             hint = "--labels string reads it as text, like JFLAP, and --labels symbol as one symbol"
-            raise MpsimError(
-                f"the label `{text}` is ambiguous: it looks like an expression", hint=hint
-            )
+            message = f"the label `{text}` is ambiguous: it looks like an expression"
+            raise MpsimError(message, hint=hint)
         else:
             words.append(list(text))
     return words

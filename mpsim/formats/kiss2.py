@@ -7,6 +7,7 @@ from mpsim import limits
 from mpsim.circuit.names import check_name, flat_names
 from mpsim.errors import MpsimError, Place, counted, located, unknown
 from mpsim.files import read_text
+from mpsim.formats.labels import machine_name
 from mpsim.machines.machine import Machine, Transition
 from mpsim.machines.patterns import is_pattern
 
@@ -19,16 +20,15 @@ Line = tuple[list[str], Place]
 
 
 def read_kiss2(path: Path) -> Machine:
-    headers, lines = _split(read_text(path), str(path))
+    headers, lines = _split(read_text(path, limits.MACHINE_FILE), str(path))
     whole = Place(str(path))
     inputs, outputs = (_count(headers, key, whole) for key in (".i", ".o"))
     if not lines:
         raise MpsimError("this table has no rows", whole)
     if ".p" in headers and (promised := _count(headers, ".p", whole)) != len(lines):
         message = f"`.p` promises {counted(promised, 'row')}, and the table has {len(lines):,}"
-        raise MpsimError(
-            message, headers[".p"][1], "is the file whole? If so, correct or remove `.p`"
-        )
+        hint = "is the file whole? If so, correct or remove `.p`"
+        raise MpsimError(message, headers[".p"][1], hint)
 
     rows = list(_rows(lines, inputs, outputs))
     named = (state for row in rows for state in (row.source, row.target))
@@ -38,14 +38,14 @@ def read_kiss2(path: Path) -> Machine:
         starts, place = headers[".r"]
         if starts[0] not in states:
             raise unknown("state", starts[0], map(str, states), place)
-    limits.CELLS.check(sum(len(states) if row.source == _ANY else 1 for row in rows), whole)
+    limits.TRANSITIONS.check(sum(len(states) if row.source == _ANY else 1 for row in rows), whole)
     transitions = [
         row._replace(source=str(state), cell=_shared(row))
         for row in rows
         for state in (states if row.source == _ANY else [row.source])
     ]
     return Machine(
-        name=path.stem if path.stem.isprintable() else "machine",
+        name=machine_name(path),
         states=list(map(str, states)),
         starts=list(map(str, starts)),
         transitions=transitions,

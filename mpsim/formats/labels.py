@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from mpsim.circuit.names import check_name
@@ -10,7 +11,7 @@ from mpsim.machines.machine import ACCEPT, Machine, Transition
 
 READINGS = ("string", "symbol", "list")
 _EMPTY = ("λ", "ε", "ϵ", "Λ")
-_BARE_COMMA = re.compile(r",(?![^(\[]*[)\]])")
+_BARE_COMMA = re.compile(r",(?![^()\[\]]{0,1000}+[)\]])")
 
 
 class Reading(NamedTuple):
@@ -50,9 +51,12 @@ def output_name(symbol: str) -> frozenset[str]:
     return frozenset([f"r_{symbol}"])
 
 
+def machine_name(path: Path) -> str:
+    return path.stem if path.stem.isprintable() else "machine"
+
+
 def imported_machine(
-    place: Place,
-    name: str,
+    path: Path,
     states: Iterable[str],
     starts: Iterable[str],
     transitions: list[Transition],
@@ -62,12 +66,12 @@ def imported_machine(
     """Symbols and outputs are those that the transitions and states use."""
     used = set(outputs).union(*moore.values(), *(transition.emits for transition in transitions))
     return Machine(
-        name=name if name.isprintable() else "machine",
+        name=machine_name(path),
         states=list(states),
         starts=list(dict.fromkeys(starts)),
         transitions=transitions,
         outputs=dict.fromkeys(sorted(used, key=lambda output: (output != ACCEPT, output)), ()),
         symbols=sorted({transition.guard for transition in transitions if transition.guard}),
         moore={state: own for state, own in moore.items() if own},
-        place=place,
+        place=Place(str(path)),
     )

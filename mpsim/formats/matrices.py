@@ -1,23 +1,23 @@
 """Matrix files: NumPy's `.npy`, SciPy's sparse `.npz`, and tables. Nothing is ever unpickled."""
 
+import math
+import warnings
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-import numpy as np
+from numpy.lib import format as npy
 
 from mpsim import limits
 from mpsim.circuit.exact import Array
-from mpsim.errors import MpsimError, Place, located
+from mpsim.errors import MpsimError, located
 from mpsim.files import accessing
 from mpsim.formats.tables import read_table
 
 TABLES = (".csv", ".tsv", ".txt")
-# A sparse entry takes at most a value and two indices.
-_MOST_UNPACKED = limits.Limit(limits.ENTRIES.most * 24 + 2**20, "bytes in an archive")
+_WIDEST_ENTRY = 16  # bytes
 
 
 def read_matrix(path: Path) -> Any:
@@ -35,20 +35,29 @@ def read_matrix(path: Path) -> Any:
 
 @contextmanager
 def _reading(path: Path, what: str) -> Iterator[None]:
-    faults = (ValueError, TypeError, KeyError, EOFError, SyntaxError, OverflowError, RuntimeError)
-    with accessing(path), located(None, f"`{path.name}`"):
+    with accessing(path), located(None, f"`{path.name}`"), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Python's, about a header that it cannot parse
         try:
             yield
-        except (*faults, AttributeError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+        except (MpsimError, OSError, MemoryError):
+            raise
+        except Exception as error:  # NumPy, SciPy and zipfile report damage in a dozen ways
             raise MpsimError(f"this is not {what} ({error})") from None
 
 
+def _check_size(stream: IO[bytes]) -> None:
+    """The header tells the size before any memory is taken."""
+    is_first_version = npy.read_magic(stream) == (1, 0)
+    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    shape, _, dtype = read_header(stream)
+    limits.ENTRIES.check(max(1, math.prod(shape), *shape) * -(-dtype.itemsize // _WIDEST_ENTRY))
+
+
 def read_npy(path: Path) -> Array:
-    with _reading(path, "a NumPy array of numbers"):
-        # Mapping tells the size before any memory is taken.
-        mapped = np.lib.format.open_memmap(path, mode="r")
-        limits.ENTRIES.check(mapped.size, Place(str(path)))
-        return np.array(mapped)
+    with _reading(path, "a NumPy array of numbers"), path.open("rb") as stream:
+        _check_size(stream)
+        stream.seek(0)
+        return npy.read_array(stream, allow_pickle=False)
 
 
 def _read_sparse(path: Path) -> Any:
@@ -56,7 +65,9 @@ def _read_sparse(path: Path) -> Any:
 
     with _reading(path, "a matrix that scipy.sparse.save_npz wrote"):
         with zipfile.ZipFile(path) as archive:
-            _MOST_UNPACKED.check(sum(member.file_size for member in archive.infolist()))
+            for member in archive.infolist():
+                with archive.open(member) as stream:
+                    _check_size(stream)
         matrix = sparse.load_npz(path)
         if hasattr(matrix, "check_format"):  # SciPy's routines trust the indices
             matrix.check_format(full_check=True)

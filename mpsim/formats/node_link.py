@@ -65,8 +65,9 @@ def from_json(text: str, file: str = "<json>") -> Circuit:
     whole = Place(file)
     try:
         with located(whole):
-            data = json.loads(text, parse_float=exact.parse, parse_int=exact.parse)
-            return _circuit(data)
+            limits.JSON_VALUES.check(sum(map(text.count, ",[{")))
+            text = text.removeprefix("\ufeff")
+            return _circuit(json.loads(text, parse_float=exact.parse, parse_int=exact.parse))
     except json.JSONDecodeError as error:
         place = Place(file, error.lineno, error.colno, 1, text)
         raise MpsimError(f"this is not JSON: {error.msg.lower()}", place) from None
@@ -85,6 +86,8 @@ def _circuit(data: Any) -> Circuit:
         raise MpsimError(message, hint="a newer mpsim may read it")
     nodes = _objects(data, "nodes", "id")
     links = _objects(data, "links" if "links" in data else "edges", "source", "target")
+    limits.FLAT_GRAPH.check(len(nodes) + len(links))
+    _refuse_merged(links, is_multigraph=data.get("multigraph") is not False)
     circuit = assemble(
         header,
         ((node["id"], node) for node in nodes),
@@ -94,6 +97,19 @@ def _circuit(data: Any) -> Circuit:
     for key in (key for key in circuit.meta if isinstance(ratios, list) and key in ratios):
         circuit.meta[key] = _read_ratios(circuit.meta[key])
     return circuit
+
+
+def _refuse_merged(links: list[dict[str, Any]], is_multigraph: bool) -> None:
+    """networkx would make one edge of these, and the language two fibers."""
+    keys = Counter(
+        (link["source"], link["target"], repr(link["key"]) if is_multigraph else None)
+        for link in links
+        if not is_multigraph or link.get("key") is not None
+    )
+    for (source, target, _), count in keys.most_common(1):
+        if count > 1:
+            hint = "for parallel fibers, set `multigraph` to true and give each its own `key`"
+            raise MpsimError(f"the edge `{source}` -> `{target}` is listed twice", hint=hint)
 
 
 def _read_ratios(value: Any) -> Any:

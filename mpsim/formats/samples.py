@@ -9,11 +9,15 @@ import numpy as np
 
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Array
+from mpsim.circuit.names import Shape
 from mpsim.errors import MpsimError, Place, counted, located, unknown
 from mpsim.files import PathLike
 from mpsim.formats import idx
 from mpsim.formats.matrices import read_npy
+from mpsim.formats.patterns import Patterns, holds_pictures, read_patterns
 from mpsim.formats.tables import Table, read_table
+
+_SPELT_OUT = re.compile("true|false|0[0-9]+")
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,14 @@ class Samples:
     target_columns: Sequence[int] = ()  # their positions among all the columns that were kept
     place: Place | None = None
     ignored_columns: Sequence[int] = ()  # positions among all the columns
+    shape: Shape = ()  # of a sample that is a picture
+
+    @staticmethod
+    def of_pictures(patterns: Patterns) -> "Samples":
+        """The inputs are +1 for ink and -1, and the labels are the classes."""
+        targets = None if patterns.labels is None else np.array(patterns.labels)[:, None]
+        inputs = patterns.values.astype(np.float64)
+        return Samples(inputs, targets, place=patterns.place, shape=patterns.shape)
 
     @staticmethod
     def of(inputs: object, targets: object = None) -> "Samples":
@@ -39,9 +51,8 @@ class Samples:
         is_text = wanted.dtype.kind == "U" or isinstance(wanted.flat[0], str)
         wanted = wanted.astype(str) if is_text else _floats(wanted)
         wanted = wanted.reshape(len(rows), -1)
-        return Samples(
-            rows, wanted, target_columns=range(rows.shape[1], rows.shape[1] + wanted.shape[1])
-        )
+        columns = range(rows.shape[1], rows.shape[1] + wanted.shape[1])
+        return Samples(rows, wanted, target_columns=columns)
 
     def __len__(self) -> int:
         return len(self.inputs)
@@ -53,12 +64,8 @@ class Samples:
 
 def _floats(values: object) -> Array:
     """A table of sound floats is not copied. Its sum of squares tells at the speed of BLAS."""
-    if (
-        isinstance(values, np.ndarray)
-        and values.dtype == np.float64
-        and np.vdot(values, values) < 1e300
-    ):
-        return values
+    if isinstance(values, np.ndarray) and values.dtype == np.float64:
+        return values if np.vdot(values, values) < 1e300 else exact.array(values).astype(np.float64)
     return exact.array(values).astype(np.float64)
 
 
@@ -75,25 +82,22 @@ class Sheet:
             elif idx.is_idx(path):
                 self._array = _labelled_images(path)
             else:
-                self._table = read_table(path, names)
+                self._table = read_table(path, names, may_be_numbered=True)
             if not self._table and self._array.ndim != 2:
                 raise MpsimError("expected a table with a row for each sample")
             if not len(self._table.lines if self._table else self._array):
                 raise MpsimError("this table has no rows")
         self.header = self._table.header if self._table else None
-        self.columns = (
-            self._table.named_columns() if self._table else list(range(self._array.shape[1]))
-        )
+        self.columns = self._table.named_columns() if self._table else [*range(len(self._array.T))]
 
     def find(self, name: str) -> int:
         """A column by its title, in any case, or by its number from 1; -1 is the last."""
         titles = self.header or []
         for spell in (str, str.casefold):
-            if found := [
-                k for k, title in enumerate(titles) if spell(title) == spell(name.strip())
-            ]:
-                if found[1:]:
-                    raise MpsimError(f"two columns are named `{name}`", self.place)
+            found = [k for k, title in enumerate(titles) if spell(title) == spell(name.strip())]
+            if len(found) > 1:
+                raise MpsimError(f"two columns are named `{name}`", self.place)
+            if found:
                 return found[0]
         count = len(self.columns)
         if name.strip().removeprefix("-").isdecimal() and 1 <= abs(number := int(name)) <= count:
@@ -128,9 +132,7 @@ class Sheet:
     def _are_labels(table: Table, column: int) -> bool:
         """`true` and `007` read as numbers, but an answer should spell them as the table does."""
         texts = {text.strip().lower() for text in table.columns[column]}
-        return table.is_text(column) or any(
-            re.fullmatch("true|false|0[0-9]+", text) for text in texts
-        )
+        return table.is_text(column) or any(map(_SPELT_OUT.fullmatch, texts))
 
     def _targets(self, chosen: Sequence[int]) -> Array:
         if not (self._table and len(chosen) == 1 and self._are_labels(self._table, chosen[0])):
@@ -143,10 +145,8 @@ class Sheet:
 
 def _labelled_images(path: Path) -> Array:
     images = idx.read_idx(path)
-    rows, labels = (
-        images.reshape(len(images), images[:1].size),
-        idx.labels_beside(path, len(images)),
-    )
+    rows = images.reshape(len(images), images[:1].size)
+    labels = idx.labels_beside(path, len(images))
     if labels is None:
         raise MpsimError("a learner needs the labels' IDX file beside these images")
     return np.column_stack([rows, np.array(labels, np.uint8)])
@@ -156,6 +156,12 @@ def read_samples(
     path: PathLike, targets: Sequence[str] = (), ignore: Sequence[str] = ()
 ) -> Samples:
     """The target is the last column, unless `targets` names others by title or number."""
+    if holds_pictures(Path(path)):
+        if targets or ignore:
+            raise MpsimError(
+                "pictures have no columns; their labels are the classes", Place(str(path))
+            )
+        return Samples.of_pictures(read_patterns(path))
     sheet = Sheet(path)
     unused = {sheet.find(name) for name in ignore}
     columns = [k for k in sheet.columns if k not in unused]

@@ -6,14 +6,16 @@ that the earlier version of this one needs if the save fails.
 
 import hashlib
 import io
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from mpsim import limits
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
-from mpsim.files import accessing, write_bytes
+from mpsim.files import accessing, read_bytes, write_bytes
 
 
 def npy_bytes(values: Array) -> bytes:
@@ -59,8 +61,7 @@ class SideFiles:
     def _add_file(self, name: Path, file: Path | bytes) -> str:
         if isinstance(file, bytes):
             return self._add(self._main.stem, name.suffix, file)
-        with accessing(file):
-            content = file.read_bytes()
+        content = read_bytes(file, limits.SIDE_FILE)
         if not self._is_free(name.name, content):
             return self._add(name.stem, name.suffix, content)
         self._contents[name.name] = content
@@ -68,33 +69,37 @@ class SideFiles:
 
     def _is_free(self, name: str, content: bytes) -> bool:
         path = self._main.with_name(name)
+        if path == self._main or self._contents.get(name, content) != content:
+            return False
         with accessing(path, "write"):
-            there = not path.is_symlink() and path.is_file() and path.read_bytes() == content
-            absent = not path.exists() and not path.is_symlink()
-        return (
-            (there or absent)
-            and path != self._main
-            and self._contents.get(name, content) == content
-        )
+            return not path.is_symlink() and (not path.exists() or _holds(path, content))
 
     def _add(self, stem: str, suffix: str, content: bytes) -> str:
         name = f"{stem}.{hashlib.sha256(content).hexdigest()[:12]}{suffix}"
         self._contents[name] = content
         return name
 
-    def save(self, main_content: bytes) -> None:
-        """Writes the main file last, and takes the new side files back if anything fails."""
-        added = []
+    def save(self, main_content: bytes) -> list[Path]:
+        """Writes the main file last, and takes the new side files back unless that is in place."""
+        paths, added = [self._main.with_name(name) for name in self._contents], []
         try:
-            for name, content in self._contents.items():
-                path = self._main.with_name(name)
-                with accessing(path, "write"):
-                    if path.is_file() and path.read_bytes() == content:
-                        continue
-                    added += [] if path.exists() else [path]
-                write_bytes(path, content)
+            for path, content in zip(paths, self._contents.values(), strict=True):
+                if not _holds(path, content):
+                    with accessing(path, "write"):
+                        added += [] if path.exists() else [path]
+                    write_bytes(path, content)
             write_bytes(self._main, main_content)
         except BaseException:
-            for path in added:
-                path.unlink(missing_ok=True)
+            if not _holds(self._main, main_content):
+                for path in added:
+                    path.unlink(missing_ok=True)
             raise
+        return paths
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    with suppress(OSError):
+        return (
+            path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
+        )
+    return False

@@ -104,7 +104,7 @@ def _column(table: Table, k: int, netlist: Netlist, signals: Array) -> Array:
         raise table.error(f"`{texts[row].strip()}` is not {wanted}", row, k)
     for text in set(texts) if signals.size > 1 else ():
         if re.fullmatch(r"\s*0[0-9]+\s*", text):
-            hint = "write it without leading zeros, or give each bit its own column"
+            hint = f"write 0b{text.strip()} for a binary number, or leave out the leading zeros"
             raise table.error(f"`{text.strip()}` is ambiguous", texts.index(text), k, hint)
     return rows_of(numbers, signals.shape, are_bits).astype(np.int8)
 
@@ -113,6 +113,5 @@ def _check_ticks(table: Table, k: int) -> None:
     ticks = table.numbers([k])[:, 0]
     for row in np.flatnonzero(ticks != np.arange(ticks.size))[:1]:
         hint = "the table has a row for every tick, counted from 0"
-        raise table.error(
-            f"expected tick {row}, found {table.columns[k][row].strip()}", row, k, hint
-        )
+        found = table.columns[k][row].strip()
+        raise table.error(f"expected tick {row}, found {found}", row, k, hint)

@@ -16,14 +16,17 @@ from pathlib import Path
 
 import numpy as np
 
+from mpsim import limits
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Array, Number
 from mpsim.errors import MpsimError, Place, counted
 from mpsim.files import read_text
 
-_NUMBER = re.compile(r"[+\-\u2212]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?(/[0-9]+)?")
+_NUMBER = re.compile(r"[+\-\u2212]?([0-9]++[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?(/[0-9]+)?")
 _GROUPED = re.compile(r"[+\-\u2212]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_BASED = re.compile("0b[01]+|0x[0-9a-fA-F]+")
 _TRUTHS = {"true": 1.0, "false": 0.0}
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 _MOST_TITLE_ROWS = 50
 
 Row = tuple[int, list[str]]  # a line number and its fields
@@ -61,9 +64,8 @@ class Table:
         all_floats = all(isinstance(number, float) for number in known.values())
         table = np.empty((len(chosen), len(self.lines)), np.float64 if all_floats else object)
         for column, k in zip(table, chosen, strict=True):
-            column[:] = np.fromiter(
-                map(known.__getitem__, self.columns[k]), table.dtype, column.size
-            )
+            numbers = map(known.__getitem__, self.columns[k])
+            column[:] = np.fromiter(numbers, table.dtype, column.size)
         return exact.array(table.T)
 
     def _first_fault(self, chosen: Sequence[int]) -> MpsimError:
@@ -103,10 +105,11 @@ def is_missing(text: str) -> bool:
 def _number(field: str) -> Number | float:
     """A float where one stands for the text, since those are quick."""
     text = field.strip()
+    if _BASED.fullmatch(text):
+        return exact.checked(int(text, 0))
     if not is_number(text):
-        raise MpsimError(
-            "a value is missing" if is_missing(text) else f"`{text[:50]}` is not a number"
-        )
+        fault = "a value is missing" if is_missing(text) else f"`{text[:50]}` is not a number"
+        raise MpsimError(fault)
     if text.lower() in _TRUTHS:
         return _TRUTHS[text.lower()]
     text = text.replace(",", ".").replace("\u2212", "-")
@@ -118,43 +121,84 @@ def _number(field: str) -> Number | float:
     return number if number else 0.0
 
 
-def read_table(path: Path, names: Collection[str] = ()) -> Table:
-    """The header is the first row with one of `names`, or else the last row above the numbers."""
+def read_table(path: Path, names: Collection[str] = (), may_be_numbered: bool = False) -> Table:
+    """The header is the row with `names`, or else the fullest row above the numbers.
+
+    With `may_be_numbered`, it can also be the 0, 1, 2, ... of a data frame without titles.
+    """
+    if path.suffix.lower() in WORKBOOKS:
+        raise MpsimError("this is a workbook", Place(str(path)), "export the sheet as CSV")
     text = read_text(path)
     place = Place(str(path), text=text)
-    delimiter = _delimiter(text)
+    delimiter, known = _delimiter(text), {name.casefold() for name in names}
+    limits.TABLE_LINES.check(text.count("\n"), place)
+    limits.ENTRIES.check(text.count(delimiter) if delimiter != " " else 0, place)
+    if delimiter == "," and _is_one_column(text, known):
+        delimiter = ";"
     rows = _rows(text, delimiter, place)
     top = list(islice(rows, _MOST_TITLE_ROWS))
     if not top:
         raise MpsimError("this table is empty", place)
-    header, body = _split_top(top, {name.casefold() for name in names})
+    header, body = _split_top(top, known)
+    if header is None and _is_numbered(body, may_be_numbered):
+        header, *body = body
 
     counts = Counter(len(fields) for _, fields in body)
     width = len(header[1]) if header else counts.most_common(1)[0][0]
+    titles = [_title(field) for field in header[1]] if header else [""] * width
+    needed = max((k + 1 for k, title in enumerate(titles) if title), default=width)
     fields: list[str] = []
     lines = array("q")
     for line, row in chain(body, rows):
         if len(row) != width:
-            row = _fitted(row, width, header, place._replace(line=line))
+            row = _fitted(row, width, needed, bool(header), place._replace(line=line))
         fields += row
         lines.append(line)
+        if len(fields) > limits.ENTRIES.most:
+            limits.ENTRIES.check(len(fields), place)
 
-    titles = [title.strip().removeprefix("# ") for title in header[1]] if header else [""] * width
     columns = [fields[k::width] for k in range(width)]
     kept = [k for k in range(width) if titles[k] or any(map(str.strip, columns[k]))]
     named = [titles[k] for k in kept] if header else None
-    return Table(
-        place, delimiter, named, header[0] if header else 0, [columns[k] for k in kept], lines
+    header_line = header[0] if header else 0
+    return Table(place, delimiter, named, header_line, [columns[k] for k in kept], lines)
+
+
+def _title(field: str) -> str:
+    """numpy.savetxt writes `# ` before a header."""
+    return field.strip().removeprefix("# ")
+
+
+def _fitted(row: list[str], width: int, needed: int, has_header: bool, place: Place) -> list[str]:
+    """Only empty fields at the end of a line may be missing or extra."""
+    if len(row) < needed or "".join(row[width:]).strip():
+        others = "the header has" if has_header else "the other rows have"
+        message = f"this row has {counted(len(row), 'field')}, and {others} {needed}"
+        hint = "decimal commas need semicolons between the fields" if len(row) > needed else None
+        raise MpsimError(message, place, hint)
+    return (row + [""] * width)[:width]
+
+
+def _is_one_column(text: str, names: set[str]) -> bool:
+    """One known title above single numbers, whose commas can then only be decimal ones."""
+    lines = [line.strip() for line in text.split("\n", _MOST_TITLE_ROWS)[:_MOST_TITLE_ROWS]]
+    return any(
+        _title(line).casefold() in names and all(map(is_number, filter(None, lines[k + 1 :])))
+        for k, line in enumerate(lines)
     )
 
 
-def _fitted(row: list[str], width: int, header: Row | None, place: Place) -> list[str]:
-    """Only empty fields at the end of a line may be missing or extra."""
-    needed = max(k + 1 for k, title in enumerate(header[1]) if title.strip()) if header else width
-    if len(row) < needed or "".join(row[width:]).strip():
-        others = "the header has" if header else "the other rows have"
-        raise MpsimError(f"this row has {counted(len(row), 'field')}, and {others} {needed}", place)
-    return (row + [""] * width)[:width]
+def _is_numbered(rows: list[Row], may_be: bool) -> bool:
+    """Whether the first row is 0, 1, 2, ..., and could hardly be data."""
+    first, *rest = ([field.strip() for field in fields] for _, fields in rows)
+    has_index = first[0] == "" and all(row[0] for row in rest)
+    if not rest or first[has_index:] != list(map(str, range(len(first) - has_index))):
+        return False
+    if has_index or not may_be or len(first) < 3:
+        return has_index
+    columns = zip(*rest, strict=False)
+    has_no_wholes = any(not any(field.lstrip("-").isdigit() for field in c) for c in columns)
+    return len(first) > 5 or (len(rest) > 3 and has_no_wholes)
 
 
 def _delimiter(text: str) -> str:
@@ -162,9 +206,8 @@ def _delimiter(text: str) -> str:
     lines = [line.strip() for line in text.rstrip().rsplit("\n", 20)[-20:] if line.strip()]
     bare = [re.sub('"[^"]*"', "", line) for line in lines]
     for delimiter in ";\t,":
-        if 2 * sum(delimiter in line for line in bare) > len(bare) or any(
-            delimiter in line for line in bare[-1:]
-        ):
+        is_in = [delimiter in line for line in bare]
+        if is_in and (is_in[-1] or 2 * sum(is_in) > len(is_in)):
             return delimiter
     words = lines[-1].split() if lines else []
     return " " if len(words) > 1 and 2 * sum(map(is_number, words)) >= len(words) else ","
@@ -177,27 +220,28 @@ def _rows(text: str, delimiter: str, place: Place) -> Iterator[Row]:
             if "".join(fields).strip():
                 yield reader.line_num, fields
     except csv.Error as error:
-        raise MpsimError(
-            f"cannot read this row: {error}", place._replace(line=reader.line_num)
-        ) from None
+        at = place._replace(line=reader.line_num)
+        raise MpsimError(f"cannot read this row: {error}", at) from None
 
 
 def _is_like_the_rest(first: list[str], rest: list[list[str]]) -> bool:
     """Whether a row with some numbers is data: its words recur below, or stand above words."""
     if not any(map(is_number, first)) or any(len(row) != len(first) for row in rest):
         return False
-    words = [
-        (field, below) for field, *below in zip(first, *rest, strict=True) if not is_number(field)
-    ]
-    return any(word in below for word, below in words) or not any(
-        any(map(is_number, below)) for _, below in words
-    )
+    columns = zip(first, *rest, strict=True)
+    words = [(field, below) for field, *below in columns if not is_number(field)]
+    recurs = any(word in below for word, below in words)
+    return recurs or not any(any(map(is_number, below)) for _, below in words)
 
 
 def _split_top(top: list[Row], names: set[str]) -> tuple[Row | None, list[Row]]:
-    for k, (_, fields) in enumerate(top if names else ()):
-        if not names.isdisjoint(field.strip().removeprefix("# ").casefold() for field in fields):
-            return top[k], top[k + 1 :]
+    matches = [sum(_title(field).casefold() in names for field in fields) for _, fields in top]
+    if any(matches):
+        k = next(k for k, count in enumerate(matches) if count)
+        # A title may hold a name too.
+        while any(matches[k + 1 : k + 2]) and not any(map(is_number, top[k + 1][1])):
+            k += 1
+        return top[k], top[k + 1 :]
 
     def filled(row: Row) -> list[str]:
         return [field for field in row[1] if field.strip()]

@@ -4,6 +4,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -29,11 +30,8 @@ def vcd_pieces(pieces: Iterable[Trace], top: str) -> Iterator[str]:
         rows, columns = np.nonzero(trace.table != np.vstack([before, trace.table[:-1]]))
         for row, k in dict.fromkeys(zip(rows.tolist(), owner[columns].tolist(), strict=True)):
             variable, first, size = variables[k]
-            writer.change(
-                variable,
-                trace.first + row,
-                _value(variable, trace.table[row, first : first + size]),
-            )
+            value = _value(variable, trace.table[row, first : first + size])
+            writer.change(variable, trace.first + row, value)
         before, end = trace.table[-1:], trace.first + trace.ticks
         yield _drained(text)
     writer.close(end)
@@ -63,37 +61,35 @@ def _declare(writer: VCDWriter, columns: Columns, top: str) -> Iterator[tuple[An
             found.append((name, first, shape[0]))
         else:
             found += [(flat, k, 1) for k, flat in enumerate(flat_names(name, shape), first)]
+    paths = _paths([name for name, _, _ in found])
+    for name, first, size in found:
+        *scope, leaf = paths[name]
+        if columns.is_graded[first]:
+            kind, width = "real", 64
+        else:
+            kind, width = ("wire", size) if columns.is_bit[first] else ("integer", 32)
+        yield writer.register_var([top, *scope], leaf, kind, width), first, size
 
-    # A name that had to be changed must not become one that needed no change.
-    paths = {name: name.split(".") for name, _, _ in found}
-    paths = {name: steps for name, steps in paths.items() if all(map(_PLAIN.fullmatch, steps))}
-    taken: dict[object, set[str]] = defaultdict(set)
+
+def _paths(names: list[str]) -> dict[str, list[str]]:
+    """Scopes, then a leaf. A name that has to be changed never becomes one that need not."""
+    split = {name: name.split(".") for name in names}
+    paths = {name: steps for name, steps in split.items() if all(map(_PLAIN.fullmatch, steps))}
+    taken: dict[tuple[str, ...], set[str]] = defaultdict(set)
     for steps in paths.values():
         for k, step in enumerate(steps):
             taken[tuple(steps[:k])] |= {step, step.partition("[")[0]}
-    for name, first, size in found:
+    for name, steps in split.items():
         if name not in paths:
-            *parts, _ = steps = name.split(".")
-            depth = next(
-                (k for k, step in enumerate(parts) if not _PLAIN.fullmatch(step)), len(parts)
-            )
-            leaf = fresh(_escaped(".".join(steps[depth:])), taken[tuple(steps[:depth])])
-            taken[tuple(steps[:depth])].add(leaf)
-            paths[name] = [*steps[:depth], leaf]
-        *scope, leaf = paths[name]
-        kind, width = (
-            ("real", 64)
-            if columns.is_graded[first]
-            else ("wire", size)
-            if columns.is_bit[first]
-            else ("integer", 32)
-        )
-        yield writer.register_var([top, *scope], leaf, kind, width), first, size
+            scope = tuple(takewhile(_PLAIN.fullmatch, steps[:-1]))
+            leaf = fresh(_escaped(".".join(steps[len(scope) :])), taken[scope])
+            taken[scope].add(leaf)
+            paths[name] = [*scope, leaf]
+    return paths
 
 
 def _escaped(name: str) -> str:
     """VCD parts words at blanks, and gives `$`, `.` and brackets meanings of their own."""
-    text = re.sub(
-        "[^A-Za-z0-9_]", lambda found: "_" if found[0].isascii() else f"u{ord(found[0]):04x}", name
-    )
+    text = "".join(c if c.isascii() else f"u{ord(c):04x}" for c in name)
+    text = re.sub("[^A-Za-z0-9_]", "_", text)
     return text if _PLAIN.fullmatch(text) else f"_{text}"

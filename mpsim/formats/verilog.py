@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from mpsim import limits
 from mpsim.circuit.cells import Kind
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.discrete import NEWEST, WholeCell, check_discrete, whole_cells
@@ -39,6 +40,7 @@ _TERMS_A_LINE = 4
 
 
 def to_verilog(circuit: Circuit) -> str:
+    limits.FLAT_GRAPH.check(circuit.directory.signals.count + circuit.fiber_count)
     return "\n".join(_Module(circuit).lines()) + "\n"
 
 

@@ -66,12 +66,15 @@ def cases_of(
     if not isinstance(definition, s.Definition):
         return []
     netlists: dict[Blueprint, Netlist] = {}
-    cases = []
+    cases, size = [], 0
     with deep_recursion(definition.place):
         for test, variant, scope in _tests(blueprint, definition):
             if variant not in netlists:
-                netlists[variant] = lower(build(variant))
-            cases.append(_case(test, scope, netlists[variant], Elaboration(sources)))
+                netlists[variant] = netlist = lower(build(variant))
+                size += netlist.size + netlist.fibers.size
+            cases.append(case := _case(test, scope, netlists[variant], Elaboration(sources)))
+            size += sum(map(len, [*case.stimulus.values(), *(e.values for e in case.expected)]))
+            limits.TESTS.check(size, test.place)
     return cases
 
 
@@ -93,7 +96,7 @@ def _case(test: s.Test, scope: Scope, netlist: Netlist, elaboration: Elaboration
     case = Case(test.name, test.place, netlist)
     if (lag := test.settings.get("lag")) and lag.value:
         case.lag = scope.whole(lag.value, "a lag")
-        limits.TRACE.check(case.lag, lag.place)
+        limits.LAG.check(case.lag, lag.place)
     if (within := test.settings.get("within")) and within.value:
         case.tolerance = float(scope.evaluate(within.value, v.as_number))
     if min(case.lag, case.tolerance) < 0:
@@ -176,11 +179,8 @@ def _table(row: s.Row, scope: Scope, signals: Array, are_bits: bool) -> Array:
 
 def _bits(word: s.Name, size: int, are_bits: bool) -> list[int | None]:
     text = word.text
-    if (
-        text.strip("01-")
-        or (text == "-1" and not are_bits)
-        or (size > 1 and len(text) > 1 and text.strip("-"))
-    ):
+    may_be_a_number = (text == "-1" and not are_bits) or (size > 1 and len(text) > 1)
+    if text.strip("01-") or (may_be_a_number and text.strip("-")):
         hint = "values other than single bits go in brackets, such as `[5, -1, 0.5]`"
         raise MpsimError(f"`{text}` is not a run of bits for this row", word.place, hint)
     return [None if bit == "-" else int(bit) for bit in text]

@@ -48,17 +48,14 @@ class Elaboration:
             if definition.is_machine:
                 return build_machine(definition, open_scope(blueprint, self.budget))
             circuit = link(self._module(blueprint), self.origins)
-        circuit.files = dict(
-            self.sources.folders.named_in(circuit.meta, blueprint.file.path.parent)
-        )
+        circuit.files = self.sources.folders.named_in(circuit.meta, blueprint.file.path.parent)
         return circuit
 
     def part(self, blueprint: Blueprint, place: Place) -> Module:
         if self._depth >= limits.NESTING.most:
             message = f"too large: parts are nested more than {limits.NESTING.most} deep"
-            raise MpsimError(
-                message, place, "a circuit that uses itself needs an `if` that ends it"
-            )
+            hint = "a circuit that uses itself needs an `if` that ends it"
+            raise MpsimError(message, place, hint)
         self._depth += 1
         try:
             return self._module(blueprint)
@@ -130,10 +127,9 @@ class _Builder:
         outputs: dict[str, s.Declaration] = {}
         for statement, inner in scope.walk(self.definition.body, wiring=False):
             if isinstance(statement, s.Declare):
+                seen = outputs if statement.keyword == "output" else self.seen
                 for declaration in statement.declarations:
-                    declare_once(
-                        outputs if statement.keyword == "output" else self.seen, declaration
-                    )
+                    declare_once(seen, declaration)
                     found[statement.keyword].append((statement, declaration, inner))
             elif isinstance(statement, s.Meta):
                 add_meta(self.module.meta, statement, inner)
@@ -154,9 +150,8 @@ class _Builder:
                 numbers = self.elaboration.numbers
                 settings = {k: numbers(e, scope) for k, e in exprs.items() if k in NUMERIC_SETTINGS}
                 order = scope.evaluate(exprs["order"]) if "order" in exprs else "sync"
-                node = cell_node(
-                    given["kind"].key if "kind" in given else "step", shape, order, settings
-                )
+                kind = given["kind"].key if "kind" in given else "step"
+                node = cell_node(kind, shape, order, settings)
             module.names.add(declaration.name, shape)
         module.nodes[declaration.name] = node | {"place": declaration.place}
 
@@ -165,6 +160,7 @@ class _Builder:
         module, shape, place = self.module, shape_of(declaration, scope), declaration.place
         passes = self.elaboration.budget.passes
         limits.PASSES.check(passes + module.totals.parts + math.prod(shape), place)
+        self._refuse_signals_as_arguments(statement.circuit, scope)
         blueprints: list[Blueprint] = scope.evaluate(
             statement.circuit, lambda value: _blueprints(value, shape, scope)
         )
@@ -180,36 +176,42 @@ class _Builder:
         module.parts[declaration.name] = Part(shape, modules, ends[:-1], place)
         module.names.count = int(ends[-1])
 
+    def _refuse_signals_as_arguments(self, circuit: s.Expr, scope: Scope) -> None:
+        for argument in circuit.arguments if isinstance(circuit, s.Call) else ():
+            name = argument.text if isinstance(argument, s.Name) and not argument.quoted else ""
+            if name in self.module.nodes and not (scope.has(name) or scope.file.find(name)):
+                hint = f"the brackets take parameters; a port is joined as `part.port = {name}`"
+                raise MpsimError(f"`{name}` is a signal", argument.place, hint)
+
     def _add_outputs(self, declared: list[Declared]) -> None:
-        """One output may show another that is declared later, so those that fail get a retry."""
-        pending = declared
-        while pending:
-            failed = []
-            for item in pending:
-                try:
-                    with located(item[1].place):
-                        self._add_output(*item[1:])
-                except MpsimError as error:
-                    failed.append((item, error))
-            if len(failed) == len(pending):
-                raise failed[0][1]
-            pending = [item for item, _ in failed]
+        """One output may show another that is declared later, and that one is then added first."""
+        pending = defaultdict(list)
+        for _, declaration, scope in declared:
+            pending[_stem(declaration.name)].append((declaration, scope))
+
+        def add(stem: str) -> None:
+            for declaration, scope in pending.pop(stem, ()):
+                for name in s.names_in(declaration.shows):
+                    add(_stem(name))
+                with located(declaration.place):
+                    self._add_output(declaration, scope)
+
+        for stem in list(pending):
+            add(stem)
         self.module.outputs = {d.name: self.module.outputs[d.name] for _, d, _ in declared}
 
     def _add_output(self, declaration: s.Declaration, scope: Scope) -> None:
         module, name, shape = self.module, declaration.name, shape_of(declaration, scope)
         shown = joined(module, declaration.shows, scope) if declaration.shows else None
         slots = module.names.find(name)
-        if name in module.parts or not (
-            shown is None or slots is None or np.array_equal(shown, slots)
-        ):
+        has_namesake = shown is not None and slots is not None and not np.array_equal(shown, slots)
+        if name in module.parts or has_namesake:
             other = self.seen[name].place if name in self.seen else None
             raise MpsimError(f"`{name}` is already declared", other=other)
         if slots is not None and shape and slots.shape != shape:
-            message = (
-                f"the output `{name}` has size {sized(shape)}, and its cells {sized(slots.shape)}"
-            )
-            raise MpsimError(message, hint=f"{SIZE_HINT}; for one element, `output y = {name}[i]`")
+            sizes = f"size {sized(shape)}, and its cells {sized(slots.shape)}"
+            hint = f"{SIZE_HINT}; for one element, `output y = {name}[i]`"
+            raise MpsimError(f"the output `{name}` has {sizes}", hint=hint)
         if slots is None:
             shape = shape or (() if shown is None else np.shape(shown))
             limits.PORTS.check(module.names.count + math.prod(shape))
@@ -218,7 +220,7 @@ class _Builder:
                 self.joins.add(ports, shown, self._origin(declaration))
             module.names.add(name, shape)
             slots = module.names.numbers(name)
-        module.show(name, slots)
+        module.outputs[name] = slots
         module.places[name] = declaration.place
 
     def _connect(self, statement: s.Syntax, scope: Scope) -> None:
@@ -236,6 +238,10 @@ class _Builder:
             self._origins[statement] = len(self.elaboration.origins)
             self.elaboration.origins.append(statement.place)
         return self._origins[statement]
+
+
+def _stem(name: str) -> str:
+    return name.partition("[")[0].partition(".")[0]
 
 
 def _blueprints(value: v.Value, shape: Shape, scope: Scope) -> list[Blueprint]:

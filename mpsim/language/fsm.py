@@ -154,7 +154,7 @@ class _Builder:
         if statement.guards is not None:
             guards = [guard for expr in statement.guards for guard in self._guards(expr, scope)]
         emits = self._emits(statement.emits, scope)
-        limits.CELLS.check(len(self.transitions) + len(sources) * len(guards) * len(targets))
+        limits.TRANSITIONS.check(len(self.transitions) + len(sources) * len(guards) * len(targets))
         self.transitions += [
             Transition(source, guard, target, emits, place=statement.place)
             for source, guard, target in product(sources, guards, targets)

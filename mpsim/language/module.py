@@ -6,6 +6,7 @@ them. Sizes are known here, so a circuit that is too large is refused before any
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,7 +69,6 @@ class Module:
     joins: Array = field(default_factory=lambda: np.zeros((0, 3), np.int64))  # port, slot, origin
     meta: dict[str, Any] = field(default_factory=dict)
     totals: Totals = field(default_factory=Totals)
-    _shown: set[int] = field(default_factory=set)
 
     @staticmethod
     def of_net(net: Circuit, origins: list[Origin]) -> "Module":
@@ -76,20 +76,21 @@ class Module:
         module = Module(net.name, net.directory.signals, dict(net.nodes()))
         module.cells_end = module.names.count
         module.input_count = module.cells_end - net.cell_count
-        for name, signals in net.directory.outputs.items():
-            module.show(name, signals)
+        module.outputs = dict(net.directory.outputs.items())
         fibers = net.fibers()
         module.fibers.add(fibers._replace(origin=fibers.origin + len(origins)))
         origins += net.origins
         module.totals = Totals(net.cell_count, net.fiber_count)
         return module
 
-    def show(self, name: str, slots: Array) -> None:
-        self.outputs[name] = slots
-        self._shown.update(slots.ravel().tolist())
-
-    def is_port(self, slot: int) -> bool:
-        return slot < self.input_count or slot in self._shown
+    @cached_property
+    def is_port(self) -> Array:
+        """For each slot of the finished module."""
+        found = np.zeros(self.names.count, bool)
+        found[: self.input_count] = True
+        for slots in self.outputs.values():
+            found[slots] = True
+        return found
 
     def port_names(self) -> list[str]:
         return [*(n for n, node in self.nodes.items() if node["kind"] == "input"), *self.outputs]

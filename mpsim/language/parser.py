@@ -20,6 +20,11 @@ _STATEMENTS = "input output cell part let meta for if test symbols start state a
 _MISTAKES = {
     r"\A\s*else\b": "`} else {` stands on one line",
     r"\belif\b": "write `} else if ... {`",
+    r"\A\s*(final|accepting)\s+\w": "accepting states are written `accept Q1, Q2`",
+    r"\A\s*(alphabet|sigma)\b": "an alphabet is written `symbols a, b`",
+    r"\A\s*initial\s+\w": "the start state is written `start Q0`",
+    r"-+\s*\w+\s*-+>|->\s*\w+\s*[:\[]\s*(label|\w+\s*\Z)": "a transition is written `A -> B on 0`",
+    r"[\u2010-\u2015\u2212][>|]": "this dash is not a hyphen: retype it, as in `a -> b`",
     r"=>|-->|<-|→|- >": "a fiber is written `a -> b`, and a veto `a -| b`",
     r"\A\s*//|/\*": "a comment starts with `#`",
     r"['“”‘’]": 'text goes in straight double quotes: "..."',  # noqa: RUF001
@@ -81,6 +86,7 @@ class _Tokens:
         self.opened: list[Token] = []
         self.last: Token | None = None
         self.statement: list[Token] = []  # its first two tokens
+        self.is_machine = False
         self._braces = 0
 
     def statements(self, tokens: Iterable[Token]) -> Iterator[Token]:
@@ -104,6 +110,8 @@ class _Tokens:
             place = place_of(token)
             hint = _common_mistake(place) or "such a name goes in double quotes"
             raise MpsimError(_stray(wrong), place, hint)
+        if token in ("circuit", "fsm") and not self.opened:
+            self.is_machine = token == "fsm"
         if token in _CLOSERS:
             self.opened.append(token)
             self._braces += token == "{"
@@ -148,7 +156,9 @@ def _unexpected(error: UnexpectedToken, tokens: _Tokens) -> MpsimError:
     words = sorted(patterns[n].value for n in error.expected if n in patterns and n not in ending)
     words = [word for word in words if len(word) < 12]
     keywords = [word for word in words if word.isalpha()]
-    if "NAME" in error.expected:
+    if "ON" in error.expected and "NAME" not in error.expected and tokens.is_machine:
+        hint = "expected `on` or `else`, as in `A -> B on 0`"
+    elif "NAME" in error.expected:
         wanted = "a value" if "LPAR" in error.expected and "PLUS" in error.expected else "a name"
         hint = f"expected {wanted}"
     else:

@@ -1,7 +1,7 @@
 """From a reference such as `stage[i].x[0:4]` to the slots that it stands for."""
 
-import math
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from mpsim.language.scope import Scope
 Path = list[str | int | slice]  # a name, then indices and further names
 Slots = int | Array  # an int for a single signal, which keeps long loops out of NumPy
 
+LIST_HINT = "a number goes in as a list of bits, lowest first: 6 is `[0, 1, 1]`"
 _STEP = re.compile(r"\[([0-9]{1,18})\]|\.([^.[]+)")
 
 
@@ -24,10 +25,20 @@ def path_of(expr: s.Expr, scope: Scope) -> Path:
     if isinstance(expr, s.Name):
         return [expr.text]
     if isinstance(expr, s.Index):
+        _refuse_backwards(expr.key)
         return [*path_of(expr.base, scope), scope.key(expr.key)]
     if isinstance(expr, s.Member):
         return [*path_of(expr.base, scope), expr.name]
     raise MpsimError("expected a name", expr.place)
+
+
+def _refuse_backwards(key: s.Expr) -> None:
+    """Verilog's `[3:0]` would be empty. Computed bounds may cross, as they do in Python."""
+    match key:
+        case s.Slice(bounds=[s.Literal(value=int(start)), s.Literal(value=int(stop)), None]):
+            if start > stop:
+                hint = f"a slice runs upward and excludes its end: `[{stop}:{start + 1}]`"
+                raise MpsimError(f"the slice `[{start}:{stop}]` is empty", key.place, hint)
 
 
 def split_at_slice(path: Path) -> tuple[str, Path]:
@@ -126,7 +137,7 @@ def _inner_port(module: Module, path: Path) -> Slots:
     if not known and split_at_slice(path)[0] not in module.names:
         raise unknown(f"port of `{module.name}`", head, module.port_names())
     slots = _locate(module, path)
-    if not all(map(module.is_port, [slots] if isinstance(slots, int) else slots.ravel().tolist())):
+    if not module.is_port[slots].all():
         hint = f"only ports can be wired from outside: make it an output of `{module.name}`"
         raise MpsimError(f"`{split_at_slice(path)[0]}` is not a port", hint=hint)
     return slots
@@ -135,18 +146,18 @@ def _inner_port(module: Module, path: Path) -> Slots:
 def joined(module: Module, expr: s.Expr, scope: Scope) -> Slots:
     """The right side of `=`: signals, the constants 0 and 1, and lists of those."""
     if isinstance(expr, s.Conditional):
-        return joined(
-            module, expr.then if scope.evaluate(expr.condition) else expr.otherwise, scope
-        )
+        chosen = expr.then if scope.evaluate(expr.condition) else expr.otherwise
+        return joined(module, chosen, scope)
     if isinstance(expr, s.ListOf):
-        return _stacked([joined(module, item, scope) for item in expr.items])
+        return _stacked(joined(module, item, scope) for item in expr.items)
     if isinstance(expr, s.Comprehension):
-        return _stacked([joined(module, expr.item, inner) for inner in scope.passes(expr.clauses)])
+        return _stacked(joined(module, expr.item, inner) for inner in scope.passes(expr.clauses))
     if isinstance(expr, s.Binary) and expr.operator == "+" and _has_signals(module, expr, scope):
         halves = [joined(module, half, scope) for half in (expr.left, expr.right)]
         if any(isinstance(half, int) for half in halves):
             hint = "`+` joins lists end to end; to add signals up, lead fibers to a cell"
             raise MpsimError("`=` takes no time, so it cannot compute", expr.place, hint)
+        limits.PORTS.check(sum(map(np.size, halves)))
         return np.concatenate([np.ravel(half) for half in halves])
     if isinstance(expr, s.Name | s.Index | s.Member) and _has_signals(module, expr, scope):
         return resolve(module, expr, scope)
@@ -173,15 +184,18 @@ def _has_signals(module: Module, expr: s.Expr, scope: Scope) -> bool:
 def _constants(value: v.Value) -> Slots:
     bits = v.as_array(value)
     if np.any((bits != 0) & (bits != 1)):
-        raise MpsimError("only the constants 0 and 1 can be joined to a port")
+        raise MpsimError("only the constants 0 and 1 can be joined to a port", hint=LIST_HINT)
     slots = np.where(bits == 1, ONE, ZERO)
     return slots if slots.ndim else int(slots)
 
 
-def _stacked(items: list[Slots]) -> Array:
+def _stacked(found: Iterable[Slots]) -> Array:
     """Items of one shape become rows; otherwise they stand end to end."""
-    if all(isinstance(item, int) for item in items):
+    items, size = [], 0
+    for item in found:
+        items.append(item)
+        size += 1 if isinstance(item, int) else item.size
+        limits.PORTS.check(size)
+    if all(isinstance(item, int) for item in items) or len(set(map(np.shape, items))) == 1:
         return np.array(items, np.int64)
-    shapes = [np.shape(item) for item in items]
-    limits.PORTS.check(sum(map(math.prod, shapes)))
-    return np.array(items) if len(set(shapes)) == 1 else np.concatenate(list(map(np.ravel, items)))
+    return np.concatenate(list(map(np.ravel, items)))

@@ -1,5 +1,6 @@
 """The names in force at a point of a definition, and the evaluation of expressions there."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
@@ -9,6 +10,7 @@ from typing import Any
 from mpsim import limits
 from mpsim.circuit import exact
 from mpsim.errors import MpsimError, Place, counted, unknown
+from mpsim.files import LIBRARY, bundled
 from mpsim.language import syntax as s
 from mpsim.language import values as v
 from mpsim.language.values import Blueprint, File, List, Value
@@ -30,6 +32,14 @@ def deep_recursion(place: Place) -> Iterator[None]:
         raise MpsimError("something here is nested too deeply", place, hint) from None
     finally:
         sys.setrecursionlimit(before)
+
+
+def _undefined(what: str, name: str, known: list[str]) -> MpsimError:
+    error = unknown(what, name, known)
+    for path in (bundled("circuits") / LIBRARY).glob("*.mp"):
+        if name in re.findall(r"(?m)^circuit (\w+)", path.read_text(encoding="utf-8")):
+            error.hint = f'`import "{LIBRARY}{path.name}"` brings in a circuit of that name'
+    return error
 
 
 class Budget:
@@ -124,9 +134,8 @@ class Scope:
                 for item in items if wiring or body.has_structure else ():
                     yield from self.inner({loop.variable: item}, body).walk(body, wiring=wiring)
             elif isinstance(statement, s.If):
-                branch = (
-                    statement.then if self.evaluate(statement.condition) else statement.otherwise
-                )
+                holds = self.evaluate(statement.condition)
+                branch = statement.then if holds else statement.otherwise
                 yield from self.walk(branch, wiring=wiring)
             elif isinstance(statement, s.Let):
                 self._let(statement.name)
@@ -172,7 +181,7 @@ class Scope:
         if value is _MISSING:
             value = self.file.find(expr.text) or _CONSTANTS.get(expr.text)
             if value is None:
-                raise unknown("constant, parameter or circuit", expr.text, self._known())
+                raise _undefined("constant, parameter or circuit", expr.text, self._known())
         return value
 
     def _index(self, expr: s.Index) -> Value:
@@ -205,14 +214,13 @@ class Scope:
             if name in _FUNCTIONS and given and not keywords:
                 return self._function(name, given, expr.place)
             if self.file.find(name) is None:
-                raise unknown("function or circuit", name, [*_FUNCTIONS, *self.file.names()])
+                raise _undefined("function or circuit", name, [*_FUNCTIONS, *self.file.names()])
         blueprint = self.evaluate(expr.function, self.blueprint)
         if len(given) > len(blueprint.parameters):
             takes = counted(len(blueprint.parameters), "parameter")
             raise MpsimError(f"`{blueprint.definition.name}` has {takes}, not {len(given)}")
-        return blueprint.given(
-            self.arguments(keywords, zip(blueprint.parameters, given, strict=False))
-        )
+        positional = zip(blueprint.parameters, given, strict=False)
+        return blueprint.given(self.arguments(keywords, positional))
 
     def arguments(self, keywords: list[s.Keyword], positional: Any = ()) -> dict[str, Value]:
         found = dict(positional)

@@ -6,7 +6,7 @@ from typing import Any
 
 from mpsim import limits
 from mpsim.errors import MpsimError, Place, located, unknown
-from mpsim.files import Folders, PathLike, read_text
+from mpsim.files import LIBRARY, Folders, PathLike, bundled, is_within, read_text
 from mpsim.formats.labels import Reading
 from mpsim.formats.machine_files import is_machine_file, read_machine
 from mpsim.formats.matrices import read_matrix
@@ -25,17 +25,18 @@ class Sources:
         self._importing: dict[Path, str] = {}
         self._matrices: dict[Path, Any] = {}
 
-    def read(self, path: Path) -> File:
+    def read(self, path: Path, title: str | None = None) -> File:
+        """`title` stands for the path in messages."""
         if is_machine_file(path):
             machine = read_machine(path, self._reading)
             return File(path, {machine.name: machine}, [], {})
-        return self.parse(read_text(path), path)
+        return self.parse(read_text(path), path, title)
 
-    def parse(self, text: str, path: Path) -> File:
+    def parse(self, text: str, path: Path, title: str | None = None) -> File:
         file = File(path, {}, [], {})
         self._importing[path.resolve()] = path.name
         places: dict[str, Place] = {}
-        for item in parse_file(text, str(path)):
+        for item in parse_file(text, title or str(path)):
             name = item.alias if isinstance(item, syntax.Import) else item.name
             if name in places:
                 raise MpsimError(f"`{name}` is already defined", item.place, other=places[name])
@@ -54,16 +55,16 @@ class Sources:
         with located(item.place):
             path = self.find(item.path, importer)
             if path.suffix.lower() == ".json":
-                raise MpsimError(
-                    "JSON cannot be imported", hint="`mpsim convert` makes source of it"
-                )
+                hint = "`mpsim convert` makes source of it"
+                raise MpsimError("JSON cannot be imported", hint=hint)
             real = path.resolve()
             if real in self._importing:
                 chain = " -> ".join([*self._importing.values(), path.name])
                 raise MpsimError(f"the imports form a cycle: {chain}")
             limits.NESTING.check(len(self._importing))
             if real not in self._files:
-                self._files[real] = self.read(path)
+                is_lent = is_within(path, bundled("circuits") / LIBRARY)
+                self._files[real] = self.read(path, LIBRARY + path.name if is_lent else None)
             return self._files[real]
 
     def find(self, name: str, file: File) -> Path:

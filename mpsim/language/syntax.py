@@ -1,6 +1,7 @@
 """The syntax tree. Every node knows its place."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
 
 from mpsim.circuit.exact import Number
 from mpsim.errors import Place
@@ -221,3 +222,14 @@ class Definition(Syntax):
 class Import(Syntax):
     path: str
     alias: str | None
+
+
+def names_in(tree: object) -> Iterator[str]:
+    if isinstance(tree, Name):
+        yield tree.text
+    elif isinstance(tree, Syntax):
+        for part in fields(tree):
+            yield from names_in(getattr(tree, part.name))
+    elif isinstance(tree, list):
+        for item in tree:
+            yield from names_in(item)

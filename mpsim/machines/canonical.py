@@ -111,7 +111,10 @@ class _Builder:
         return ones + ([machine.enable] if machine.enable else []), zeros
 
     def _fresh(self, name: str) -> str:
-        name = fresh(name, self.taken)
+        # A row that is repeated a thousand times must not get a thousand `_`.
+        name = fresh(
+            f"{name}_{len(self.taken)}" if f"{name}___" in self.taken else name, self.taken
+        )
         self.taken.add(name)
         return fresh(name, self.circuit.directory.signals)
 
@@ -120,10 +123,9 @@ class _Builder:
         self.taken.update(machine.output_names)
         for symbol in machine.symbols:
             self.inputs[symbol] = int(self.circuit.add_input(self._fresh(f"s_{symbol}")))
-        wires: dict[str, Shape] = {
-            **machine.inputs,
-            **({machine.enable: ()} if machine.enable else {}),
-        }
+        wires: dict[str, Shape] = dict(machine.inputs)
+        if machine.enable:
+            wires[machine.enable] = ()
         for name, shape in wires.items():
             signals = self.circuit.add_input(name, shape).ravel().tolist()
             self.inputs.update(zip(flat_names(name, shape), signals, strict=True))
@@ -146,9 +148,8 @@ class _Builder:
                 found.add_one(self.inputs[name], self.cells[gate], 1, 1, True, origin)
         self.circuit.add_fibers(found.collect())
         if self.holds:
-            movers = [
-                self.inputs[name] for name in self.machine.symbols or [self.machine.enable or ""]
-            ]
+            names = self.machine.symbols or [self.machine.enable or ""]
+            movers = [self.inputs[name] for name in names]
             limits.FIBERS.check(len(movers) * len(self.holds))
             ends = fibers.all_pairs(np.array(movers), np.array([self.cells[g] for g in self.holds]))
             origin = self.circuit.add_origin("A state is held only while the machine does not move")

@@ -50,10 +50,8 @@ class Machine:
     place: Place | None = None
 
     def __repr__(self) -> str:
-        sizes = (
-            f"{counted(len(self.states), 'state')}, {counted(len(self.transitions), 'transition')}"
-        )
-        return f"<Machine {self.name}: {sizes}>"
+        states = counted(len(self.states), "state")
+        return f"<Machine {self.name}: {states}, {counted(len(self.transitions), 'transition')}>"
 
     def _repr_svg_(self) -> str | None:
         from mpsim.views.notebook import picture
@@ -97,9 +95,13 @@ class Machine:
 
     def closure(self, states: Iterable[str]) -> frozenset[str]:
         """These states, and those that empty moves lead to from them."""
-        found = new = set(states)
-        while new := {t for state in new for t in self._empty_moves.get(state, ())} - found:
-            found |= new
+        found = set(states)
+        pending = list(found) if self._empty_moves else []
+        while pending:
+            for target in self._empty_moves.get(pending.pop(), ()):
+                if target not in found:
+                    found.add(target)
+                    pending.append(target)
         return frozenset(found)
 
     def moore_outputs(self, states: Iterable[str]) -> frozenset[str]:
@@ -142,13 +144,13 @@ class Machine:
     def _disagreements(
         self, rivals: list[Transition], guards: list[str]
     ) -> Iterator[tuple[Transition, Transition]]:
+        limits.RIVALS.check(len(rivals), self.place)
         into: dict[str | None, int] = defaultdict(int)
         for k, transition in enumerate(rivals):
             into[transition.target] |= 1 << k
         answers = patterns.overlaps([self.answer(transition) for transition in rivals])
-        for k, (meeting, agreeing) in enumerate(
-            zip(patterns.overlaps(guards), answers, strict=True)
-        ):
+        meetings = patterns.overlaps(guards)
+        for k, (meeting, agreeing) in enumerate(zip(meetings, answers, strict=True)):
             if rivals[k].target is not None:
                 agreeing &= into[rivals[k].target] | into[None]
             if clash := meeting & ~agreeing & ((1 << k) - 1):
@@ -168,20 +170,24 @@ class Machine:
             hint = "name one with `start`, or with --start"
             raise MpsimError(f"the machine `{self.name}` has no start state", self.place, hint)
         others = {t.source for t in self.transitions if t.guard is None}
-        limits.CELLS.check(len(others) * len(self.symbols), self.place)
+        limits.TRANSITIONS.check(len(others) * len(self.symbols), self.place)
+        reached = 0
+        for state in self._empty_moves:
+            reached += len(self.closure([state]))
+            limits.EMPTY_MOVES.check(reached, self.place)
         if self.choice is None:
             return
         if not set(self.output_names) <= {ACCEPT}:
-            self.choice.hint = (
-                "a machine with outputs other than `accept` must not be nondeterministic"
-            )
+            self.choice.hint = "only a machine whose one output is `accept` may be nondeterministic"
             raise self.choice
         for transition in self.transitions:
             if transition.guard is None and not self.symbols:
-                message = (
-                    f"`else` on wires needs a deterministic machine, but {self.choice.message}"
+                message = "`else` on wires needs a deterministic machine"
+                raise MpsimError(
+                    f"{message}, but {self.choice.message}",
+                    transition.place,
+                    other=self.choice.place,
                 )
-                raise MpsimError(message, transition.place, other=self.choice.place)
             if transition.guard == EMPTY_MOVE and transition.emits:
                 raise MpsimError("an empty move cannot emit", transition.place)
 

@@ -38,10 +38,11 @@ _Node = _Symbols | _Sequence | _Choice | _Repeat
 
 def regex_machine(text: str, symbols: Sequence[str] = ()) -> Machine:
     """Accepts the words that match as a whole. `symbols` adds to those that the text names."""
+    place = Place("<regex>", 1, text=text)
+    limits.REGEX_TEXT.check(len(text), place)
     parser = _Parser(text, bool(symbols))
     tree = parser.whole()
     alphabet = sorted({*parser.named, *symbols})
-    place = Place("<regex>", 1, text=text)
     with located(place):
         limits.REGEX.check(_size(tree))
         builder = _Builder(alphabet)
@@ -65,6 +66,7 @@ class _Parser:
     def __init__(self, text: str, has_alphabet: bool) -> None:
         self.text, self.at, self.has_alphabet = text, 0, has_alphabet
         self.named: set[str] = set()
+        self._members = 0
 
     def whole(self) -> _Node:
         self._take("^")
@@ -88,7 +90,7 @@ class _Parser:
         while self.at < len(self.text) and self.text[self.at] != ")":
             if self._take("|"):
                 branches.append([])
-            elif self.text[self.at :] == "$":
+            elif self.at == len(self.text) - 1 and self.text.endswith("$"):
                 self.at += 1
             else:
                 branches[-1].append(self._repeated(self._atom(depth)))
@@ -97,9 +99,8 @@ class _Parser:
     def _atom(self, depth: int) -> _Node:
         start = self.at
         if self._count():
-            raise self._error(
-                "there is nothing to repeat here", start, "a `\\` in front makes it a symbol"
-            )
+            hint = "a `\\` in front makes it a symbol"
+            raise self._error("there is nothing to repeat here", start, hint)
         if self._take("("):
             if not self._take("?:") and self._take("?"):
                 raise self._error("of the `(?` forms, only `(?:` is supported", start)
@@ -108,20 +109,19 @@ class _Parser:
                 raise self._error("this `(` is never closed", start)
             return inner
         if self._take("^") or self._take("$"):
-            raise self._error(
-                "an anchor can stand only at an end, since words match as a whole", start
-            )
-        found = (
-            self._class() if self._take("[") else _Symbols("", True) if self._take(".") else None
-        )
-        if found and found.negated and not self.has_alphabet:
-            raise self._error(
-                "this needs to know all the symbols", start, "list them, as in `[abc]`"
-            )
-        found = found or _Symbols(self._characters())
+            raise self._error("an anchor stands only at an end, as words match as a whole", start)
+        if self._take("["):
+            found = self._class()
+        else:
+            found = _Symbols("", negated=True) if self._take(".") else _Symbols(self._characters())
+        if found.negated and not self.has_alphabet:
+            hint = "list them, as in `[abc]`"
+            raise self._error("this needs to know all the symbols", start, hint)
         if not found.members.isprintable():
             raise self._error("a symbol must be printable", start)
         self.named.update(found.members)
+        self._members += len(found.members)
+        limits.TRANSITIONS.check(self._members, self._error("", start).place)
         return found
 
     def _characters(self) -> str:
@@ -199,7 +199,7 @@ class _Builder:
         self.members: list[list[str]] = [[]]  # of each position; 0 is the start
         self.titles = [""]
         self.links: dict[tuple[int, int], None] = {}
-        self._transitions = 0
+        self._transitions = self._members = 0
 
     def link(self, sources: list[int], targets: list[int]) -> None:
         if sources:
@@ -210,10 +210,10 @@ class _Builder:
     def add(self, node: _Node) -> _Piece:
         if isinstance(node, _Symbols):
             chosen = set(node.members)
-            members = (
-                [s for s in self.alphabet if s not in chosen] if node.negated else sorted(chosen)
-            )
+            members = sorted(set(self.alphabet) - chosen if node.negated else chosen)
             self.members.append(members)
+            self._members += len(members)
+            limits.TRANSITIONS.check(self._members)
             self.titles.append("".join(members) if len(members) < 5 else "class")
             return _Piece([len(self.members) - 1], [len(self.members) - 1], False)
         if isinstance(node, _Repeat):

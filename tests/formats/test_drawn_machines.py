@@ -4,9 +4,11 @@ import html
 import random
 import re
 
+import pygraphviz
 import pytest
 
 import mpsim
+from mpsim.formats.dot_graph import parse_digraph
 from tests.helpers import refusal
 
 
@@ -89,15 +91,13 @@ def test_jflap_transducers_and_version_4(write):
             '<!DOCTYPE a [<!ENTITY e SYSTEM "m.jff">]><structure>&e;</structure>',
             "entities",
         ),
-        ("m.dot", "digraph { a -> b [label=x] ", "not DOT"),
-        ("m.dot", "graph { a -- b }", "one `digraph`"),
+        ("m.dot", "digraph { a -> b [label=x] ", "not one DOT graph"),
+        ("m.dot", "graph { a -- b }", "a `digraph`"),
         ("m.dot", "digraph { a -> b }", "no label"),
         ("m.dot", 'digraph { a -> b [label="x/y/z"] }', "ambiguous"),
         ("m.dot", 'digraph { a -> b [label="x/y"]; b -> a [label=x] }', "ambiguous"),
         ("m.dot", 'digraph { a -> b [label="0,1"] }', "ambiguous"),
         ("m.dot", 'digraph { a -> b [label="x/y:0.5"] }', "probabilistic"),
-        ("m.dot", "digraph { a -> {b c} [label=x] }", "group of nodes"),
-        ("m.dot", "digraph " + "{" * 50 + "}" * 50, "too large"),
     ],
     ids=lambda value: value[-20:],
 )
@@ -110,6 +110,34 @@ def test_dot_as_people_write_it(write):
     text += 'in -> q; subgraph s { q -> q [label=0] } q -> "the end" [label="1, 2"] }'
     machine = mpsim.load_machine(write("m.gv", text.replace("\n", "\r\n")), labels="list")
     assert [accepts(machine, word) for word in ("002", "1", "0")] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "DiGraph { EDGE [label=x]; a -> b -> c; Graph [rankdir=LR]; rankdir = TB }",
+        r'digraph { "a" + "1" -> b [label="x" + "y"] }',
+        "digraph { {a b} -> subgraph s { edge [label=y]; c -> d } [label=x]; d -> a }",
+        "digraph { a, b -> c [label=x][color=red; style=bold,] }",
+        "strict digraph { a -> b [label=x]; a -> b [label=y] }",
+        "digraph { a -> b [key=k, label=x]; a -> b [key=k, label=y] }",
+        '# 1 "x"\ndigraph { // 5" {{{{{{\n a -> b [label=x] /* } */ }',
+        r'digraph { "a\\b" -> "a\b" -> "a\"b" -> "node" -> " a" -> a -> "a&amp;" [label="x\\ny"] }',
+        'digraph { a:p:n -> "b:c":s [label="x\\\ny"]; 1.5 -> -2 -> .5 -> é [label=-1] }',
+    ],
+)
+def test_dot_is_parsed_as_graphviz_parses_it(text):
+    theirs = pygraphviz.AGraph(string=text)
+    wanted = sorted((*edge, edge.attr["label"] or "") for edge in theirs.edges())
+    ours = parse_digraph(text, mpsim.Place("m.dot"))
+    assert sorted((a, b, own.get("label", "")) for a, b, own in ours.edges.values()) == wanted
+    assert list(ours.nodes) == theirs.nodes()
+
+
+def test_a_start_arrow_from_a_nameless_node_and_a_backslash_in_a_label(write):
+    text = r'digraph { "" [shape=none]; "" -> A; A -> A [label="a\\n"] }'
+    machine = mpsim.load_machine(write("m.dot", text))
+    assert (machine.starts, machine.symbols) == (["A"], ["a\\n"])
 
 
 def test_dot_ports_entities_and_lines(write):

@@ -1,0 +1,135 @@
+"""The nodes and edges of a DOT text, as Graphviz would find them."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise, product
+from typing import Any, NamedTuple
+
+from lark import Lark, Token, Transformer, UnexpectedInput
+
+from mpsim import limits
+from mpsim.errors import MpsimError, Place
+from mpsim.files import bundled
+
+Attributes = dict[str, str]
+
+
+class Html(str):
+    """What stood between `<` and `>`."""
+
+
+class Edge(NamedTuple):
+    source: str
+    target: str
+    attributes: Attributes
+
+
+class _Block(NamedTuple):
+    statements: list[Any]
+
+
+class _Defaults(NamedTuple):
+    kind: str
+    attributes: Attributes
+
+
+class _Chain(NamedTuple):
+    """With one end it declares nodes, and with more it makes edges."""
+
+    ends: list[list[str] | _Block]
+    attributes: Attributes
+
+
+class _Builder(Transformer[Token, Any]):
+    graph = assignment = staticmethod(tuple)
+    attributes = staticmethod(dict[str, str])
+    block = staticmethod(_Block)
+    nodes = staticmethod(list[str])
+
+    def defaults(self, c: list[Any]) -> _Defaults:
+        return _Defaults(c[0].lower(), c[1])
+
+    def chain(self, c: list[Any]) -> _Chain:
+        return _Chain(c[:-1], c[-1] or {})
+
+    def subgraph(self, c: list[Any]) -> _Block:
+        return c[-1]
+
+    def node(self, c: list[str]) -> str:
+        """What follows a colon only says where an arrow meets the node."""
+        return str(c[0])
+
+    def word(self, c: list[Token]) -> str:
+        return str(c[0])
+
+    def quoted(self, c: list[Token]) -> str:
+        """Any other backslash stays, for a label to interpret."""
+        escapes = {'\\"': '"', "\\\n": ""}
+        text = "".join(token[1:-1] for token in c)
+        return re.sub(r"(?s)\\.", lambda found: escapes.get(found[0], found[0]), text)
+
+    def html(self, c: list[Token]) -> Html:
+        return Html(c[0][1:-1])
+
+
+@cache
+def _parser() -> Lark:
+    grammar = (bundled("grammar") / "dot.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", lexer="basic", start="graph", transformer=_Builder())
+
+
+@dataclass
+class Graph:
+    is_strict: bool
+    nodes: dict[str, Attributes] = field(default_factory=dict)
+    edges: dict[Hashable, Edge] = field(default_factory=dict)
+    _work: int = 0
+
+    def add(self, block: _Block, defaults: dict[str, Attributes], depth: int = 0) -> list[str]:
+        """Returns the block's nodes. A default holds for what first appears after it."""
+        limits.NESTING.check(depth)
+        defaults, members = dict(defaults), []
+        for statement in block.statements:
+            if isinstance(statement, _Defaults):
+                defaults[statement.kind] = defaults[statement.kind] | statement.attributes
+            elif isinstance(statement, _Chain):
+                members += self._add_chain(statement, defaults, depth)
+        return list(dict.fromkeys(members))
+
+    def _add_chain(self, chain: _Chain, defaults: dict[str, Attributes], depth: int) -> list[str]:
+        ends = []
+        for end in chain.ends:
+            ends.append(self.add(end, defaults, depth + 1) if isinstance(end, _Block) else end)
+            for name in ends[-1]:
+                self.nodes.setdefault(name, defaults["node"])
+        if len(ends) == 1 and not isinstance(chain.ends[0], _Block):
+            for name in ends[0]:
+                self.nodes[name] = self.nodes[name] | chain.attributes
+        for sources, targets in pairwise(ends):
+            self._work += len(sources) * len(targets)
+            limits.TRANSITIONS.check(self._work)
+            for pair in product(sources, targets):
+                self._add_edge(*pair, chain.attributes, defaults["edge"])
+        return [name for end in ends for name in end]
+
+    def _add_edge(self, source: str, target: str, given: Attributes, defaults: Attributes) -> None:
+        """In a strict graph, or under the same `key`, a second edge only changes the first."""
+        key = source, target, None if self.is_strict else given.get("key", len(self.edges))
+        earlier = self.edges[key].attributes if key in self.edges else defaults
+        self.edges[key] = Edge(source, target, earlier | given)
+
+
+def parse_digraph(text: str, place: Place) -> Graph:
+    try:
+        parsed: Any = _parser().parse(text)
+    except UnexpectedInput as error:
+        at = place._replace(line=max(error.line, 1), column=max(error.column, 1), text=text)
+        raise MpsimError("this is not one DOT graph from here on", at) from None
+    strict, kind, _, block = parsed
+    if kind.lower() != "digraph":
+        raise MpsimError("a machine is a `digraph`", place)
+    graph = Graph(strict is not None)
+    graph.add(block, {"graph": {}, "node": {}, "edge": {}})
+    return graph
