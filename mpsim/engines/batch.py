@@ -16,6 +16,8 @@ from mpsim.engines.runs import Run
 from mpsim.engines.stimulus import rows_of
 from mpsim.errors import MpsimError, located
 
+_TRIAL_TICKS = 32
+
 
 class Endings(NamedTuple):
     """Where each stream stood when it settled, or when its ticks ran out."""
@@ -87,9 +89,10 @@ def no_endings(batch: Batch) -> Endings:
 
 def tick_cost(batch: Batch) -> float:
     """In rough nanoseconds, from a few ticks of the first stream on the event engine."""
-    run, choice = batch.run, Choice("event", batch.run.netlist, 0)
+    trial = replace(batch.run, length=min(batch.run.length, _TRIAL_TICKS))
+    choice = Choice("event", trial.netlist, 0)
     choice.load(State.initial(batch.initial(range(1))[0]))
-    for _ in replace(run, length=min(run.length, 32)).blocks(choice, stream=0):
+    for _ in trial.blocks(choice, stream=0):
         pass
     event: Any = choice.expect(0, False)
     return event.tick_cost(event.firing())
@@ -118,6 +121,7 @@ class OneByOne:
         endings = no_endings(batch)
         for stream in self._streams(batch, 2):
             for block in batch.run.blocks(self._choice, stream=stream):
-                endings.values[stream], endings.settled[stream] = block.table[-1], block.stopped
+                endings.values[stream] = block.table[-1]
+                endings.settled[stream] = block.stopped
                 endings.ticks[stream] = block.first + block.ticks - 1
         return endings

@@ -9,6 +9,7 @@ from mpsim.engines.choice import Choice
 
 # In fibers times streams times ticks: below this, the reference is done before numba has started.
 _WORTH_NUMBA = 4_000_000
+_PACKED_TOGETHER = 1_024  # streams, for which a packed tick costs the same as for one
 
 
 class BatchChoice:
@@ -22,17 +23,15 @@ class BatchChoice:
         able = catalogue.SETTLING if batch.run.until else catalogue.BATCH
         name = self._wanted
         if name == "auto":
-            name = next(
-                (n for n in self._promising(batch) if n in able and self._can_run(n)), "auto"
-            )
+            suitable = (n for n in self._promising(batch) if n in able and self._can_run(n))
+            name = next(suitable, "auto")
         self.name = name
         key = name if name in able else "one by one"
         if key not in self._engines:
-            self._engines[key] = (
-                catalogue.make(name, self._netlist, self._seed)
-                if name in able
-                else OneByOne(Choice(name, self._netlist, self._seed))
-            )
+            if name in able:
+                self._engines[key] = catalogue.make(name, self._netlist, self._seed)
+            else:
+                self._engines[key] = OneByOne(Choice(name, self._netlist, self._seed))
         return self._engines[key]
 
     def _can_run(self, name: str) -> bool:
@@ -47,7 +46,7 @@ class BatchChoice:
         ticks = min(batch.run.length, 8) if batch.run.until else batch.run.length
         is_dense = 16 * fibers >= size**2 or size <= 64
         work = streams * (ticks * (fibers + 10 * size) + 2_000)
-        # Its program is built in Python, and a tick costs the same for 1 stream as for 1,024.
+        # The packed engine builds its program in Python, which only many streams repay.
         is_many = streams >= 16 and streams * ticks >= 2_048 and work > _WORTH_NUMBA
         if is_many and (not is_dense or size <= 256) and not self._is_quiet(batch):
             yield "packed"
@@ -61,8 +60,8 @@ class BatchChoice:
         netlist = self._netlist
         if netlist.fibers.size < 20_000 or not netlist.is_bit.all() or batch.run.until:
             return False
-        ticks, groups = batch.run.length, -(-batch.streams // 1_024)
+        ticks, groups = batch.run.length, -(-batch.streams // _PACKED_TOGETHER)
         one_by_one = batch.streams * (100_000 + 5 * netlist.size + ticks * tick_cost(batch))
-        return one_by_one < netlist.fibers.size * (
-            5 * groups * ticks + 5_000 * ("packed" not in self._engines)
-        )
+        set_up = 0 if "packed" in self._engines else 5_000
+        packed = netlist.fibers.size * (5 * groups * ticks + set_up)
+        return one_by_one < packed

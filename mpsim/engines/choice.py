@@ -58,18 +58,8 @@ class Choice:
         return self._engines[name]
 
     def _best(self, ticks: int) -> str:
-        netlist = self._netlist
         if "event" not in self._engines:
-            has_fractions = netlist.fibers.weight.dtype != np.int64 and netlist.is_exact.any()
-            cost = 100 * (
-                netlist.fibers.size * (20 if has_fractions else 1) + 10 * netlist.size + 30
-            )
-            is_loaded = "mpsim.engines.event_kernel" in sys.modules
-            return (
-                "event"
-                if (ticks + 3) * cost > (_ARRANGE if is_loaded else _START_NUMBA)
-                else "reference"
-            )
+            return "event" if self._numba_pays(ticks) else "reference"
         window = self._ticks - self._looked
         if self._state is not None or window < max(_FIRST_LOOK, self._ticks // 16):
             return self.name
@@ -77,6 +67,14 @@ class Choice:
         if self.name == "table" and self._table_pays(window):
             return "table"
         return self._by_activity(ticks)
+
+    def _numba_pays(self, ticks: int) -> bool:
+        netlist = self._netlist
+        has_fractions = netlist.fibers.weight.dtype != np.int64 and netlist.is_exact.any()
+        fiber_cost = 2_000 if has_fractions else 100
+        tick_cost = fiber_cost * netlist.fibers.size + 1_000 * netlist.size + 3_000
+        is_loaded = "mpsim.engines.event_kernel" in sys.modules
+        return (ticks + 3) * tick_cost > (_ARRANGE if is_loaded else _START_NUMBA)
 
     def _table_pays(self, window: int) -> bool:
         table = self._engines["table"]
@@ -91,9 +89,11 @@ class Choice:
         cost, fibers = event.tick_cost(firing), netlist.fibers.size
 
         def pays(name: str, tick_cost: float, set_up: float) -> bool:
-            if name not in self._engines:
+            if name in self._engines:
+                set_up = 0
+            else:
                 set_up += _ARRANGE if f"mpsim.engines.{name}" in sys.modules else _LOAD_KERNEL
-            if (cost - tick_cost) * ticks <= (0 if name in self._engines else 2 * set_up):
+            if (cost - tick_cost) * ticks <= 2 * set_up:
                 return False
             if name not in self._refused:
                 self._refused[name] = catalogue.obstacle(name, netlist) is not None

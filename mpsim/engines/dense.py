@@ -30,11 +30,8 @@ def weight_matrix(netlist: Netlist, weights: Array) -> Array:
     """A row for each source, so that `values @ matrix` is each cell's sum."""
     size, fibers = netlist.size, netlist.fibers
     position = fibers.source.astype(np.int64) * size + fibers.target
-    return (
-        np.bincount(position, weights, size * size)
-        .astype(np.float64, copy=False)
-        .reshape(size, size)
-    )
+    entries = np.bincount(position, weights, size * size)
+    return entries.astype(np.float64, copy=False).reshape(size, size)
 
 
 def _respond(kind: int, a: Array, y: Array, factor: Array) -> Array:
@@ -74,9 +71,8 @@ class DenseEngine:
             a = values @ self.weights
             a -= self.threshold
             for kind, cells in self.kinds.items():
-                new[:, cells] = _respond(
-                    kind, a[:, cells], values[:, cells], self.netlist.factor[cells]
-                )
+                factor = self.netlist.factor[cells]
+                new[:, cells] = _respond(kind, a[:, cells], values[:, cells], factor)
         if self.vetoes is not None:
             vetoed = (values > 0).astype(np.float32) @ self.vetoes > 0
             a[vetoed] = new[vetoed] = 0

@@ -59,10 +59,10 @@ class EventEngine:
 
         # An older value belongs to the first tap that it has not yet passed.
         old = state.age > 0
-        tap = np.searchsorted(
-            self.taps.signal << 32 | self.taps.age, state.signal << 32 | state.age
-        )
-        slot, wait = np.where(old, self.netlist.size + tap, state.signal), np.zeros_like(state.age)
+        tap_keys = self.taps.signal << 32 | self.taps.age
+        tap = np.searchsorted(tap_keys, state.signal << 32 | state.age)
+        slot = np.where(old, self.netlist.size + tap, state.signal)
+        wait = np.zeros_like(state.age)
         wait[old] = self.taps.age[tap[old]] - state.age[old]
         self._schedule(slot[wait > 0], state.value[wait > 0], state.tick - 1 + wait[wait > 0])
 
@@ -78,9 +78,8 @@ class EventEngine:
 
     def firing(self) -> Array:
         """The slots that are not 0."""
-        return (self.memory.active if self.tick else self.memory.fresh)[
-            : self.clock["active"]
-        ].astype(np.int64)
+        slots = self.memory.active if self.tick else self.memory.fresh
+        return slots[: self.clock["active"]].astype(np.int64)
 
     def state(self) -> State:
         slots, memory = self.firing(), self.memory
@@ -94,9 +93,8 @@ class EventEngine:
         slot, early = np.array([row[:2] for row in rows], np.int64).reshape(-1, 2).T
         signals = np.concatenate([np.arange(self.netlist.size), self.taps.signal])
         ages = np.concatenate([np.zeros(self.netlist.size, np.int64), self.taps.age])
-        return State(
-            self.tick, signals[slot], ages[slot] - early, np.array([row[2] for row in rows])
-        )
+        values = np.array([row[2] for row in rows])
+        return State(self.tick, signals[slot], ages[slot] - early, values)
 
     def tick_cost(self, slots: Array) -> float:
         """In rough nanoseconds, while these slots are not 0."""
@@ -105,17 +103,14 @@ class EventEngine:
         def fibers(starts: Array, step: int = 1) -> int:
             return int((starts[step * slots + step] - starts[step * slots]).sum())
 
-        pushes = (
-            fibers(net.narrow.starts, 2)
-            + 2 * fibers(net.pushed.starts)
-            + fibers(net.pushed_vetoes.starts)
-        )
+        narrow = fibers(net.narrow.starts, 2)
+        pushes = narrow + 2 * fibers(net.pushed.starts) + fibers(net.pushed_vetoes.starts)
         return 80 + pushes + 10 * slots.size + 4 * net.restless.size + net.spans.weights.size / 8
 
     def advance(self, job: Job, drive: Array) -> Array:
         record = np.empty((len(drive), job.recorded.size))
-        self.clock["calm"], self.clock["stopped"] = NONE if job.calm is None else job.calm, False
-        self.clock["still"] = job.still
+        self.clock["calm"] = NONE if job.calm is None else job.calm
+        self.clock["still"], self.clock["stopped"] = job.still, False
         done = self.clock["work"] = 0
         while done < len(drive) and not self.clock["stopped"] and self.clock["work"] <= SLICE:
             if self.memory.wheel.size:

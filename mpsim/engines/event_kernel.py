@@ -24,7 +24,7 @@ NONE = -1
 PULSE = np.dtype([("value", "f8"), ("tap", "u4"), ("next", "i4")])
 _COUNTERS = "tick active waiting free calm stopped overflowed round work"
 CLOCK = np.dtype([(name, "i8") for name in _COUNTERS.split()] + [("still", "f8")])
-_ROUNDS = 255
+_ROUNDS = 255  # that the bytes of `Memory.vetoed` tell apart
 _AHEAD = 8  # how far down a list the memory is asked for early
 
 
@@ -161,7 +161,8 @@ def _narrow_cells(net: Layout, memory: Memory, active: int, count: int, round_: 
     half as long as a short one for each row.
     """
     starts, fibers, cells = net.narrow
-    pulses, vetoes, length, veto_count = memory.narrow_pulses, memory.narrow_vetoes, 0, 0
+    pulses, vetoes = memory.narrow_pulses, memory.narrow_vetoes
+    length = veto_count = 0
     for k in range(active):
         if k + 2 * _AHEAD < active:
             prefetch(starts, 2 * memory.active[k + 2 * _AHEAD])
@@ -205,9 +206,9 @@ def next_cells(net: Layout, memory: Memory, referee: Referee, active: int) -> in
     length = _deliver(net, memory, active, clock.round)
     clock.work += 4 * (active + length)
     count = _decide(net, memory, referee, length, clock.round)
-    return (
-        _narrow_cells(net, memory, active, count, clock.round) if net.narrow.starts[-1] else count
-    )
+    if net.narrow.starts[-1]:
+        return _narrow_cells(net, memory, active, count, clock.round)
+    return count
 
 
 @kernel

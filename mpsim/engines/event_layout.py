@@ -101,8 +101,7 @@ def arrange(netlist: Netlist, scaled: Scaled, seed: int) -> tuple[Layout, Taps, 
     pulled = (netlist.is_inner | _from_wide_slots(netlist, scaled, reads, restless)) & ~spanned
     pushed = ~pulled & ~spanned
     cells["pulls"][fibers.target[~pushed]] = True
-    is_narrow = (netlist.kind == Kind.STEP) & netlist.is_exact & (scaled.slack < 0)
-    cells["is_plain"] = is_narrow & ~cells["pulls"] & (cells["shadow"] == 0)
+    cells["is_plain"] = _exact_steps(netlist, scaled) & ~cells["pulls"] & (cells["shadow"] == 0)
     narrow = pushed & _narrow_cells(netlist, scaled, cells["is_plain"] & ~restless)[fibers.target]
     pushed &= ~narrow
     restless[ordered] = False
@@ -128,7 +127,13 @@ def arrange(netlist: Netlist, scaled: Scaled, seed: int) -> tuple[Layout, Taps, 
     return layout, taps, reads
 
 
+def _exact_steps(netlist: Netlist, scaled: Scaled) -> Array:
+    """The `step` cells whose float sums need no referee."""
+    return (netlist.kind == Kind.STEP) & netlist.is_exact & (scaled.slack < 0)
+
+
 def _narrow_cells(netlist: Netlist, scaled: Scaled, is_plain: Array) -> Array:
+    """A sum must fit in 16 bits, a weight in 8, and the cell's number in 24."""
     target, magnitude = netlist.fibers.target, np.abs(scaled.weight)
     is_narrow = is_plain & (np.bincount(target, magnitude, netlist.size) + scaled.threshold < 2**15)
     is_narrow[target[magnitude >= 2**7]] = is_narrow[2**24 :] = False
@@ -138,9 +143,8 @@ def _narrow_cells(netlist: Netlist, scaled: Scaled, is_plain: Array) -> Array:
 def _narrow(netlist: Netlist, scaled: Scaled, reads: Array, chosen: Array, slots: int) -> Narrow:
     fibers = netlist.fibers
     starts, order = index_by((2 * reads + fibers.veto)[chosen], 2 * slots)
-    packed = fibers.target[chosen].astype(np.uint32) << 8 | scaled.weight[chosen].astype(
-        np.int8
-    ).view(np.uint8)
+    weight_bytes = scaled.weight[chosen].astype(np.int8).view(np.uint8)
+    packed = fibers.target[chosen].astype(np.uint32) << 8 | weight_bytes
     thresholds = np.clip(scaled.threshold, 1, 2**15 - 1).astype(np.int16)
     return Narrow(
         starts.astype(np.uint32),
@@ -205,13 +209,12 @@ def _from_wide_slots(netlist: Netlist, scaled: Scaled, reads: Array, restless: A
     """
     fibers, size = netlist.fibers, netlist.size
     fan_out = np.bincount(reads)
-    is_wide = fan_out >= max(
-        _WIDE_FAN_OUT, 8 * fibers.size / max(int(np.count_nonzero(fan_out)), 1)
-    )
+    mean_fan_out = fibers.size / max(int(np.count_nonzero(fan_out)), 1)
+    is_wide = fan_out >= max(_WIDE_FAN_OUT, 8 * mean_fan_out)
     wide = is_wide[reads] & netlist.is_bit[fibers.source]
     cell = fibers.target[wide]
     safe = np.bincount(cell, np.maximum(scaled.weight[wide], 0), size) < scaled.threshold
-    safe &= (netlist.kind == Kind.STEP) & netlist.is_exact & (scaled.slack < 0) & ~restless
+    safe &= _exact_steps(netlist, scaled) & ~restless
     safe &= np.bincount(cell, minlength=size) <= _MOST_PULLED
     return wide & safe[fibers.target]
 

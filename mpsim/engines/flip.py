@@ -20,7 +20,8 @@ from mpsim.engines.scaling import scale, wide_sums
 from mpsim.engines.shuffle import shuffle, shuffle_key
 from mpsim.jit import kernel
 
-STEP, SPIN = int(Kind.STEP), int(Kind.SPIN)
+INPUT, STEP, SPIN = int(Kind.INPUT), int(Kind.STEP), int(Kind.SPIN)
+_WHOLE_FLOAT32 = 2**24
 _GROUP_ENTRIES = 2**21
 
 _shuffle = kernel(shuffle)
@@ -103,24 +104,21 @@ def _advance(
                     for k in range(first, end):
                         turns[k] = k
                     _shuffle(turns[first:end], key, tick)
+                seen_end = first + (end - first) * is_ordered  # cells before it see changes at once
                 for k in range(first, end):
                     cell = np.uint64(turns[k] if key >= 0 else k)
                     a, old, kind = sums[cell], values[cell], net.kinds[cell]
                     # Near rest nearly all agree with their sums, so this branch is guessed right.
-                    if (a * old > 0) & (vetoed[cell] == 0) & (kind != 0):
+                    if (a * old > 0) & (vetoed[cell] == 0) & (kind != INPUT):
                         continue
                     new = int(a >= 0) - int(a < 0 and kind != STEP)
-                    new = (
-                        0 if vetoed[cell] or kind == 0 else old if a == 0 and kind == SPIN else new
-                    )
+                    new = old if a == 0 and kind == SPIN else new
+                    new = 0 if vetoed[cell] or kind == INPUT else new
                     if new != old:
                         values[cell] = new
-                        spread(cell, old, new, first, first + (end - first) * is_ordered)
+                        spread(cell, old, new, first, seen_end)
                         changes[count, 0], changes[count, 1], changes[count, 2] = cell, old, new
-                        changes[count, 3], changes[count, 4] = (
-                            first,
-                            first + (end - first) * is_ordered,
-                        )
+                        changes[count, 3], changes[count, 4] = first, seen_end
                         count += 1
             # The others see a change only now that all have decided.
             for cell, old, new, first, end in changes[:count]:
@@ -135,36 +133,29 @@ def _advance(
                 streams.last[s] = tick
 
 
+def _runs(netlist: Netlist, seed: int) -> Array:
+    runs, at = [], 0
+    for name, first, length, is_random in netlist.ordered:
+        key = shuffle_key(seed, name) if is_random else -1
+        runs += [(at, first, False, -1), (first, first + length, True, key)]
+        at = first + length
+    runs.append((at, netlist.size, False, -1))
+    return np.array(runs, np.int64)
+
+
 class FlipEngine:
     def __init__(self, netlist: Netlist, seed: int) -> None:
         scaled, fibers, size = scale(netlist), netlist.fibers, netlist.size
-        bound = (
-            np.bincount(fibers.target, np.abs(scaled.weight), size) + np.abs(scaled.threshold)
-        ).max(initial=0)
-        narrow = next(
-            dtype for dtype in (np.int16, np.int32, np.int64) if bound <= np.iinfo(dtype).max
-        )
-        self._floats = weight_matrix(netlist, scaled.weight).astype(
-            np.float32 if bound <= 2**24 else np.float64
-        )
-        self._threshold = scaled.threshold.astype(self._floats.dtype)
+        magnitudes = np.bincount(fibers.target, np.abs(scaled.weight), size)
+        bound = (magnitudes + np.abs(scaled.threshold)).max(initial=0)
+        int_type = next(t for t in (np.int16, np.int32, np.int64) if bound <= np.iinfo(t).max)
+        float_type = np.float32 if bound <= _WHOLE_FLOAT32 else np.float64
+        self._floats = weight_matrix(netlist, scaled.weight).astype(float_type)
+        self._threshold = scaled.threshold.astype(float_type)
         vetoes = weight_matrix(netlist, fibers.veto) if fibers.veto.any() else np.zeros((0, size))
         self._veto_floats = vetoes.astype(np.float32)
-
-        runs, at = [], 0
-        for name, first, length, is_random in netlist.ordered:
-            runs += [
-                (at, first, False, -1),
-                (first, first + length, True, shuffle_key(seed, name) if is_random else -1),
-            ]
-            at = first + length
-        runs.append((at, size, False, -1))
-        self._net = _Net(
-            self._floats.astype(narrow),
-            vetoes.astype(np.int32),
-            netlist.kind,
-            np.array(runs, np.int64),
-        )
+        weights = self._floats.astype(int_type)
+        self._net = _Net(weights, vetoes.astype(np.int32), netlist.kind, _runs(netlist, seed))
         self._tick, self._one = 0, self._streams(np.zeros((1, size)))
 
     def _streams(self, values: Array) -> _Streams:
@@ -173,12 +164,8 @@ class FlipEngine:
         vetoed = np.zeros(values.shape, np.int32)
         if self._veto_floats.size:
             vetoed[:] = (values > 0).astype(np.float32) @ self._veto_floats
-        return _Streams(
-            values.astype(np.int8),
-            sums.astype(self._net.weights.dtype),
-            vetoed,
-            np.full(len(values), -1),
-        )
+        last = np.full(len(values), -1)
+        return _Streams(values.astype(np.int8), sums.astype(self._net.weights.dtype), vetoed, last)
 
     def _run(
         self,
@@ -208,7 +195,9 @@ class FlipEngine:
                 *scratch,
             )
 
-        step = max(-(-len(record) // (4 * threads.cores())), 1 + 2**14 // max(size * len(ticks), 1))
+        even_share = -(-len(record) // (4 * threads.cores()))
+        worth_a_thread = 1 + 2**14 // max(size * len(ticks), 1)
+        step = max(even_share, worth_a_thread)
         threads.for_each(run, [slice(k, k + step) for k in range(0, len(record), step)])
         return record
 
@@ -223,9 +212,8 @@ class FlipEngine:
     def advance(self, job: Job, drive: Array) -> Array:
         ticks = range(self._tick, self._tick + min(len(drive), self._slice(1)))
         self._tick = ticks.stop
-        return self._run(
-            self._one, ticks, False, job.driven, drive[None, : len(ticks)], job.recorded
-        )[0]
+        drive = drive[None, : len(ticks)]
+        return self._run(self._one, ticks, False, job.driven, drive, job.recorded)[0]
 
     def _slice(self, streams: int) -> int:
         """How many ticks are soon over, even if every cell changes on each."""
@@ -238,15 +226,15 @@ class FlipEngine:
 
     def run_batch(self, batch: Batch) -> Array:
         run = batch.run
+        driven, recorded = run.stimulus.signals, run.columns.signals
         table = run.columns.table(batch.streams, run.length)
         for group in self._groups(batch):
-            streams, step = self._streams(batch.initial(group, np.float32)), self._slice(len(group))
+            streams = self._streams(batch.initial(group, np.float32))
+            step = self._slice(len(group))
             for first in range(0, run.length, step):
                 ticks = range(first, min(first + step, run.length))
                 drive = run.stimulus.blocks(first, len(ticks), group)
-                found = self._run(
-                    streams, ticks, False, run.stimulus.signals, drive, run.columns.signals
-                )
+                found = self._run(streams, ticks, False, driven, drive, recorded)
                 table[group.start : group.stop, ticks.start : ticks.stop] = found
         return table
 
@@ -259,9 +247,7 @@ class FlipEngine:
                 self._run(streams, ticks, True, none, np.zeros((len(group), len(ticks), 0)), none)
                 first = ticks.stop
             rows = slice(group.start, group.stop)
-            endings.values[rows], endings.settled[rows] = (
-                streams.values.take(run.columns.signals, axis=1),
-                streams.last >= 0,
-            )
+            endings.values[rows] = streams.values.take(run.columns.signals, axis=1)
+            endings.settled[rows] = streams.last >= 0
             endings.ticks[rows] = np.where(streams.last >= 0, streams.last, run.length - 1)
         return endings

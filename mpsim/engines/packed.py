@@ -20,6 +20,7 @@ from mpsim.jit import kernel
 
 obstacle = relays.obstacle
 
+_MOST_WIDE_SLOTS = 4_096
 _STIMULUS_BYTES = 2**9  # of each stream at a time, which are packed while they are in the cache
 
 
@@ -65,21 +66,13 @@ def _tick(steps: Array, slots: Array, width: int) -> None:
                 store(slots, result + k, of_two(table, load(slots, a + k), load(slots, b + k)))
         elif step.count == 3:
             for k in range(0, width, WORDS):
-                store(
-                    slots,
-                    result + k,
-                    of_three(table, load(slots, a + k), load(slots, b + k), load(slots, c + k)),
-                )
+                x, y, z = load(slots, a + k), load(slots, b + k), load(slots, c + k)
+                store(slots, result + k, of_three(table, x, y, z))
         else:
             for k in range(0, width, WORDS):
                 x, y, z = load(slots, a + k), load(slots, b + k), load(slots, c + k)
-                store(
-                    slots,
-                    result + k,
-                    choose(
-                        load(slots, d + k), of_three(table, x, y, z), of_three(table >> 8, x, y, z)
-                    ),
-                )
+                low, high = of_three(table, x, y, z), of_three(table >> 8, x, y, z)
+                store(slots, result + k, choose(load(slots, d + k), low, high))
 
 
 @kernel
@@ -123,28 +116,24 @@ class PackedEngine:
         programs, size = np.stack([self._program.steps] * 2), self._size
         for field in ("result", "operands"):
             slots = programs[1][field]
-            programs[1][field] = np.where(
-                slots < 2 * size, (slots + size) % max(2 * size, 1), slots
-            )
+            other_half = (slots + size) % max(2 * size, 1)
+            programs[1][field] = np.where(slots < 2 * size, other_half, slots)
             programs[field] *= width
         return programs
 
     def run_batch(self, batch: Batch) -> Array:
-        run = batch.run
-        limits.TRACE.check(batch.streams * run.length * run.columns.signals.size)
+        run, cores = batch.run, threads.cores()
+        columns = run.columns.signals.size
+        limits.TRACE.check(batch.streams * run.length * columns)
         # Two vectors share a step's overhead, given streams for all cores and room in the cache.
-        is_wide = batch.streams >= 2 * BITS * threads.cores() and self._program.slots <= 4_096
-        width = WORDS * (1 + is_wide)
+        is_wide = batch.streams >= 2 * BITS * cores and self._program.slots <= _MOST_WIDE_SLOTS
+        width = 2 * WORDS if is_wide else WORDS
         programs, groups = self._programs(width), list(batch.groups(64 * width))
-        table = np.empty((run.length, run.columns.signals.size, batch.streams), np.int8)
-        ticks = max(
-            1, threads.SLICE // (16 * len(self._program.steps) + 128 * run.columns.signals.size + 1)
-        )
-        for start in range(0, len(groups), threads.cores()):
-            some = [
-                (group, self._slots(batch, group, width))
-                for group in groups[start : start + threads.cores()]
-            ]
+        table = np.empty((run.length, columns, batch.streams), np.int8)
+        tick_work = 16 * len(self._program.steps) + 128 * columns + 1
+        ticks = max(1, threads.SLICE // tick_work)
+        for k in range(0, len(groups), cores):
+            some = [(group, self._slots(batch, group, width)) for group in groups[k : k + cores]]
             for first in range(0, run.length, ticks):
                 rows = range(first, min(first + ticks, run.length))
                 threads.for_each(partial(self._run, batch, programs, rows, table), some)
@@ -171,9 +160,8 @@ class PackedEngine:
             drive = np.zeros((stimulus.signals.size, count, width), np.uint64)
             for columns, given in stimulus.parts(first, count, group):
                 packed = _packed(given.reshape(len(given), -1), width)
-                drive[columns, : given.shape[1]] = packed.reshape(*given.shape[1:], width).swapaxes(
-                    0, 1
-                )
+                by_tick = packed.reshape(*given.shape[1:], width)
+                drive[columns, : given.shape[1]] = by_tick.swapaxes(0, 1)
             record = np.empty((count, recorded.size, width), np.uint64)
             _advance(programs, slots, self._size, first, stimulus.signals, drive, recorded, record)
             bits = np.unpackbits(record.view(np.uint8), axis=2, count=len(group), bitorder="little")
@@ -186,9 +174,6 @@ def _packed(rows: Array, width: int) -> Array:
     packed = np.zeros((rows.shape[1], 8 * width + 64), np.uint8)
     # Bytes are read where they lie, however far apart the rows are.
     is_fit = rows.itemsize == 1 and rows.strides[1] == 1
-    _pack(
-        rows.view(np.uint8) if is_fit else np.array(rows, np.uint8, order="C"),
-        np.empty(rows.shape[1], np.uint8),
-        packed,
-    )
+    octets = rows.view(np.uint8) if is_fit else np.array(rows, np.uint8, order="C")
+    _pack(octets, np.empty(rows.shape[1], np.uint8), packed)
     return packed.view("<u8")[:, :width]

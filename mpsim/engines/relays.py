@@ -28,9 +28,8 @@ class Relayed:
 
     def __init__(self, netlist: Netlist) -> None:
         size, old, counts = netlist.size, netlist.fibers, netlist.reach.astype(np.int64) - 1
-        self._before = (
-            size + np.cumsum(counts) - counts - 1
-        )  # the number before a signal's first relay
+        # The number before each signal's first relay.
+        self._before = size + np.cumsum(counts) - counts - 1
         sources = np.arange(size).repeat(counts)
         relays = size + np.arange(sources.size)
         self._signal = np.concatenate([np.arange(size), sources])

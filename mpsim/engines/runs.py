@@ -17,6 +17,7 @@ SETTLED = "settled"
 # A block of ticks is short enough to stay in the cache, and to let Ctrl-C through.
 _BLOCK_ENTRIES = 2**20
 _BLOCK_SECONDS = 0.05
+_FIRST_BLOCK_WORK = 2**22  # ticks times fibers and cells, before any time has been measured
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,13 @@ class Run:
     until: str | None = None
     still: float = STILL
 
-    def blocks(self, choice: Choice, first: int = 0, stream: int | None = None) -> Iterator[Trace]:
+    def blocks(self, choice: Choice, first: int = 0, stream: int = 0) -> Iterator[Trace]:
         """At least one block, so that even a run of no ticks tells its columns."""
         job, columns = self._job(first), self.columns
         if self.length == 0:
             yield Trace(columns, columns.table(0), first)
         most = max(1, _BLOCK_ENTRIES // max(job.driven.size + job.recorded.size, 1))
-        size = max(1, 2**22 // (self.netlist.fibers.size + self.netlist.size + 1024))
+        size = max(1, _FIRST_BLOCK_WORK // (self.netlist.fibers.size + self.netlist.size + 1024))
         done = 0
         while done < self.length and not job.stopped:
             count = min(size, most, self.length - done)

@@ -42,24 +42,27 @@ def aligned(words: Array | int) -> Array:
 
 def _intrinsic(result: Any, generate: Callable[..., Any]) -> Callable[..., Any]:
     def typed(*arguments: Any) -> Any:
-        return result(*arguments), lambda context, builder, signature, values: generate(
-            context, builder, signature.args, *values
-        )
+        def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return generate(context, builder, signature.args, *values)
+
+        return result(*arguments), build
 
     return typed
 
 
 def _address(context: Any, builder: Any, types: Any, array: Any, word: Any) -> Any:
     data = context.make_array(types[0])(context, builder, array).data
-    return builder.bitcast(
-        builder.gep(data, [context.cast(builder, word, types[1], numba.intp)]), _IR.as_pointer()
-    )
+    offset = context.cast(builder, word, types[1], numba.intp)
+    return builder.bitcast(builder.gep(data, [offset]), _IR.as_pointer())
+
+
+def _load(context: Any, builder: Any, types: Any, array: Any, word: Any) -> Any:
+    return builder.load(_address(context, builder, types, array, word), align=1)
 
 
 def _splat(context: Any, builder: Any, types: Any, word: Any) -> Any:
-    first = builder.insert_element(
-        _IR(None), context.cast(builder, word, types[0], numba.int64), ir.IntType(32)(0)
-    )
+    value = context.cast(builder, word, types[0], numba.int64)
+    first = builder.insert_element(_IR(None), value, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, _LANES(None))
 
 
@@ -71,19 +74,16 @@ def _exchange(builder: Any, x: Any, mask: Any, distance: int, upper: bool) -> An
     """Swaps the pairs of bits `distance` apart that `mask` marks at their lower or upper bit."""
     is_mine = [bool(bit & distance) == upper for bit in range(BITS)]
     own = _IR([sum(is_mine[64 * word + bit] << bit for bit in range(64)) for word in range(WORDS)])
-    fetch: Callable[[Any], Any]
-    send: Callable[[Any], Any]
-    if distance >= 64:
-        partners = _LANES([word ^ distance // 64 for word in range(WORDS)])
-        fetch = send = lambda v: builder.shuffle_vector(v, v, partners)
-    else:
-        down, up = (
-            lambda v, shift=shift: shift(v, _IR([distance] * WORDS))
-            for shift in (builder.lshr, builder.shl)
-        )
-        fetch, send = (up, down) if upper else (down, up)
-    differ = builder.and_(builder.xor(x, fetch(x)), builder.and_(mask, own))
-    return builder.xor(x, builder.xor(differ, send(differ)))
+
+    def moved(vector: Any, up: bool) -> Any:
+        if distance >= 64:
+            partners = _LANES([word ^ distance // 64 for word in range(WORDS)])
+            return builder.shuffle_vector(vector, vector, partners)
+        shift = builder.shl if up else builder.lshr
+        return shift(vector, _IR([distance] * WORDS))
+
+    differ = builder.and_(builder.xor(x, moved(x, upper)), builder.and_(mask, own))
+    return builder.xor(x, builder.xor(differ, moved(differ, not upper)))
 
 
 def _permute(context: Any, builder: Any, types: Any, array: Any, word: Any, x: Any) -> Any:
@@ -95,12 +95,7 @@ def _permute(context: Any, builder: Any, types: Any, array: Any, word: Any, x: A
     return x
 
 
-_load = _intrinsic(
-    _VECTOR,
-    lambda context, builder, *rest: builder.load(_address(context, builder, *rest), align=1),
-)
-
-load: Any = extending.intrinsic(lambda _, array, word: _load(array, word))
+load: Any = extending.intrinsic(lambda _, array, word: _intrinsic(_VECTOR, _load)(array, word))
 store: Any = extending.intrinsic(
     lambda _, array, word, x: _intrinsic(numba.void, _store)(array, word, x)
 )
@@ -114,13 +109,12 @@ permute: Any = extending.intrinsic(
 
 
 def _define(function: Any, instruction: str) -> None:
-    typed = _intrinsic(
-        _VECTOR, lambda _context, builder, _types, a, b: getattr(builder, instruction)(a, b)
-    )
-    native = extending.intrinsic(lambda _, a, b: typed(a, b))
-    extending.overload(function)(
-        lambda a, b: (lambda a, b: native(a, b)) if a == b == _VECTOR else None
-    )
+    def generate(_context: Any, builder: Any, _types: Any, a: Any, b: Any) -> Any:
+        return getattr(builder, instruction)(a, b)
+
+    native = extending.intrinsic(lambda _, a, b: _intrinsic(_VECTOR, generate)(a, b))
+    overload = extending.overload(function)
+    overload(lambda a, b: (lambda a, b: native(a, b)) if a == b == _VECTOR else None)
 
 
 _define(operator.add, "add")  # word by word

@@ -59,9 +59,8 @@ class Simulator:
         if isinstance(circuit, Machine):
             circuit = canonical_net(circuit)
         if not isinstance(circuit, Circuit | Netlist):
-            raise MpsimError(
-                f"{circuit!r} is not a circuit", hint="mpsim.load reads one from a file"
-            )
+            hint = "mpsim.load reads one from a file"
+            raise MpsimError(f"{circuit!r} is not a circuit", hint=hint)
         self.netlist = circuit if isinstance(circuit, Netlist) else lower(circuit)
         self.seed = checked_count(seed, "a seed")
         self.stuck, held = self.netlist.assign(stuck or {})
@@ -127,12 +126,9 @@ class Simulator:
         """Runs from tick 0, and gives the last `count` ticks with a column for every signal."""
         self.reset()
         run = self._plan(stimulus, ticks, ())
-        every = Columns(
-            self.netlist.directory.signals,
-            np.arange(self.netlist.size, dtype=np.int32),
-            self.netlist.is_bit,
-            self.netlist.is_graded,
-        )
+        netlist = self.netlist
+        signals = np.arange(netlist.size, dtype=np.int32)
+        every = Columns(netlist.directory.signals, signals, netlist.is_bit, netlist.is_graded)
         first = max(ticks - count, 0)
         table = every.table(ticks - first)
         for block in self._go_on(replace(run, columns=every)):
@@ -161,7 +157,8 @@ class Simulator:
 
         A graded value counts as settled once it moves by less than `still` of itself in a tick.
         """
-        streams = self._batch(self._plan({}, max(ticks, 1), watch, SETTLED, still, True), init)
+        run = self._plan({}, max(ticks, 1), watch, SETTLED, still, is_batch=True)
+        streams = self._batch(run, init)
         values, *rest = self._batch_choice.engine(streams).settle(streams)
         return Settled(dict(Trace(streams.run.columns, values)), *rest)
 

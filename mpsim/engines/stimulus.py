@@ -28,10 +28,9 @@ class _Feed(NamedTuple):
 
     def without(self, signals: Array) -> "_Feed":
         kept = ~np.isin(self.signals, signals)
-        is_table = isinstance(self.values, np.ndarray) and not kept.all()
-        return _Feed(
-            self.signals[kept], np.asarray(self.values)[..., kept] if is_table else self.values
-        )
+        if isinstance(self.values, RandomBits) or kept.all():
+            return _Feed(self.signals[kept], self.values)
+        return _Feed(self.signals[kept], self.values[..., kept])
 
 
 class Stimulus:
@@ -59,9 +58,8 @@ class Stimulus:
         self.endless = len(tables) < len(self._feeds)
         self.streams = {len(table) for table in tables} if batch else set()
         if stuck.size:
-            self._feeds = [
-                free for feed in self._feeds if (free := feed.without(stuck)).signals.size
-            ]
+            free = (feed.without(stuck) for feed in self._feeds)
+            self._feeds = [feed for feed in free if feed.signals.size]
         self.signals = self._driven()
         self._dtype = np.float64 if netlist.is_graded[self.signals].any() else np.int8
 
@@ -98,15 +96,15 @@ class Stimulus:
 
     def blocks(self, start: int, count: int, streams: range, first_tick: int = 0) -> Array:
         """All the parts together. In memory, the ticks of one input follow each other."""
-        block: Array = np.empty((len(streams), self.signals.size, count), self._dtype).swapaxes(
-            1, 2
-        )
+        by_input: Array = np.empty((len(streams), self.signals.size, count), self._dtype)
+        block = by_input.swapaxes(1, 2)
         for columns, part in self.parts(start, count, streams, first_tick):
-            block[:, : part.shape[1], columns], block[:, part.shape[1] :, columns] = part, 0
+            block[:, : part.shape[1], columns] = part
+            block[:, part.shape[1] :, columns] = 0
         return block
 
-    def block(self, start: int, count: int, first_tick: int, stream: int | None = None) -> Array:
-        return self.blocks(start, count, range(stream or 0, (stream or 0) + 1), first_tick)[0]
+    def block(self, start: int, count: int, first_tick: int, stream: int = 0) -> Array:
+        return self.blocks(start, count, range(stream, stream + 1), first_tick)[0]
 
 
 def input_signals(netlist: Netlist, name: str) -> Array:
@@ -143,7 +141,8 @@ def rows_of(values: object, shape: Shape, are_bits: bool, leading: int = 1) -> A
     """`values` as a table with `leading` axes, then a column for each signal of `shape`."""
     table, size = _numbers(values), math.prod(shape)
     if table.ndim < leading:
-        raise MpsimError("expected a value for each tick" + " of each stream" * (leading > 1))
+        each = "each tick of each stream" if leading > 1 else "each tick"
+        raise MpsimError(f"expected a value for {each}")
     front, back = table.shape[:leading], table.shape[leading:]
     if back in (shape, (size,)) or 0 in front or (size == 1 and not back):
         table = table.reshape((*front, size))

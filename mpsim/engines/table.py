@@ -23,6 +23,8 @@ _MOST_KEYS = 2**23
 _MOST_SAID = 2**25  # bytes
 _MOST_INPUTS = 64
 _MOST_LEAP_STATES = 512  # so that the second table stays in the cache
+_MOST_LEAP_COLUMNS = 64
+_FIRST_SHIFT, _MOST_SHIFT = 3, 18  # for inputs that are too many to give every pattern a letter
 _LEAP_TICKS = {0: 8, 1: 8, 2: 4, 3: 2, 4: 2}  # by the number of inputs
 _WORK = 2_000_000  # of filling, in one call
 _CHUNK = 2**13  # ticks, whose codes stay in the cache
@@ -66,24 +68,21 @@ class TableEngine:
         for k in np.flatnonzero(key[1:] == key[:-1]):
             twins[k + 1] = self._next_twin[twins[k]]
         code = int(table.codes[counts["letter"]])
-        return np.concatenate(
-            [twins, self._inputs[[bool(code >> k & 1) for k in range(self._inputs.size)]]]
-        )
+        is_on = [bool(code >> k & 1) for k in range(self._inputs.size)]
+        return np.concatenate([twins, self._inputs[is_on]])
 
     def _empty(self, recorded: Array, shift: int) -> Table:
         """Zeros take no memory until they are written."""
         self._firing = self._now()
         states = max(MOST_MOVES >> shift, 4)
+        entries = max(min(MOST_MOVES, _MOST_SAID // max(recorded.size, 1)), 2)
         self._leaps = np.zeros(_MOST_LEAP_STATES << STRIDE_BITS, np.uint32)
         self._leaps_said: Array | None = None
         self._table = Table(
             counts=np.zeros(1, kernel.COUNTS),
             shift=shift,
             moves=np.zeros(states << shift, np.int64),
-            said=np.zeros(
-                (max(min(MOST_MOVES, _MOST_SAID // max(recorded.size, 1)), 2), recorded.size),
-                np.int8,
-            ),
+            said=np.zeros((entries, recorded.size), np.int8),
             codes=np.zeros(1 << shift, np.uint64),
             letter_slots=np.zeros(max(8 << shift, 1024), np.int32),
             key_starts=np.zeros(states + 1, np.int64),
@@ -102,17 +101,15 @@ class TableEngine:
     def _ready(self, recorded: Array) -> Table:
         """A table for these columns that stands for the present state."""
         table, inputs = self._table, self._inputs.size
-        if table is None or not np.array_equal(table.recorded, recorded):
-            table = self._empty(
-                recorded.astype(np.int64),
-                table.shift if table else inputs if inputs in _LEAP_TICKS else 3,
-            )
+        if table is None:
+            shift = inputs if inputs in _LEAP_TICKS else _FIRST_SHIFT
+            table = self._empty(recorded.astype(np.int64), shift)
+        elif not np.array_equal(table.recorded, recorded):
+            table = self._empty(recorded.astype(np.int64), table.shift)
         while self._firing is not None:
             code = sum(1 << k for k in np.flatnonzero(np.isin(self._inputs, self._firing)).tolist())
-            row, letter = (
-                kernel.row_of(table, self._firing.astype(np.uint32)),
-                kernel.letter_of(table, np.uint64(code)),
-            )
+            row = kernel.row_of(table, self._firing.astype(np.uint32))
+            letter = kernel.letter_of(table, np.uint64(code))
             if min(row, letter) < 0:
                 table = self._empty(table.recorded, table.shift)
             else:
@@ -132,13 +129,11 @@ class TableEngine:
         done, most_work = 0, self.work + _WORK
         while done < len(drive) and self.work < most_work:
             table = self._ready(job.recorded)
-            done += self._leap(table, bits, done, record) or self._walk(
-                table, bits[:, done : done + _CHUNK], record[done:]
-            )
+            leapt = self._leap(table, bits, done, record)
+            done += leapt or self._walk(table, bits[:, done : done + _CHUNK], record[done:])
         for column in np.flatnonzero(np.isin(job.recorded, job.driven)):
-            record[:done, column] = drive[
-                :done, np.flatnonzero(job.driven == job.recorded[column])[0]
-            ]
+            given = np.flatnonzero(job.driven == job.recorded[column])[0]
+            record[:done, column] = drive[:done, given]
         self._tick += done
         return record[:done]
 
@@ -153,38 +148,29 @@ class TableEngine:
         self.work += int(counts["work"])
         if done < len(codes) and counts["work"] <= _WORK:
             has_no_letter = kernel.letter_of(table, codes[done]) < 0
-            self._empty(table.recorded, min(table.shift + 2 * has_no_letter, 18))
+            shift = table.shift + 2 if has_no_letter else table.shift
+            self._empty(table.recorded, min(shift, _MOST_SHIFT))
         return done
 
     def _leap(self, table: Table, bits: Array, start: int, record: Array) -> int:
         """A tick follows from the inputs of the tick before, so leaps begin a tick early."""
         ticks, counts = _LEAP_TICKS.get(len(bits), 0), table.counts[0]
-        if (
-            not ticks
-            or counts["states"] >= _MOST_LEAP_STATES
-            or record.shape[1] > 64
-            or len(record) - start < 8 * ticks
-        ):
+        is_too_large = counts["states"] >= _MOST_LEAP_STATES or record.shape[1] > _MOST_LEAP_COLUMNS
+        if not ticks or is_too_large or len(record) - start < 8 * ticks:
             return 0
         if start == 0:
             return self._walk(table, bits[:, :1], record)
         count = (len(record) - start) // ticks
         strides, entries = np.zeros(count, np.uint8), np.empty(count, np.uint32)
-        words = np.ascontiguousarray(bits[:, start - 1 : start - 1 + count * ticks]).view(
-            f"<u{ticks}"
-        )
-        kernel.to_strides(words, ticks, strides)
-        done, row = kernel.leap(
-            self._leaps, strides, counts["row"] >> table.shift << STRIDE_BITS, entries
-        )
+        stretch = np.ascontiguousarray(bits[:, start - 1 : start - 1 + count * ticks])
+        kernel.to_strides(stretch.view(f"<u{ticks}"), ticks, strides)
+        first_row = counts["row"] >> table.shift << STRIDE_BITS
+        done, row = kernel.leap(self._leaps, strides, first_row, entries)
         end = start + done * ticks
         if done:
             assert self._leaps_said is not None
-            kernel.gather(
-                self._leaps_said,
-                entries[:done],
-                record[start:end].reshape(done, -1).view(self._leaps_said.dtype),
-            )
+            said = record[start:end].reshape(done, -1).view(self._leaps_said.dtype)
+            kernel.gather(self._leaps_said, entries[:done], said)
             counts["row"] = row >> STRIDE_BITS << table.shift
             counts["letter"] = sum(bit << k for k, bit in enumerate(bits[:, end - 1].tolist()))
         if done < count:
@@ -200,7 +186,7 @@ class TableEngine:
         for tick in range(ticks):
             letter = sum((index >> k * ticks + tick & 1) << k for k in range(self._inputs.size))
             move = table.moves[row + letter]  # row 0 stays unknown
-            row = move & 2**32 - 1
+            row = move & kernel.LOW_HALF
             said.append(table.said[move >> 32])
         self._leaps[: index.size] = row >> table.shift << STRIDE_BITS
         self._leaps_said = np.hstack(said).view(f"u{ticks}")

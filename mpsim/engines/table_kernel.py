@@ -9,12 +9,11 @@ from mpsim.engines.event_kernel import Memory, next_cells
 from mpsim.engines.event_layout import Layout
 from mpsim.jit import kernel
 
-COUNTS = np.dtype(
-    [(name, "i8") for name in ["row", "letter", "states", "entries", "letters", "work"]]
-)
+_COUNTERS = ("row", "letter", "states", "entries", "letters", "work")
+COUNTS = np.dtype([(name, "i8") for name in _COUNTERS])
 STRIDE_BITS = 8
+LOW_HALF = 2**32 - 1
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-_LOW = 2**32 - 1
 
 
 class Table(NamedTuple):
@@ -153,7 +152,7 @@ def walk(
             move = _fill(table, net, memory, referee, row, letter)
         if not move:
             break
-        entries[done], row, letter = move >> 32, move & _LOW, coming
+        entries[done], row, letter = move >> 32, move & LOW_HALF, coming
         done += 1
     counts.row, counts.letter = row, letter
     return done
@@ -168,9 +167,8 @@ def to_strides(drive: Array, ticks: int, strides: Array) -> None:
     for k in range(len(drive)):
         words = drive[k]
         for at in range(len(strides)):
-            strides[at] |= np.uint8(
-                np.uint64(words[at]) * gather >> np.uint64(56) << np.uint64(k * ticks)
-            )
+            bits = np.uint64(words[at]) * gather >> np.uint64(56)
+            strides[at] |= np.uint8(bits << np.uint64(k * ticks))
 
 
 @kernel

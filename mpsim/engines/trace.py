@@ -120,19 +120,16 @@ class Trace(Mapping[str, Array]):
     def between(self, start: int, stop: int) -> "Trace":
         """The ticks from `start` up to `stop`, as far as they were recorded."""
         start = max(start, self.first)
-        return Trace(
-            self.columns, self.table[..., start - self.first : stop - self.first, :], start
-        )
+        rows = slice(start - self.first, stop - self.first)
+        return Trace(self.columns, self.table[..., rows, :], start)
 
     def flat(self) -> dict[str, Array]:
         """Each recorded signal under its flat name."""
-        graded = self.columns.is_graded
-        return {
-            name: self.table[..., k]
-            if graded[k]
-            else self.table[..., k].astype(np.int8, copy=False)
-            for k, name in enumerate(self.columns.names.flat())
-        }
+        flat = {}
+        for k, name in enumerate(self.columns.names.flat()):
+            values = self.table[..., k]
+            flat[name] = values if self.columns.is_graded[k] else values.astype(np.int8, copy=False)
+        return flat
 
 
 def join(pieces: Iterable[Trace]) -> Trace:

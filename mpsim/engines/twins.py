@@ -10,10 +10,8 @@ from mpsim.engines.scaling import scale
 def leaders(netlist: Netlist) -> Array:
     """For each cell, the first of its twins; -1 for an input, and for a cell that nothing reads."""
     fibers, size = netlist.fibers, netlist.size
-    weight, end = (
-        scale(netlist).weight.astype(np.int64),
-        2 * fibers.target.astype(np.int64) + fibers.veto,
-    )
+    weight = scale(netlist).weight.astype(np.int64)
+    end = 2 * fibers.target.astype(np.int64) + fibers.veto
     order = np.lexsort((weight, end, fibers.source))
     source, weight, end = fibers.source[order], weight[order], end[order]
     counts = np.bincount(source, minlength=size)

@@ -71,10 +71,8 @@ def _ranks(keys: Array, count: int) -> Array:
 
 def _bit_planes(rows: list[Array]) -> Array:
     """The rows, taken a vector at a time in turn."""
-    packed = [
-        np.packbits(row != 0, bitorder="little").view("<u8").reshape(-1, WORDS) for row in rows
-    ]
-    return aligned(np.stack(packed, axis=1))
+    words = (np.packbits(row != 0, bitorder="little").view("<u8") for row in rows)
+    return aligned(np.stack([row.reshape(-1, WORDS) for row in words], axis=1))
 
 
 def _build(netlist: Netlist, plan: _Plan) -> _Net:
@@ -91,9 +89,8 @@ def _build(netlist: Netlist, plan: _Plan) -> _Net:
     need = scaled.threshold - np.bincount(fibers.target, np.minimum(scaled.weight, 0), size)
     weight = np.minimum(np.abs(scaled.weight), np.maximum(need, 0)[fibers.target])
     total = np.bincount(fibers.target, weight, size)
-    sum_bits, weight_bits = (
-        int(numbers.max(initial=0)).bit_length() for numbers in (total, weight)
-    )
+    sum_bits = int(total.max(initial=0)).bit_length()
+    weight_bits = int(weight.max(initial=0)).bit_length()
     bias = np.zeros(plan.planes.size * BITS, np.int64)
     bias[plan.lanes] = np.where(netlist.is_input, 0, 2**sum_bits - np.clip(need, 0, total + 1))
 
@@ -103,11 +100,8 @@ def _build(netlist: Netlist, plan: _Plan) -> _Net:
         return row
 
     weights = at_ends(weight)
-    masks = [
-        at_ends(scaled.weight < 0),
-        at_ends(fibers.veto),
-        *(weights >> k & 1 for k in range(weight_bits)),
-    ]
+    masks = [at_ends(scaled.weight < 0), at_ends(fibers.veto)]
+    masks += [weights >> k & 1 for k in range(weight_bits)]
     return _Net(
         np.arange(plan.copies.size, dtype=np.uint32).repeat(plan.copies),
         switches(places),
@@ -132,11 +126,8 @@ def _decide(net: _Net, wires: Array, column: Array, state: Array) -> None:
         height = 0
         for place in range(net.sum_bits + 1):
             for k in range(plane, plane + planes if place < net.weight_bits else plane):
-                store(
-                    column,
-                    height * WORDS,
-                    load(wires, k * WORDS) & load(net.masks, k * stride + (2 + place) * WORDS),
-                )
+                has_place = load(net.masks, k * stride + (2 + place) * WORDS)
+                store(column, height * WORDS, load(wires, k * WORDS) & has_place)
                 height += 1
             store(column, height * WORDS, splat(0))
             total = load(net.biases, (vector * (net.sum_bits + 1) + place) * WORDS)
@@ -193,14 +184,9 @@ class VectorEngine:
 
     def advance(self, job: Job, drive: Array) -> Array:
         record = np.empty((len(drive), job.recorded.size), np.int8)
-        memory = self._state, self._wires, self._column, self._tick == 0
-        _advance(
-            self._net,
-            *memory,
-            self._lanes[job.driven],
-            np.ascontiguousarray(drive.T),
-            self._lanes[job.recorded],
-            record,
-        )
+        memory = self._state, self._wires, self._column
+        driven, recorded = self._lanes[job.driven], self._lanes[job.recorded]
+        by_input = np.ascontiguousarray(drive.T)
+        _advance(self._net, *memory, self._tick == 0, driven, by_input, recorded, record)
         self._tick += len(drive)
         return record
