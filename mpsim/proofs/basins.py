@@ -3,15 +3,16 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from mpsim import limits
-from mpsim.circuit import fibers
 from mpsim.circuit.cells import cell_node
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.discrete import check_discrete
 from mpsim.circuit.exact import Array
+from mpsim.circuit.fibers import Fibers, bundle
 from mpsim.circuit.names import fresh
 from mpsim.circuit.netlist import Netlist, lower
 from mpsim.engines.simulator import Simulator
@@ -56,76 +57,83 @@ def attractors(
         is_free[circuit.directory.find(name)] = False
     bits = int(netlist.reach[is_free].sum())
     if sample is None and bits > MOST_BITS:
-        message = (
-            f"this circuit has 2**{bits} states, and the limit for trying all is 2**{MOST_BITS}"
-        )
-        raise OutOfReachError(message, hint="--sample 1000 follows that many random ones")
+        limit = f"the limit for trying all is 2**{MOST_BITS}"
+        hint = "--sample 1000 follows that many random ones"
+        raise OutOfReachError(f"this circuit has 2**{bits} states, and {limit}", hint=hint)
     if sample is not None and sample < 1:
         raise MpsimError(f"a sample has at least one start, not {sample}")
     limits.ENTRIES.check(bits * (sample or 1))
 
-    held = Stimulus(
-        netlist, {name: [value] for name, value in (inputs or {}).items()}, seed, np.zeros(0, int)
-    )
+    one_tick = {name: [value] for name, value in (inputs or {}).items()}
+    held = Stimulus(netlist, one_tick, seed, np.zeros(0, int))
     values = netlist.init.astype(np.int64)
     values[held.signals] = held.block(0, 1, 0)[0]
     space = _Space(circuit, netlist, is_free, values)
-    found, unfinished = space.every_start() if sample is None else space.some_starts(sample, seed)
+    found = space.every_start() if sample is None else space.some_starts(sample, seed)
     found.sort(key=lambda attractor: (-attractor.basin, attractor.states))
-    return Landscape(space.names, found, sample or 2**bits, sample is not None, unfinished)
+    starts = sample or 2**bits
+    unfinished = starts - sum(attractor.basin for attractor in found)
+    return Landscape(space.names, found, starts, sample is not None, unfinished)
+
+
+def _held_cells(circuit: Circuit, is_free: Array, values: Array) -> Circuit:
+    """The circuit without fibers, in which a signal that is not free is a cell that holds still."""
+    closed = Circuit(circuit.name)
+    closed.origins = circuit.origins
+    for name, node in circuit.nodes():
+        signals = circuit.directory.signals.numbers(name)
+        if not is_free[signals].all():
+            held = {"threshold": 1 - values[signals], "init": values[signals]}
+            node = cell_node("step", signals.shape, "sync", held)
+        closed.add_node(name, node)
+    return closed
+
+
+class _UnderWay(NamedTuple):
+    """The past values of free cells that a slow fiber has yet to deliver, by source and age."""
+
+    source: Array
+    age: Array
+    first: Array  # for each signal, the position of its youngest
+
+    @staticmethod
+    def of(netlist: Netlist, is_free: Array) -> "_UnderWay":
+        counts = np.where(is_free, netlist.reach - 1, 0)
+        source, first = np.arange(netlist.size).repeat(counts), np.cumsum(counts) - counts
+        return _UnderWay(source, np.arange(source.size) - first[source] + 1, first)
+
+
+def _wire(closed: Circuit, old: Fibers, is_free: Array, past: _UnderWay) -> Array:
+    """Adds the fibers with delay 1, and returns the relays: a row for +1, and a row for -1."""
+    relays = np.zeros((2, 0), np.int32)
+    if past.source.size:
+        relays = closed.add_cell(fresh("relay", closed.directory.signals), (2, past.source.size))
+    is_slow = (old.delay > 1) & is_free[old.source]
+    quick, slow = old.take(~is_slow), old.take(is_slow)
+    closed.add_fibers(quick._replace(delay=np.ones(quick.size, np.int32)))
+    for sign, row, some in ((1, relays[0], slow), (-1, relays[1], slow.take(~slow.veto))):
+        before = np.where(past.age == 1, past.source, np.roll(row, 1))
+        closed.add_fibers(bundle(before, row, np.where(past.age == 1, sign, 1)))
+        last = row[past.first[some.source] + some.delay - 2]
+        closed.add_fibers(bundle(last, some.target, sign * some.weight, 1, some.veto))
+    return relays
 
 
 class _Space:
     """The circuit again, with relay cells for its delays, so that its cells are its whole state."""
 
     def __init__(self, circuit: Circuit, netlist: Netlist, is_free: Array, values: Array) -> None:
-        closed = Circuit(circuit.name)
-        closed.origins = circuit.origins
-        for name, node in circuit.nodes():
-            signals = circuit.directory.signals.numbers(name)
-            if not is_free[signals].all():
-                held = {"threshold": 1 - values[signals], "init": values[signals]}
-                node = cell_node("step", signals.shape, "sync", held)
-            closed.add_node(name, node)
+        free, past = np.flatnonzero(is_free), _UnderWay.of(netlist, is_free)
+        ages = zip(past.source.tolist(), past.age, strict=True)
+        self.names = [netlist.name(cell) for cell in free.tolist()]
+        self.names += [f"{netlist.name(source)}(t-{age})" for source, age in ages]
+        columns = np.concatenate([free, past.source])
+        self.is_bit = netlist.is_bit[columns]
+        is_vetoed = np.isin(columns, netlist.fibers.target[netlist.fibers.veto])
+        self.is_ternary = is_vetoed & ~self.is_bit
 
-        free = np.flatnonzero(is_free)
-        source = free.repeat(netlist.reach[free] - 1)
-        first = np.cumsum(np.where(is_free, netlist.reach - 1, 0)) - np.where(
-            is_free, netlist.reach - 1, 0
-        )
-        age = np.arange(source.size) - first[source] + 1
-        self.names = [
-            *map(netlist.name, free.tolist()),
-            *(f"{netlist.name(s)}(t-{a})" for s, a in zip(source.tolist(), age, strict=True)),
-        ]
-        self.is_bit = netlist.is_bit[np.concatenate([free, source])]
-        vetoed = np.isin(np.concatenate([free, source]), netlist.fibers.target[netlist.fibers.veto])
-        self.is_ternary = vetoed & ~self.is_bit
-
-        # A value under way takes two relays: one fires for +1, and the other for -1.
-        relays = np.zeros((2, 0), np.int32)
-        if source.size:
-            relays = closed.add_cell(fresh("relay", closed.directory.signals), (2, source.size))
-        old = netlist.fibers
-        is_slow = (old.delay > 1) & is_free[old.source]
-        slow, position = old.take(is_slow), first[old.source[is_slow]] + old.delay[is_slow] - 2
-        closed.add_fibers(
-            old.take(~is_slow)._replace(delay=np.ones(np.count_nonzero(~is_slow), np.int32))
-        )
-        for sign, row, kept in zip(
-            (1, -1), relays, (np.ones(slow.size, bool), ~slow.veto), strict=True
-        ):
-            before = np.where(age == 1, source, np.roll(row, 1))
-            closed.add_fibers(fibers.bundle(before, row, np.where(age == 1, sign, 1)))
-            closed.add_fibers(
-                fibers.bundle(
-                    row[position[kept]],
-                    slow.target[kept],
-                    sign * slow.weight[kept],
-                    1,
-                    slow.veto[kept],
-                )
-            )
+        closed = _held_cells(circuit, is_free, values)
+        relays = _wire(closed, netlist.fibers, is_free, past)
         self.name = fresh("state", closed.directory.signals)
         self.count = free.size
         self.simulator = None
@@ -146,16 +154,16 @@ class _Space:
     def _from_bits(self, bits: Array) -> Array:
         return np.where(self.is_bit, bits, 2 * bits - 1).astype(np.int8)
 
-    def every_start(self) -> tuple[list[Attractor], int]:
+    def every_start(self) -> list[Attractor]:
         """A state's code has a bit for each sign and, above those, one for each vetoed sign."""
         width = len(self.names)
         places = 1 << np.arange(width)[::-1]
 
         def decoded(codes: Array) -> Array:
             rows = self._from_bits((codes[:, None] & places > 0).astype(np.int8))
-            return (
-                rows * ((codes[:, None] >> width) & places == 0) if self.is_ternary.any() else rows
-            )
+            if not self.is_ternary.any():
+                return rows
+            return rows * ((codes[:, None] >> width) & places == 0)
 
         def following(codes: Array) -> Array:
             rows = self.run(decoded(codes), 1)[:, 0]
@@ -164,9 +172,8 @@ class _Space:
         codes, nexts, new = np.zeros(0, np.int64), np.zeros(0, np.int64), np.arange(2**width)
         while new.size:
             limits.ENTRIES.check(codes.size + new.size)
-            found = np.concatenate(
-                list(map(following, np.array_split(new, 1 + new.size * width // _GROUP_ENTRIES)))
-            )
+            groups = np.array_split(new, 1 + new.size * width // _GROUP_ENTRIES)
+            found = np.concatenate([following(group) for group in groups])
             codes, nexts = np.concatenate([codes, new]), np.concatenate([nexts, found])
             new = np.setdiff1d(found[found >= 2**width], codes[2**width :])
         order = np.argsort(codes, kind="stable")
@@ -186,28 +193,26 @@ class _Space:
             while (state := int(step[cycle[-1]])) != head:
                 cycle.append(state)
             results.append(Attractor(_from_smallest([rows[state] for state in cycle]), basin))
-        return results, 0
+        return results
 
-    def some_starts(self, count: int, seed: int) -> tuple[list[Attractor], int]:
+    def some_starts(self, count: int, seed: int) -> list[Attractor]:
         """Runs in windows of doubling length, until a window's first state comes back within it."""
         width = len(self.names)
         states = self._from_bits(np.random.default_rng(seed).integers(2, size=(count, width)))
         basins: Counter[tuple[tuple[int, ...], ...]] = Counter()
-        window = 4
-        while len(states) and window < min(2 * _MOST_TICKS, 16 * _GROUP_ENTRIES // max(width, 1)):
+        window, too_long = 4, min(2 * _MOST_TICKS, 16 * _GROUP_ENTRIES // max(width, 1))
+        while len(states) and window < too_long:
             left = []
-            for group in np.array_split(
-                states, min(len(states), 1 + states.size * window // _GROUP_ENTRIES)
-            ):
+            groups = min(len(states), 1 + states.size * window // _GROUP_ENTRIES)
+            for group in np.array_split(states, groups):
                 for start, run in zip(group, self.run(group, window), strict=True):
                     if (again := np.flatnonzero((run == start).all(axis=1))).size:
-                        basins[tuple(map(tuple, _from_smallest(run[: again[0] + 1].tolist())))] += 1
+                        cycle = _from_smallest(run[: again[0] + 1].tolist())
+                        basins[tuple(map(tuple, cycle))] += 1
                     else:
                         left.append(run[-1].copy())
             states, window = np.array(left, np.int8), 2 * window
-        return [Attractor(list(map(list, cycle)), basin) for cycle, basin in basins.items()], len(
-            states
-        )
+        return [Attractor(list(map(list, cycle)), basin) for cycle, basin in basins.items()]
 
 
 def _from_smallest(cycle: list[list[int]]) -> list[list[int]]:

@@ -38,9 +38,8 @@ class Unrolling:
         return new[self.model.outputs[0]]
 
     def solution(self) -> Array:
-        return np.array(
-            [[self.solver.value(literal) for literal in row] for row in self.inputs], bool
-        )
+        rows = [[self.solver.value(literal) for literal in row] for row in self.inputs]
+        return np.array(rows, bool)
 
 
 def bounded(model: Model) -> Method:

@@ -25,13 +25,12 @@ def encode_circuit(sums: Sums, netlist: Netlist, inputs: Mapping[str, int]) -> d
     logic, directory = sums.logic, netlist.directory
     limits.GATES.check(netlist.size + netlist.fibers.size // 10)
     now = {int(directory.find(name)): Value(literal) for name, literal in inputs.items()}
-    for signal, (kind, init) in enumerate(
-        zip(netlist.kind.tolist(), netlist.init.tolist(), strict=True)
-    ):
+    inits = netlist.init.tolist()
+    for signal, kind in enumerate(netlist.kind.tolist()):
         if kind != Kind.INPUT:
-            now[signal] = Value(
-                logic.latch(init > 0), FALSE if kind == Kind.STEP else logic.latch(init < 0)
-            )
+            above = logic.latch(inits[signal] > 0)
+            below = FALSE if kind == Kind.STEP else logic.latch(inits[signal] < 0)
+            now[signal] = Value(above, below)
     coming: dict[int, Value] = {}
 
     def carried(source: int, delay: int) -> Value:
@@ -53,13 +52,8 @@ def encode_circuit(sums: Sums, netlist: Netlist, inputs: Mapping[str, int]) -> d
         free = logic.all(carried(*veto).above ^ 1 for veto in vetoes)
         coming[signal] = Value(*(logic.and_(literal, free) for literal in new))
         logic.next.update((latch, n) for latch, n in zip(old, coming[signal], strict=True) if latch)
-    return dict(
-        zip(
-            directory.outputs.names.flat(),
-            map(now.__getitem__, directory.outputs.signals),
-            strict=True,
-        )
-    )
+    outputs = zip(directory.outputs.names.flat(), directory.outputs.signals, strict=True)
+    return {name: now[signal] for name, signal in outputs}
 
 
 class Answering(NamedTuple):
@@ -105,12 +99,10 @@ def encode_machine(
     kinds = {names: logic.any(taken) for names, taken in by_unspecified.items()}
     moved = logic.any(kinds.values())
     # Rows overlap, and an output is open only if every row that is taken leaves it open.
-    unspecified = {
-        name: logic.and_(
-            moved, logic.all(taken ^ 1 for names, taken in kinds.items() if name not in names)
-        )
-        for name in frozenset().union(*kinds)
-    }
+    unspecified = {}
+    for name in frozenset().union(*kinds):
+        is_open = logic.all(taken ^ 1 for names, taken in kinds.items() if name not in names)
+        unspecified[name] = logic.and_(moved, is_open)
     waits = logic.and_(moves ^ 1, logic.any(states.values()))
     emits = {name: logic.any(emitting[name]) for name in machine.output_names}
     return Answering(emits, unspecified, logic.or_(moved, waits) ^ 1)

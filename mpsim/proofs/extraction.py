@@ -35,6 +35,11 @@ class _Table(NamedTuple):
         firsts = np.unique(classes, return_index=True)[1]
         return _Table(classes[self.successors[firsts]], self.answers[firsts])
 
+    def with_own_start(self) -> "_Table":
+        """A copy of the start, to which no transition leads, becomes state 0."""
+        successors = np.vstack([self.successors[:1], self.successors]) + 1
+        return _Table(successors, np.vstack([self.answers[:1], self.answers]))
+
 
 def extract(circuit: Circuit, *, lag: int = 0, symbols: bool = False) -> Machine:
     """A complete machine that says at tick t what the circuit shows at tick t + lag.
@@ -48,7 +53,8 @@ def extract(circuit: Circuit, *, lag: int = 0, symbols: bool = False) -> Machine
         raise MpsimError("with --symbols, every input must be named `s_X` after its symbol X")
     if lag < 0:
         raise MpsimError("a machine cannot be behind its circuit, so the lag is at least 0")
-    for name in set(directory.outputs.names.flat()) & set(wires):
+    if both := set(directory.outputs.names.flat()) & set(wires):
+        name = next(iter(both))
         raise MpsimError(f"`{name}` is both an input and an output, which a machine cannot have")
     _INPUTS.check(0 if symbols else len(wires))
     letters = np.eye(len(wires), dtype=np.uint8) if symbols else lanes.counting(len(wires))
@@ -56,27 +62,18 @@ def extract(circuit: Circuit, *, lag: int = 0, symbols: bool = False) -> Machine
     table, first = _shifted(table.minimal(), lag)
     table = table.minimal()
     # Every transition into a state emits its Moore outputs, so the start may need its own copy.
-    if any(
-        not outputs[first] <= outputs[k] for k in set(table.answers[table.successors == 0].tolist())
-    ):
-        table = _Table(
-            np.vstack([table.successors[:1], table.successors]) + 1,
-            np.vstack([table.answers[:1], table.answers]),
-        )
+    returning = set(table.answers[table.successors == 0].tolist())
+    if not all(outputs[first] <= outputs[answer] for answer in returning):
+        table = table.with_own_start()
 
     states = [f"Q{k}" for k in range(len(table.successors))]
-    transitions = [
-        Transition(
-            state,
-            guard,
-            states[target],
-            outputs[answer] - (outputs[first] if target == 0 else set()),
-        )
-        for state, *row in zip(states, *table, strict=True)
-        for guard, (target, answer) in _guards(
-            list(zip(*(r.tolist() for r in row), strict=True)), alphabet
-        )
-    ]
+    transitions = []
+    for state, targets, answers in zip(states, *table, strict=True):
+        row = list(zip(targets.tolist(), answers.tolist(), strict=True))
+        for guard, (target, answer) in _guards(row, alphabet):
+            emits = outputs[answer] - (outputs[first] if target == 0 else set())
+            transitions.append(Transition(state, guard, states[target], emits))
+    shapes = {name: directory.signals.entries[name][1] for name in directory.inputs}
     return Machine(
         name=circuit.name,
         states=states,
@@ -84,9 +81,7 @@ def extract(circuit: Circuit, *, lag: int = 0, symbols: bool = False) -> Machine
         transitions=transitions,
         outputs={name: signals.shape for name, signals in directory.outputs.items()},
         symbols=alphabet,
-        inputs={}
-        if symbols
-        else {name: directory.signals.entries[name][1] for name in directory.inputs},
+        inputs={} if symbols else shapes,
         moore={states[0]: outputs[first]} if first else {},
     )
 
@@ -102,25 +97,24 @@ def _explore(
     kinds = {lanes.keys(np.zeros((1, len(model.outputs)), np.uint8))[0]: 0}
     successors: list[int] = []
     answers: list[int] = []
+    step = max(1, _LANES // len(letters))
     while (done := len(successors) // len(letters)) < len(states):
         limits.TRANSITIONS.check(len(states) * len(letters))
-        rows = lanes.from_keys(
-            states[done : done + max(1, _LANES // len(letters))], len(model.init)
-        )
+        rows = lanes.from_keys(states[done : done + step], len(model.init))
         cases = np.hstack([np.tile(letters, (len(rows), 1)), rows.repeat(len(letters), axis=0)])
         true = model.evaluate(lanes.known(lanes.to_lanes(cases), len(cases)), len(cases))
-        following, said = (
-            lanes.to_rows([true[x] for x in some], len(cases))
-            for some in (model.next, model.outputs)
-        )
+        following = lanes.to_rows([true[literal] for literal in model.next], len(cases))
+        said = lanes.to_rows([true[literal] for literal in model.outputs], len(cases))
         for key in lanes.keys(following):
-            successors.append(numbers.setdefault(key, len(states)))
-            states += [key] * (len(numbers) > len(states))
+            if key not in numbers:
+                numbers[key] = len(states)
+                states.append(key)
+            successors.append(numbers[key])
         answers += [kinds.setdefault(key, len(kinds)) for key in lanes.keys(said)]
 
     values, names = lanes.from_keys(list(kinds), len(model.outputs)), np.array(list(shown), object)
-    for name in names[values[:, 1::2].any(axis=0)][:1]:
-        raise MpsimError(f"the output `{name}` can be -1, and a machine's outputs are 0 or 1")
+    if (signed := names[values[:, 1::2].any(axis=0)]).size:
+        raise MpsimError(f"the output `{signed[0]}` can be -1, and a machine's outputs are 0 or 1")
     table = _Table(*(np.reshape(column, (-1, len(letters))) for column in (successors, answers)))
     return table, [frozenset(names[row[::2] > 0]) for row in values]
 
@@ -131,9 +125,9 @@ def _shifted(table: _Table, lag: int) -> tuple[_Table, int]:
     first = 0
     for ticks in range(lag):
         if first or (answers != answers[:, :1]).any():
-            cause = (
-                f"fires at tick {ticks - 1}" if first else f"answers an input after {ticks} ticks"
-            )
+            cause = f"answers an input after {ticks} ticks"
+            if first:
+                cause = f"fires at tick {ticks - 1}"
             raise MpsimError(f"the lag can be at most {ticks}, because the circuit {cause}")
         if not answers.any():
             break
@@ -162,5 +156,8 @@ def _patterns(row: list[tuple[int, int]]) -> Iterator[tuple[str, tuple[int, int]
         return
     low, high = (list(_patterns(half)) for half in (row[: len(row) // 2], row[len(row) // 2 :]))
     both = set(low) & set(high)
-    for bit, half in (("0", low), ("1", [pair for pair in high if pair not in both])):
-        yield from ((("-" if pair in both else bit) + pair[0], pair[1]) for pair in half)
+    for pattern, outcome in low:
+        yield ("-" if (pattern, outcome) in both else "0") + pattern, outcome
+    for pattern, outcome in high:
+        if (pattern, outcome) not in both:
+            yield "1" + pattern, outcome

@@ -20,7 +20,7 @@ _NEVER_CHANGES = -1  # a member of the class of the latches that keep their firs
 
 def merged(model: Model) -> Generator[int, None, Model]:
     """The model with each class of latches that provably agree, or are opposite, as one."""
-    rng, every = random.Random(0), EVERY_LANE
+    rng = random.Random(0)
     classes = [[_NEVER_CHANGES, *range(len(model.init))]]
 
     def refine(latches: list[int]) -> None:
@@ -28,15 +28,14 @@ def merged(model: Model) -> Generator[int, None, Model]:
         groups = defaultdict(list)
         for number, members in enumerate(classes):
             for k in members:
-                groups[
-                    number, 0 if k == _NEVER_CHANGES else latches[k] ^ every * model.init[k]
-                ].append(k)
+                changes = 0 if k == _NEVER_CHANGES else latches[k] ^ EVERY_LANE * model.init[k]
+                groups[number, changes].append(k)
         classes = [members for members in groups.values() if len(members) > 1]
 
     state, ticks = model.init, 64
     while True:
         # What follows a state that fits the guesses must fit the final ones too.
-        refine([every * value for value in state])
+        refine([EVERY_LANE * value for value in state])
         for _, true in zip(range(ticks), random_run(model, state, rng), strict=False):
             refine([true[literal] for literal in model.next])
             yield 0
@@ -46,20 +45,14 @@ def merged(model: Model) -> Generator[int, None, Model]:
         leader = {k: members[0] for members in classes for k in members}
         own = {k: logic.latch(False) for k in range(len(model.init)) if leader.get(k, k) == k}
         changed = own | {_NEVER_CHANGES: FALSE}  # whether a latch differs from its first value
-        new = model.copy_into(
-            logic, inputs, (changed[leader.get(k, k)] ^ v for k, v in enumerate(model.init))
-        )
-        later = [
-            new[literal] ^ value for literal, value in zip(model.next, model.init, strict=True)
-        ]
+        latches = (changed[leader.get(k, k)] ^ value for k, value in enumerate(model.init))
+        new = model.copy_into(logic, inputs, latches)
+        later = [new[literal] ^ init for literal, init in zip(model.next, model.init, strict=True)]
         later.append(FALSE)  # at _NEVER_CHANGES
         solver = Solver(logic)
         solver.define(later)
-        if not (
-            yield from solver.solve(
-                [logic.any(logic.xor(later[k], later[leader[k]]) for k in leader)], 0
-            )
-        ):
+        guess_fails = logic.any(logic.xor(later[k], later[leader[k]]) for k in leader)
+        if not (yield from solver.solve([guess_fails], 0)):
             logic.next = {latch: later[k] for k, latch in own.items()}
             return logic.model([new[literal] for literal in model.outputs])
         state, ticks = [solver.value(new[literal]) for literal in model.next], 8
@@ -74,7 +67,8 @@ def induction(model: Model) -> Method:
             break
         states.append(step.state)
         step.solver.define(step.state)
-        if not (yield from _can_end_badly(step, states, bad := step.tick(), tick)):
+        bad = step.tick()
+        if not (yield from _can_end_badly(step, states, bad, tick)):
             return Finding("induction")
         step.solver.add(bad ^ 1)
         if (yield from base.solver.solve([base.tick()], tick)):

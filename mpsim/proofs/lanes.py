@@ -16,12 +16,9 @@ def to_lanes(rows: Array) -> list[int]:
 
 def to_rows(numbers: Sequence[int], lanes: int) -> Array:
     size = (lanes + 7) // 8
-    packed = np.frombuffer(
-        b"".join(number.to_bytes(size, "little") for number in numbers), np.uint8
-    )
-    return np.unpackbits(
-        packed.reshape(len(numbers), size), axis=1, count=lanes, bitorder="little"
-    ).T
+    data = b"".join(number.to_bytes(size, "little") for number in numbers)
+    packed = np.frombuffer(data, np.uint8).reshape(len(numbers), size)
+    return np.unpackbits(packed, axis=1, count=lanes, bitorder="little").T
 
 
 def known(numbers: Sequence[int], lanes: int) -> list[tuple[int, int]]:

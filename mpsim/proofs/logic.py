@@ -79,14 +79,14 @@ class Logic:
         while stack:
             if (literal := stack.pop() & ~1) not in needed:
                 needed.add(literal)
-                stack += self.gates[literal >> 1] or (
-                    [self.next[literal]] if literal in self.init else ()
-                )
+                if gate := self.gates[literal >> 1]:
+                    stack += gate
+                elif literal in self.init:
+                    stack.append(self.next[literal])
         latches = [literal for literal in self.init if literal in needed]
         gates = {literal: gate for literal in sorted(needed) if (gate := self.gates[literal >> 1])}
-        place = {
-            literal: 2 * k for k, literal in enumerate([FALSE, *self.inputs, *latches, *gates])
-        }
+        nodes = [FALSE, *self.inputs, *latches, *gates]
+        place = {literal: 2 * k for k, literal in enumerate(nodes)}
 
         def moved(literal: int) -> int:
             return place[literal & ~1] | literal & 1
@@ -149,7 +149,8 @@ class Model:
             for node in readers[source]:
                 depth[node] = max(depth[node], depth[source] + (node < self.first_gate))
                 waiting[node] -= 1
-                ready += [node] * (waiting[node] == 0)
+                if waiting[node] == 0:
+                    ready.append(node)
         return max(depth) if len(ready) == len(reads) else None
 
     def retimed(self) -> "Model":
@@ -170,7 +171,8 @@ class Model:
         kept = {literal >> 1 for literal in (*self.next, *self.outputs)}
         for a, b in self.gates:
             is_early.append(is_early[a >> 1] and is_early[b >> 1])
-            kept.update(() if is_early[-1] else (a >> 1, b >> 1))
+            if not is_early[-1]:
+                kept.update((a >> 1, b >> 1))
         nodes = sorted(node for node in kept if is_early[node])
         if len(nodes) >= len(self.init):
             return None

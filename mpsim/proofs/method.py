@@ -12,9 +12,8 @@ from mpsim.circuit.exact import Array
 
 class Finding(NamedTuple):
     method: str
-    inputs: Array | None = (
-        None  # a shortest run to a true output, a row a tick; None if there is none
-    )
+    # A shortest run to a true output, a row a tick; None if there is none.
+    inputs: Array | None = None
 
 
 Method = Generator[int, None, Finding | None]

@@ -43,16 +43,14 @@ class Miter:
         sums, heard = Sums(logic), logic.input() ^ 1 if mute else TRUE
         symbols = spec.symbols if isinstance(spec, Machine) else ()
         if isinstance(spec, Machine):
-            inputs = (
-                [f"s_{symbol}" for symbol in symbols]
-                + spec.wires
-                + ([spec.enable] if spec.enable else [])
-            )
+            inputs = [f"s_{symbol}" for symbol in symbols] + spec.wires
+            if spec.enable:
+                inputs.append(spec.enable)
             outputs = spec.output_names
         else:
             inputs, outputs = flat_inputs(spec.directory), spec.directory.outputs.names.flat()
-        if as_words:
-            inputs += [n for n in flat_inputs(circuit.directory) if n not in inputs and not mapping]
+        if as_words and not mapping:
+            inputs += [name for name in flat_inputs(circuit.directory) if name not in inputs]
         self.takes_words = words = bool(symbols) or as_words
         self.ports = ports = match_ports(circuit.directory, inputs, outputs, words, mapping)
         self.holds = hold and words and not ports.is_implied
@@ -74,7 +72,12 @@ class Miter:
         self.unspecified: dict[str, int] = {}
         self.halted = FALSE
         if isinstance(spec, Machine):
-            moves = logic.any(chosen) if self.holds else given[spec.enable] if spec.enable else TRUE
+            if self.holds:
+                moves = logic.any(chosen)
+            elif spec.enable:
+                moves = given[spec.enable]
+            else:
+                moves = TRUE
             letters = dict(zip(symbols, chosen, strict=True)) if symbols else given
             emits, self.unspecified, self.halted = encode_machine(logic, spec, letters, moves)
             self.wanted = {name: Value(literal) for name, literal in emits.items()}
@@ -95,9 +98,8 @@ class Miter:
             below = logic.xor(logic.delayed(got.below, ours), logic.delayed(wanted.below, theirs))
             is_open = logic.delayed(self.unspecified.get(name, FALSE), theirs)
             differences.append(logic.and_(logic.or_(above, below), is_open ^ 1))
-        has_begun = (
-            TRUE if question.from_tick is None else logic.delayed(TRUE, question.from_tick + ours)
-        )
+        first = question.from_tick
+        has_begun = TRUE if first is None else logic.delayed(TRUE, first + ours)
         is_over = logic.delayed(self.halted, theirs) if question.partial else FALSE
         return logic.all([logic.any(differences), has_begun, is_over ^ 1])
 
@@ -111,7 +113,5 @@ class Miter:
         given = lanes.to_lanes(np.asarray(rows, bool).reshape(len(rows), model.inputs))
         true = model.evaluate(lanes.known(given, len(rows)), len(rows))
         columns = list(lanes.to_rows([true[literal] for literal in model.outputs], len(rows)).T)
-        own, spec = columns[: len(self.inputs)], columns[len(self.inputs) :]
-        return dict(zip(self.inputs, own, strict=True)), dict(
-            zip(self.spec_inputs, spec, strict=True)
-        )
+        own = dict(zip(self.inputs, columns[: len(self.inputs)], strict=True))
+        return own, dict(zip(self.spec_inputs, columns[len(self.inputs) :], strict=True))

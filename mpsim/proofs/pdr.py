@@ -45,12 +45,9 @@ class _Frames:
         new = model.copy_into(logic, self.inputs, self.latches)
         self.bad = new[model.outputs[0]]
         pairs = zip(self.latches, model.next, strict=True)
-        self.later = {
-            latch ^ sign: new[literal] ^ sign for latch, literal in pairs for sign in (0, 1)
-        }
-        self.first = frozenset(
-            latch ^ (not value) for latch, value in zip(self.latches, model.init, strict=True)
-        )
+        self.later = {x ^ sign: new[literal] ^ sign for x, literal in pairs for sign in (0, 1)}
+        starts = zip(self.latches, model.init, strict=True)
+        self.first = frozenset(latch ^ (not value) for latch, value in starts)
         self.solver, self.lifter = Solver(logic), Solver(logic)
         self.switches = [logic.input()]  # a frame's clauses hold while its switch is on
         self.blocked: list[list[Cube]] = [[]]  # each at the last frame in which it is
@@ -64,12 +61,14 @@ class _Frames:
     def _ask(self, frame: int, literals: list[int]) -> Generator[int, None, bool]:
         return (yield from self.solver.solve([*self.switches[frame:], *literals], self.top))
 
+    def _as_solved(self, literals: list[int]) -> list[int]:
+        return [literal ^ (not self.solver.value(literal)) for literal in literals]
+
     def _lifted(self, results: list[int]) -> Generator[int, None, tuple[Cube, list[bool]]]:
         """The last solution's inputs, and as little of its state as still forces `results`."""
-        inputs, state = (
-            [x ^ (not self.solver.value(x)) for x in some] for some in (self.inputs, self.latches)
-        )
-        self.lifter.add((switch := self.logic.input()) ^ 1, *(result ^ 1 for result in results))
+        inputs, state = self._as_solved(self.inputs), self._as_solved(self.latches)
+        switch = self.logic.input()
+        self.lifter.add(switch ^ 1, *(result ^ 1 for result in results))
         yield from self.lifter.solve([switch, *inputs, *state], self.top)
         cube = frozenset(self.lifter.core(state))
         self.lifter.add(switch ^ 1)
@@ -89,11 +88,13 @@ class _Frames:
         If so, and with `lift`, a cube of such states and their inputs. If not, a part of the cube
         that cannot be entered either.
         """
-        self.solver.add((switch := self.logic.input()) ^ 1, *(literal ^ 1 for literal in cube))
+        switch = self.logic.input()
+        self.solver.add(switch ^ 1, *(literal ^ 1 for literal in cube))
         results = [self.later[literal] for literal in sorted(cube)]
         inputs: list[bool] = []
         if found := (yield from self._ask(frame - 1, [switch, *results])):
-            cube, inputs = (yield from self._lifted(results)) if lift else (cube, [])
+            if lift:
+                cube, inputs = yield from self._lifted(results)
         else:
             core = set(self.solver.core(results))
             part = frozenset(literal for literal in cube if self.later[literal] in core)
@@ -115,17 +116,23 @@ class _Frames:
             if found:
                 goals.append(_Goal(cube, [inputs, *goal.inputs]))
                 continue
-            for literal in sorted(cube):
-                if literal in cube and not cube - {literal} <= self.first:
-                    found, smaller, _ = yield from self._way_in(cube - {literal}, frame, lift=False)
-                    cube = cube if found else smaller
-            while (
-                frame < self.top and not (yield from self._way_in(cube, frame + 1, lift=False))[0]
-            ):
-                frame += 1
-            self._add(cube, frame)
+            yield from self._learn(cube, frame)
             goals.pop()
         return None
+
+    def _learn(self, cube: Cube, frame: int) -> Generator[int, None, None]:
+        """Blocks as many states around the cube as can be, and up to as late a frame."""
+        for literal in sorted(cube):
+            if literal in cube and not cube - {literal} <= self.first:
+                found, smaller, _ = yield from self._way_in(cube - {literal}, frame, lift=False)
+                if not found:
+                    cube = smaller
+        while frame < self.top:
+            found, _, _ = yield from self._way_in(cube, frame + 1, lift=False)
+            if found:
+                break
+            frame += 1
+        self._add(cube, frame)
 
     def _add(self, cube: Cube, frame: int) -> None:
         for cubes in self.blocked[: frame + 1]:

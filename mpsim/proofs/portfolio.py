@@ -1,7 +1,7 @@
 """Lets the methods take turns until one of them decides, or the time is up."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from mpsim.errors import unknown
 from mpsim.proofs.logic import Model
@@ -23,6 +23,12 @@ def _method(name: str) -> Callable[[Model], Method]:
     return {"bmc": bounded.bounded, "induction": induction.induction, "pdr": pdr.pdr}[name]
 
 
+def _contestants(model: Model, method: str) -> Sequence[str]:
+    if method != "auto":
+        return [method]
+    return METHODS[1:] if model.memory is None else ["bmc", "search"]
+
+
 def check_method(name: str) -> None:
     if name not in METHODS:
         raise unknown("method", name, METHODS)
@@ -31,11 +37,8 @@ def check_method(name: str) -> None:
 def decide(model: Model, method: str, deadline: float) -> Finding | int:
     """A finding, or else the number of ticks that are known to be safe."""
     model = model.retimed()
-    names = (
-        [method] if method != "auto" else METHODS[1:] if model.memory is None else ["bmc", "search"]
-    )
     running: dict[str, Method] = {}
-    spent, depth = dict.fromkeys(names, 0.0), 0
+    spent, depth = dict.fromkeys(_contestants(model, method), 0.0), 0
     if "search" in spent:
         spent["search"] = -_HEAD_START_SECONDS
     while spent and (began := time.monotonic()) < deadline:

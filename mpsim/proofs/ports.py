@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from mpsim.circuit.directory import Directory
 from mpsim.circuit.names import readings
@@ -19,6 +20,15 @@ class Ports:
     is_implied: bool  # whether one of two symbols is only the absence of the other
 
 
+class _Side(NamedTuple):
+    inputs: Sequence[str]
+    outputs: Sequence[str]
+
+    @property
+    def ports(self) -> list[str]:
+        return [*self.inputs, *self.outputs]
+
+
 def match_ports(
     circuit: Directory,
     inputs: Sequence[str],
@@ -26,62 +36,67 @@ def match_ports(
     are_symbols: bool,
     given: Mapping[str, str],
 ) -> Ports:
-    own_inputs, own_outputs = flat_inputs(circuit), circuit.outputs.names.flat()
-    pairs_in: dict[str, str] = {}
-    pairs_out: dict[str, str] = {}
-    for ours, theirs in given.items():
-        if are_symbols and theirs not in (*inputs, *outputs):
-            theirs = f"s_{theirs}" if f"s_{theirs}" in inputs else theirs
-        as_inputs, as_outputs = (
-            _pairs(ours, own_inputs, theirs, inputs),
-            _pairs(ours, own_outputs, theirs, outputs),
-        )
-        if not as_inputs and not as_outputs:
-            raise _unmapped(ours, theirs, [*own_inputs, *own_outputs], [*inputs, *outputs])
-        pairs_in |= as_inputs
-        pairs_out |= {spec: own for own, spec in as_outputs.items()}
-    claimed, wanted = set(pairs_in.values()), set(inputs)
-    pairs_in |= {
-        name: name for name in own_inputs if name in wanted - claimed and name not in pairs_in
-    }
-    shown = set(own_outputs) - set(pairs_out.values())
+    own = _Side(flat_inputs(circuit), circuit.outputs.names.flat())
+    pairs_in, pairs_out = _mapped(own, _Side(inputs, outputs), are_symbols, given)
+    unclaimed = set(inputs) - set(pairs_in.values())
+    pairs_in |= {name: name for name in own.inputs if name in unclaimed and name not in pairs_in}
+    shown = set(own.outputs) - set(pairs_out.values())
     pairs_out = {name: name for name in outputs if name in shown} | pairs_out
+    pairs_in = pairs_in or _wire_as_symbols(own.inputs, inputs, are_symbols)
+    opposites = _opposites(circuit, pairs_in) if len(inputs) == 2 or not are_symbols else {}
 
-    own_symbols, opposites = list(symbol_inputs(circuit).values()), {}
-    if not pairs_in and are_symbols and wanted == {"s_0", "s_1"} and len(own_inputs) == 1:
-        pairs_in = {own_inputs[0]: "s_1"}
-    if not pairs_in and len(inputs) == 1 and not are_symbols and set(own_inputs) == {"s_0", "s_1"}:
-        pairs_in = {"s_1": inputs[0]}
-    matched = [name for name in own_symbols if name in pairs_in]
-    if len(own_symbols) == 2 and len(matched) == 1 and (len(inputs) == 2 or not are_symbols):
-        opposites = {name: pairs_in[matched[0]] for name in own_symbols if name not in pairs_in}
-
-    left = [name for name in inputs if name not in set(pairs_in.values())]
+    claimed = set(pairs_in.values())
+    left = [name for name in inputs if name not in claimed]
     is_implied = are_symbols and len(inputs) == 2 and len(left) == 1
-    for side, missing, spare in (
-        (
-            "input",
-            [] if is_implied else left,
-            [name for name in own_inputs if name not in pairs_in],
-        ),
-        (
-            "output",
-            [name for name in outputs if name not in pairs_out],
-            sorted(shown - set(outputs)),
-        ),
-    ):
-        if missing:
-            hint = (
-                f"--map {spare[0]}={missing[0]} pairs it with one of {listing(spare)}"
-                if spare
-                else None
-            )
-            raise MpsimError(
-                f"the circuit has no {side} for the specification's `{missing[0]}`", hint=hint
-            )
+    if left and not is_implied:
+        raise _missing("input", left[0], [name for name in own.inputs if name not in pairs_in])
+    for name in outputs:
+        if name not in pairs_out:
+            raise _missing("output", name, sorted(shown - set(outputs)))
     if not outputs:
         raise MpsimError("the specification has no outputs, so there is nothing to compare")
     return Ports(pairs_in, opposites, {name: pairs_out[name] for name in outputs}, is_implied)
+
+
+def _mapped(
+    own: _Side, spec: _Side, are_symbols: bool, given: Mapping[str, str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The pairs of inputs and of outputs that `given` asks for, each way round as in `Ports`."""
+    pairs_in: dict[str, str] = {}
+    pairs_out: dict[str, str] = {}
+    for ours, theirs in given.items():
+        if are_symbols and theirs not in spec.ports and f"s_{theirs}" in spec.inputs:
+            theirs = f"s_{theirs}"
+        as_inputs = _pairs(ours, own.inputs, theirs, spec.inputs)
+        as_outputs = _pairs(ours, own.outputs, theirs, spec.outputs)
+        if not as_inputs and not as_outputs:
+            raise _unmapped(ours, theirs, own.ports, spec.ports)
+        pairs_in |= as_inputs
+        pairs_out |= {wanted: name for name, wanted in as_outputs.items()}
+    return pairs_in, pairs_out
+
+
+def _wire_as_symbols(own: Sequence[str], spec: Sequence[str], are_symbols: bool) -> dict[str, str]:
+    """A single wire on one side stands for the symbols 0 and 1 on the other."""
+    if are_symbols and len(own) == 1 and set(spec) == {"s_0", "s_1"}:
+        return {own[0]: "s_1"}
+    if not are_symbols and len(spec) == 1 and set(own) == {"s_0", "s_1"}:
+        return {"s_1": spec[0]}
+    return {}
+
+
+def _opposites(circuit: Directory, pairs: Mapping[str, str]) -> dict[str, str]:
+    """If only one of a circuit's two symbols is paired, the other is its absence."""
+    symbols = list(symbol_inputs(circuit).values())
+    paired = [name for name in symbols if name in pairs]
+    if len(symbols) != 2 or len(paired) != 1:
+        return {}
+    return {name: pairs[paired[0]] for name in symbols if name not in pairs}
+
+
+def _missing(side: str, name: str, spare: Sequence[str]) -> MpsimError:
+    hint = f"--map {spare[0]}={name} pairs it with one of {listing(spare)}" if spare else None
+    return MpsimError(f"the circuit has no {side} for the specification's `{name}`", hint=hint)
 
 
 def _elements(name: str, flat: Sequence[str]) -> list[str]:
@@ -91,9 +106,8 @@ def _elements(name: str, flat: Sequence[str]) -> list[str]:
 def _pairs(ours: str, own: Sequence[str], theirs: str, spec: Sequence[str]) -> dict[str, str]:
     left, right = _elements(ours, own), _elements(theirs, spec)
     if left and right and len(left) != len(right):
-        raise MpsimError(
-            f"cannot map `{ours}` of size {len(left)} to `{theirs}` of size {len(right)}"
-        )
+        message = f"cannot map `{ours}` of size {len(left)} to `{theirs}` of size {len(right)}"
+        raise MpsimError(message)
     return dict(zip(left, right, strict=False))
 
 

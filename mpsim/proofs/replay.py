@@ -30,43 +30,41 @@ def first_difference(
     ticks: int,
 ) -> Difference | None:
     """Among the first `ticks` of the miter's ticks."""
-    lag, spec = question.lag, miter.spec
-    trace = Simulator(miter.circuit).run(inputs, max(ticks + min(lag, 0), 0))
-    wanted: dict[str, list[int | None]]  # from the specification's tick -1
-    count = max(ticks - max(lag, 0), 0)
-    if isinstance(spec, Machine):
-        said = list(answers(spec, (_letter(spec, spec_inputs, t) for t in range(count))))
-        wanted = {
-            name: [
-                None
-                if name in a.unspecified or (a.halted and question.partial)
-                else int(name in a.emitted)
-                for a in said
-            ]
-            for name in spec.output_names
-        }
-        halted = [answer.halted for answer in said]
-    else:
-        theirs = Simulator(spec).run(spec_inputs, count)
-        wanted = {name: [0, *theirs[name].tolist()] for name in miter.ports.outputs}
-        halted = [False] * (count + 1)
+    lag = question.lag
+    end = ticks + min(lag, 0)  # of the circuit's ticks
+    trace = Simulator(miter.circuit).run(inputs, max(end, 0))
+    wanted, halted = _specified(miter, spec_inputs, max(ticks - max(lag, 0), 0), question.partial)
 
     found = []
     first = min(lag, 0) - 1 if question.from_tick is None else question.from_tick
     for name, own in miter.ports.outputs.items():
         got = trace[own].tolist()
-        expected = {
-            t: wanted[name][max(t - lag + 1, 0)] if t - lag >= -1 else 0
-            for t in range(first, ticks + min(lag, 0))
-        }
+        expected = {t: wanted[name][t - lag + 1] if t - lag >= -1 else 0 for t in range(first, end)}
         for tick, value in expected.items():
             if value is not None and value != (actual := got[tick] if tick >= 0 else 0):
                 so_far = [expected.get(t) for t in range(tick + 1)], got[: max(tick + 1, 0)]
-                found.append(
-                    Difference(own, tick, value, actual, *so_far, halted[max(tick - lag + 1, 0)])
-                )
+                after_gap = halted[max(tick - lag + 1, 0)]
+                found.append(Difference(own, tick, value, actual, *so_far, after_gap))
                 break
     return min(found, key=lambda difference: difference.tick, default=None)
+
+
+def _specified(
+    miter: Miter, inputs: Mapping[str, Array], ticks: int, partial: bool
+) -> tuple[dict[str, list[int | None]], list[bool]]:
+    """From tick -1: the specification's outputs, with None for any, and whether it has halted."""
+    spec = miter.spec
+    if not isinstance(spec, Machine):
+        trace = Simulator(spec).run(inputs, ticks)
+        outputs = {name: [0, *trace[name].tolist()] for name in miter.ports.outputs}
+        return outputs, [False] * (ticks + 1)
+    said = list(answers(spec, (_letter(spec, inputs, tick) for tick in range(ticks))))
+    outputs = {name: [] for name in spec.output_names}
+    for answer in said:
+        for name, values in outputs.items():
+            is_open = name in answer.unspecified or (answer.halted and partial)
+            values.append(None if is_open else int(name in answer.emitted))
+    return outputs, [answer.halted for answer in said]
 
 
 def _letter(machine: Machine, inputs: Mapping[str, Array], tick: int) -> str | None:

@@ -29,9 +29,8 @@ def first_seen(model: Model, ticks: int, rng: random.Random, deadline: float) ->
     """For each output, the first tick at which it was true; infinity if it never was."""
     seen = [math.inf] * len(model.outputs)
     for tick, true in zip(range(ticks), random_run(model, model.init, rng), strict=False):
-        seen = [
-            min(old, tick) if true[x] else old for old, x in zip(seen, model.outputs, strict=True)
-        ]
+        pairs = zip(seen, model.outputs, strict=True)
+        seen = [min(old, tick) if true[literal] else old for old, literal in pairs]
         if math.inf not in seen or time.monotonic() > deadline:
             break
     return seen

@@ -14,7 +14,8 @@ from mpsim.proofs.method import Finding, Method
 _UNKNOWN = 2
 _MOST_ENUMERATED = 6  # inputs
 _FEW_LANES = 2_048  # cost little more than one
-_MOST_BYTES = 400_000_000  # of states, at their key and some 200 bytes each
+_MOST_BYTES = 400_000_000  # of states
+_STATE_BYTES = 200  # that Python takes for each, beside its bits
 
 
 def search(model: Model) -> Method:
@@ -22,11 +23,10 @@ def search(model: Model) -> Method:
     states = lanes.keys(np.array([model.init], np.uint8))
     came_by: dict[bytes, tuple[int, bytes]] = {states[0]: (-1, b"")}
     is_narrow = model.inputs <= _MOST_ENUMERATED
-    first_cases = (
-        lanes.counting(model.inputs)
-        if is_narrow
-        else np.full((1, model.inputs), _UNKNOWN, np.uint8)
-    )
+    if is_narrow:
+        first_cases = lanes.counting(model.inputs)
+    else:
+        first_cases = np.full((1, model.inputs), _UNKNOWN, np.uint8)
     most = int(np.clip(2**28 // (model.first_gate * 16 + len(model.gates)), 64, 16_384))
 
     def path(state: int, last: Array) -> Array:
@@ -61,7 +61,7 @@ def search(model: Model) -> Method:
                         states.append(key)
                 if decided.size < len(cases):
                     stack.append(_split(owners[is_open], cases[is_open], needed[is_open]))
-                if len(states) * (200 + width // 8 + model.inputs) > _MOST_BYTES:
+                if len(states) * (_STATE_BYTES + width // 8 + model.inputs) > _MOST_BYTES:
                     return None
                 yield depth
         depth += 1
@@ -86,8 +86,9 @@ def _needed_inputs(model: Model, true: list[int]) -> list[int]:
     for node in range(len(needed) - 1, 0, -1):
         if needed[node]:
             needed[node] &= every ^ (true[2 * node] | true[2 * node + 1])
-            for literal in model.gates[node - model.first_gate] if node >= model.first_gate else ():
-                needed[literal >> 1] |= needed[node]
+            if node >= model.first_gate:
+                for literal in model.gates[node - model.first_gate]:
+                    needed[literal >> 1] |= needed[node]
     return needed[1 : 1 + model.inputs]
 
 

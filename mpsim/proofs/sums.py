@@ -35,9 +35,8 @@ class Sums:
                 key = min(abs(weight), need), literal not in self.logic.init
                 by_weight[key].append(literal ^ (weight < 0))
         unit = math.gcd(*(weight for weight, _ in by_weight)) or 1
-        groups = tuple(
-            (key[0] // unit, tuple(by_weight[key])) for key in sorted(by_weight, reverse=True)
-        )
+        heaviest_first = sorted(by_weight, reverse=True)
+        groups = tuple((key[0] // unit, tuple(by_weight[key])) for key in heaviest_first)
         need = -(-need // unit)
         found = self._by_cases(groups, need)
         return self._reaches(self._total(groups), need) if found is None else found
@@ -59,9 +58,8 @@ class Sums:
             if (budget := budget - sum(map(len, cases.values()))) < 0:
                 return None
             levels.append(cases)
-            needs = {
-                n - k * weight for n, counts in cases.items() for k in counts if n > k * weight
-            }
+            remainders = (n - k * weight for n, counts in cases.items() for k in counts)
+            needs = {n for n in remainders if n > 0}
 
         logic, below = self.logic, dict[int, int]()
         for (weight, some), cases in zip(reversed(groups), reversed(levels), strict=True):
@@ -95,15 +93,14 @@ class Sums:
             logic, columns = self.logic, defaultdict[int, deque[int]](deque)
             for weight, literals in groups:
                 for place in range(weight.bit_length()):
-                    columns[place] += literals if weight >> place & 1 else ()
+                    if weight >> place & 1:
+                        columns[place] += literals
             bits: list[int] = []
-            while column := columns.pop(len(bits), None) or (deque([FALSE]) if columns else None):
+            while columns:
+                column = columns.pop(len(bits), deque([FALSE]))
                 while len(column) > 1:
-                    a, b, c = (
-                        column.popleft(),
-                        column.popleft(),
-                        column.popleft() if column else FALSE,
-                    )
+                    a, b = column.popleft(), column.popleft()
+                    c = column.popleft() if column else FALSE
                     half = logic.xor(a, b)
                     column.append(logic.xor(half, c))
                     columns[len(bits) + 1].append(logic.or_(logic.and_(a, b), logic.and_(half, c)))

@@ -9,6 +9,7 @@ from mpsim.circuit import structure
 from mpsim.circuit.cells import Kind
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
+from mpsim.circuit.netlist import Netlist
 from mpsim.engines.simulator import Simulator
 from mpsim.engines.words import flat_inputs
 from mpsim.errors import MpsimError
@@ -27,19 +28,7 @@ def truth_table(circuit: Circuit) -> TruthTable:
     """Each row starts from tick 0, and holds its inputs until the circuit has settled."""
     simulator = Simulator(circuit)
     netlist = simulator.netlist
-    for signal in np.flatnonzero(netlist.kind == Kind.REAL_INPUT)[:1].tolist():
-        raise MpsimError(
-            f"`{netlist.name(signal)}` is `real`, so it has no truth table", netlist.place(signal)
-        )
-    for signal in [*structure.loop_cells(netlist), *np.flatnonzero(netlist.kind == Kind.BISTABLE)][
-        :1
-    ]:
-        hint = "`mpsim extract` gives its machine, and `mpsim attractors` where it ends up"
-        raise MpsimError(
-            f"`{netlist.name(signal)}` is in a loop, so there is no truth table",
-            netlist.place(signal),
-            hint,
-        )
+    _check_has_table(netlist)
     names = flat_inputs(circuit.directory)
     _INPUTS.check(len(names))
     if not (outputs := circuit.directory.outputs.names.flat()):
@@ -47,15 +36,24 @@ def truth_table(circuit: Circuit) -> TruthTable:
     limits.ENTRIES.check(len(outputs) << len(names))
 
     rows, ticks = lanes.counting(len(names)), structure.settling_time(netlist) + 1
-    size, pieces = max(1, _GROUP_ENTRIES // (ticks * (len(names) + len(outputs)))), []
-    for group in (rows[start : start + size] for start in range(0, len(rows), size)):
-        held = {
-            name: np.broadcast_to(c[:, None], (len(c), ticks))
-            for name, c in zip(names, group.T, strict=True)
-        }
-        trace = simulator.run_batch(held, ticks) if names else simulator.run(ticks=ticks)
+    size = max(1, _GROUP_ENTRIES // (ticks * (len(names) + len(outputs))))
+    pieces = []
+    for start in range(0, len(rows), size):
+        group = rows[start : start + size]
+        held = np.broadcast_to(group.T[..., None], (len(names), len(group), ticks))
+        stimulus = dict(zip(names, held, strict=True))
+        trace = simulator.run_batch(stimulus, ticks) if names else simulator.run(ticks=ticks)
         pieces.append([np.ravel(values[..., -1]) for values in trace.flat().values()])
     columns = map(np.concatenate, zip(*pieces, strict=True))
-    return TruthTable(
-        dict(zip(names, rows.T, strict=True)), dict(zip(outputs, columns, strict=True))
-    )
+    inputs = dict(zip(names, rows.T, strict=True))
+    return TruthTable(inputs, dict(zip(outputs, columns, strict=True)))
+
+
+def _check_has_table(netlist: Netlist) -> None:
+    if real := np.flatnonzero(netlist.kind == Kind.REAL_INPUT).tolist():
+        message = f"`{netlist.name(real[0])}` is `real`, so it has no truth table"
+        raise MpsimError(message, netlist.place(real[0]))
+    if looping := [*structure.loop_cells(netlist), *np.flatnonzero(netlist.kind == Kind.BISTABLE)]:
+        message = f"`{netlist.name(looping[0])}` is in a loop, so there is no truth table"
+        hint = "`mpsim extract` gives its machine, and `mpsim attractors` where it ends up"
+        raise MpsimError(message, netlist.place(looping[0]), hint)

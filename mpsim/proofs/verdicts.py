@@ -7,6 +7,8 @@ from mpsim.circuit.names import fresh
 from mpsim.engines.trace import Trace
 from mpsim.errors import counted
 
+_FEW_INPUTS = 8  # are all shown, even if they stay 0
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -70,11 +72,8 @@ class Refuted(Verdict):
 
     def trace(self) -> Trace:
         """The inputs that matter, the output, and below it what was expected."""
-        rows = {
-            name: values
-            for name, values in self.inputs.items()
-            if any(values) or len(self.inputs) <= 8
-        }
+        are_few = len(self.inputs) <= _FEW_INPUTS
+        rows = {name: values for name, values in self.inputs.items() if are_few or any(values)}
         rows[fresh(self.output, rows)] = self.got_so_far
         pairs = zip(self.expected_so_far, self.got_so_far, strict=True)
         rows[fresh("expected", rows)] = [got if wanted is None else wanted for wanted, got in pairs]

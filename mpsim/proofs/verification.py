@@ -26,6 +26,8 @@ from mpsim.proofs.sampling import first_seen
 from mpsim.proofs.verdicts import Proved, Refuted, Undecided, Verdict
 
 _EXTRA_LAGS = 16
+_MOST_LAGS = 100_000
+_EXTRA_SAMPLED_TICKS = 16
 _COURTESY_SECONDS = 5  # for work that only improves the message about a refutation
 
 
@@ -52,24 +54,26 @@ def verify(
         mapping: for a port of the circuit, its name in the specification.
     """
     check_method(method)
-    if not timeout > 0 or min(max_lag or 0, from_tick if isinstance(from_tick, int) else 0) < 0:
-        raise MpsimError(
-            "the timeout must be above 0, and the first tick and the largest lag not below"
-        )
+    first_tick = from_tick if isinstance(from_tick, int) else 0
+    if not timeout > 0 or first_tick < 0 or (max_lag or 0) < 0:
+        message = "the timeout must be above 0, and the first tick and the largest lag not below"
+        raise MpsimError(message)
+    mapping = mapping or {}
     deadline = time.monotonic() + timeout
     net = canonical_net(circuit, hold=hold) if isinstance(circuit, Machine) else circuit
     ours, is_compiled = _discrete(net), net.meta.get("lag") == LAG
     latency = structure.latency(ours)
+    theirs: Machine | Netlist
     if isinstance(spec, Machine):
         spec.check()
         if (lag or 0) < 0:
             raise MpsimError("a circuit cannot be ahead of a machine, so the lag is at least 0")
-        theirs: Machine | Netlist = (
-            _with_symbols_of(spec, ours, mapping or {}) if is_compiled else spec
-        )
-        fixed, lowest = LAG, 0
+        theirs = _with_symbols_of(spec, ours, mapping) if is_compiled else spec
+        fixed, lowest, as_words = LAG, 0, False
     else:
-        theirs, is_compiled = _discrete(spec), is_compiled and spec.meta.get("lag") == LAG
+        theirs = _discrete(spec)
+        is_compiled = is_compiled and spec.meta.get("lag") == LAG
+        as_words = is_compiled and _takes_words(ours) and _takes_words(theirs)
         fixed, lowest = 0, -structure.latency(theirs)
     if lag is not None or is_compiled:
         lags = [fixed if lag is None else lag]
@@ -77,10 +81,7 @@ def verify(
         highest = latency + _EXTRA_LAGS if max_lag is None else max_lag
         lags = _nearest_first(lowest, highest)
 
-    as_words = (
-        is_compiled and isinstance(theirs, Netlist) and all(map(_takes_words, (ours, theirs)))
-    )
-    prover = _Prover(Sides(ours, theirs, mapping or {}, hold, as_words), method, deadline)
+    prover = _Prover(Sides(ours, theirs, mapping, hold, as_words), method, deadline)
     start = latency if isinstance(from_tick, str) else from_tick
     verdict = prover.verdict(lags, start, partial)
     if isinstance(verdict, Refuted) and start is None and ACCEPT not in prover.miter.wanted:
@@ -89,7 +90,7 @@ def verify(
 
 
 def _nearest_first(lowest: int, highest: int) -> list[int]:
-    if highest - lowest > 100_000:
+    if highest - lowest > _MOST_LAGS:
         raise MpsimError(f"too large: {highest - lowest:,} lags to try", hint="give --lag")
     return sorted(range(lowest, highest + 1), key=lambda lag: (abs(lag), lag < 0))
 
@@ -108,12 +109,18 @@ def _with_symbols_of(spec: Machine, net: Netlist, mapping: Mapping[str, str]) ->
     """A compiled net's further symbols are no free wires, but symbols on which `spec` halts."""
     own = symbol_inputs(net.directory)
     more = [s for s, name in own.items() if s not in spec.symbols and name not in mapping]
-    if (
-        not more or not spec.symbols or len(own) == len(spec.symbols) == 2
-    ):  # one is the other's opposite
+    are_opposites = len(own) == len(spec.symbols) == 2
+    if not more or not spec.symbols or are_opposites:
         return spec
     transitions = [transition for leaving in spec.leaving.values() for transition in leaving]
     return replace(spec, symbols=[*spec.symbols, *more], transitions=transitions)
+
+
+def _failing_tick(answer: Finding | int) -> float:
+    """The miter's first tick that is not known to be safe."""
+    if isinstance(answer, int):
+        return answer
+    return math.inf if answer.inputs is None else len(answer.inputs) - 1
 
 
 class _Prover:
@@ -135,20 +142,16 @@ class _Prover:
         if len(questions) == 1:
             return [math.inf]
         model = self.miter.logic.model([self.miter.differs(question) for question in questions])
-        ticks = (
-            2 * max(abs(question.lag) for question in questions)
-            + (questions[0].from_tick or 0)
-            + 16
-        )
+        farthest = max(abs(question.lag) for question in questions)
+        ticks = 2 * farthest + (questions[0].from_tick or 0) + _EXTRA_SAMPLED_TICKS
         return first_seen(model, ticks, random.Random(0), self.deadline)
 
     def _first_proof(self, questions: Sequence[Question]) -> tuple[Question, Finding | int] | None:
         """The first question that is proved or, failing that, one that is still open."""
         still_open = None
-        hopeful = [
-            q for q, tick in zip(questions, self._seen(questions), strict=True) if tick == math.inf
-        ]
-        for question in hopeful:
+        for question, seen in zip(questions, self._seen(questions), strict=True):
+            if seen < math.inf:
+                continue
             answer = self._answer(question)
             if isinstance(answer, int):
                 still_open = still_open or (question, answer)
@@ -160,9 +163,8 @@ class _Prover:
 
     def verdict(self, lags: Sequence[int], from_tick: int | None, partial: bool) -> Verdict:
         found = self._first_proof([Question(lag, from_tick, partial) for lag in lags])
-        question = (
-            found[0] if found else Question(self._telling_lag(lags, from_tick), from_tick, partial)
-        )
+        lag = found[0].lag if found else self._telling_lag(lags, from_tick)
+        question = Question(lag, from_tick, partial)
         answer = self._answer(question)
         method = self.method if isinstance(answer, int) else answer.method
         common = question.lag, method, from_tick, self._streams(partial)
@@ -175,42 +177,32 @@ class _Prover:
         return Refuted(*common, inputs=lists, **difference._asdict())
 
     def _streams(self, partial: bool) -> str:
-        spec = self.miter.spec
         streams = "every input"
         if self.miter.takes_words:
-            streams = (
-                f"every stream of {'at most' if self.miter.holds else 'exactly'} one symbol a tick"
-            )
-        return streams + ", up to its first gap" * (partial and isinstance(spec, Machine))
+            how_many = "at most" if self.miter.holds else "exactly"
+            streams = f"every stream of {how_many} one symbol a tick"
+        if partial and isinstance(self.miter.spec, Machine):
+            streams += ", up to its first gap"
+        return streams
 
     def _telling_lag(self, lags: Sequence[int], from_tick: int | None) -> int:
         """Of the lags that the wiring allows, the smallest that goes wrong latest, gaps aside."""
         if len(lags) == 1:
             return lags[0]
         circuit, spec = self.miter.circuit, self.miter.spec
-        least = structure.shortest_delay(circuit) - (
-            0 if isinstance(spec, Machine) else structure.shortest_delay(spec)
-        )
-        questions = [
-            Question(lag, from_tick, True) for lag in sorted(lags) if lag >= min(least, max(lags))
-        ]
+        least = structure.shortest_delay(circuit)
+        if not isinstance(spec, Machine):
+            least -= structure.shortest_delay(spec)
+        least = min(least, max(lags))
+        questions = [Question(lag, from_tick, True) for lag in sorted(lags) if lag >= least]
         # A date is the earlier of the two ticks. Random runs bound it, which spares most proofs.
-        bounds = {
-            q: (tick - abs(q.lag), -q.lag)
-            for q, tick in zip(questions, self._seen(questions), strict=True)
-        }
+        seen = zip(questions, self._seen(questions), strict=True)
+        bounds = {q: (tick - abs(q.lag), -q.lag) for q, tick in seen}
         best = (-math.inf, -questions[0].lag)
         for question in sorted(questions, key=bounds.__getitem__, reverse=True):
             if bounds[question] < best:
                 break
-            answer = self._answer(question)
-            tick = (
-                answer
-                if isinstance(answer, int)
-                else math.inf
-                if answer.inputs is None
-                else len(answer.inputs) - 1
-            )
+            tick = _failing_tick(self._answer(question))
             best = max(best, (tick - abs(question.lag), -question.lag))
         return -best[1]
 
@@ -220,11 +212,10 @@ class _Prover:
         inputs, spec_inputs = miter.streams(rows)
         if first_difference(miter, question, inputs, spec_inputs, ticks) is None:
             raise AssertionError("the simulator does not confirm a counterexample")
+        is_machine = isinstance(miter.spec, Machine)
         for length in range(max(ticks - abs(question.lag), 0), ticks):
             short = shortened(inputs, length)
-            theirs = (
-                spec_inputs if isinstance(miter.spec, Machine) else shortened(spec_inputs, length)
-            )
+            theirs = spec_inputs if is_machine else shortened(spec_inputs, length)
             if difference := first_difference(miter, question, short, theirs, ticks):
                 return short, difference
             if other := self._ending_early(question, ticks, length):
@@ -241,9 +232,8 @@ class _Prover:
 
         miter = Miter(self.sides, mute=True)
         muted = [tick >= length for tick in range(ticks)]
-        rows = with_first_input(
-            miter.logic.model([miter.differs(question)]), muted, self._courtesy()
-        )
+        model = miter.logic.model([miter.differs(question)])
+        rows = with_first_input(model, muted, self._courtesy())
         if rows is None:
             return None
         inputs, spec_inputs = miter.streams(rows)
