@@ -10,7 +10,9 @@ from mpsim.errors import counted
 from mpsim.models.probing import Memory
 from mpsim.models.training import Progress, quiet
 
-_MOST_FLIPS = 5_000
+_FEWEST_FLIPS, _MOST_FLIPS = 60, 5_000
+_MOST_PATTERNS = 2_000
+_SECOND_CHANCES = 8  # flips, for a stable pattern that repaired none of its first few
 _WORK = 100_000_000  # probes times the size of the net, roughly
 
 
@@ -30,7 +32,8 @@ class Assessment:
 
     def __str__(self) -> str:
         among = counted(self.tried, "pattern")
-        among += f" sampled from {self.patterns:,}" if self.tried < self.patterns else ""
+        if self.tried < self.patterns:
+            among += f" sampled from {self.patterns:,}"
         return (
             f"holds {self.held:,} of {among}: {self.stable:,} stable, and {self.repaired:,} of "
             f"{self.flips:,} single flips repaired ({self.repaired / self.flips:.0%})"
@@ -41,17 +44,14 @@ def assess(circuit: Circuit, seed: int = 0, progress: Progress = quiet) -> Asses
     """Tries every single flip of every pattern where that is quick, and otherwise a sample."""
     memory, rng = Memory(circuit, seed=seed), np.random.default_rng(seed)
     count, size = memory.stored.values.shape
-    probes = int(np.clip(_WORK // (20 * count**2 if memory.races else size**2), 60, _MOST_FLIPS))
-    tried = min(count, max(probes // 3, 100) if memory.races else 2_000)
+    probe_work = 20 * count**2 if memory.races else size**2
+    probes = int(np.clip(_WORK // probe_work, _FEWEST_FLIPS, _MOST_FLIPS))
+    tried = min(count, max(probes // 3, 100) if memory.races else _MOST_PATTERNS)
     clean = memory.stored.values[np.sort(rng.permutation(count)[:tried])]
 
     def returned(rows: Array, wanted: Array) -> Array:
-        results = memory.recall(rows, progress=progress)
-        is_back = [
-            r.outcome == "stored" and (r.state == w).all()
-            for r, w in zip(results, wanted, strict=True)
-        ]
-        return np.array(is_back, bool)
+        pairs = zip(memory.recall(rows, progress=progress), wanted, strict=True)
+        return np.array([r.outcome == "stored" and (r.state == w).all() for r, w in pairs], bool)
 
     def repairs(rows: Array, each: int) -> Array:
         wanted = np.repeat(rows, each, axis=0)
@@ -63,8 +63,14 @@ def assess(circuit: Circuit, seed: int = 0, progress: Progress = quiet) -> Asses
     stable = returned(clean, clean)
     repaired = repairs(clean, int(np.clip(probes // tried, 1, size)))
     held = stable & repaired.any(axis=1)
-    if (doubtful := stable & ~held).any() and repaired.shape[1] < min(8, size):
-        held[doubtful] = repairs(clean[doubtful], min(8, size)).any(axis=1)
+    doubtful, chances = stable & ~held, min(_SECOND_CHANCES, size)
+    if doubtful.any() and repaired.shape[1] < chances:
+        held[doubtful] = repairs(clean[doubtful], chances).any(axis=1)
     return Assessment(
-        count, tried, int(stable.sum()), int(held.sum()), repaired.size, int(repaired.sum())
+        patterns=count,
+        tried=tried,
+        stable=int(stable.sum()),
+        held=int(held.sum()),
+        flips=repaired.size,
+        repaired=int(repaired.sum()),
     )

@@ -42,7 +42,9 @@ def descend(net: Network, rule: Rule, x: Array, d: Array, picks: Array, errors: 
     sizes, values, deltas, last = net.sizes, net.values, net.deltas, len(net.kinds)
 
     def slope(kind: int, y: float) -> float:
-        return 1.0 if kind == LINEAR else y * (1 - y) if kind == SIGMOID else (1 - y * y) / 2
+        if kind == LINEAR:
+            return 1.0
+        return y * (1 - y) if kind == SIGMOID else (1 - y * y) / 2
 
     for step, row in enumerate(picks):
         for i in range(sizes[0]):
@@ -76,10 +78,8 @@ def descend(net: Network, rule: Rule, x: Array, d: Array, picks: Array, errors: 
                 lower[i] = 0.0
             for cell in range(sizes[layer + 1]):
                 first, delta = at + cell * width, deltas[layer + 1, cell]
-                weights, velocity = (
-                    net.weights[first : first + width],
-                    net.velocity[first : first + width],
-                )
+                weights = net.weights[first : first + width]
+                velocity = net.velocity[first : first + width]
                 if layer:
                     for i in range(width):
                         lower[i] += delta * weights[i]

@@ -14,6 +14,7 @@ from mpsim.models.training import Progress, check_positive, quiet
 
 RULES = ("cd", "ridge", "hebb")
 _GAMMAS = {"hebb": 1.0, "ridge": 10.0}
+_CURVE_POINTS = 100  # at most, in `meta curve`
 
 
 class DivergedError(MpsimError):
@@ -59,20 +60,18 @@ def bgn(
         return _net(stored, rule, (gamma or _GAMMAS[rule]) * weights)
 
     learner = _ContrastiveDivergence(stored.values, amplitude or 2.0, steps or 1, rate, seed)
-    for epoch in range(epochs := epochs or 30):
+    epochs = epochs or 30
+    for epoch in range(epochs):
         before = learner.weights()
         if not learner.epoch():
-            message = (
-                f"training diverged in epoch {epoch + 1}: the rate {learner.rate:.3g} is too high"
-            )
-            error = DivergedError(message)
+            cause = f"the rate {learner.rate:.3g} is too high"
+            error = DivergedError(f"training diverged in epoch {epoch + 1}: {cause}")
             error.circuit = _net(stored, rule, before)
             raise error
         progress(epoch + 1, epochs)
     circuit = _net(stored, rule, learner.weights())
-    circuit.meta["curve"] = [
-        float(f"{drift:.3g}") for drift in learner.drifts[:: 1 + epochs // 100]
-    ]
+    drifts = learner.drifts[:: 1 + epochs // _CURVE_POINTS]
+    circuit.meta["curve"] = [float(f"{drift:.3g}") for drift in drifts]
     return circuit
 
 

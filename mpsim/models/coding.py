@@ -39,18 +39,15 @@ class Scaling(NamedTuple):
         """The columns also become uncorrelated, so that a gradient points at the minimum."""
         standard = Scaling.standard(x)
         _, values, axes = np.linalg.svd(standard.apply(x), full_matrices=False)
-        gains = np.divide(
-            len(x) ** 0.5, values, np.zeros_like(values), where=values > 1e-9 * values[0]
-        )
+        varies = values > 1e-9 * values[0]
+        gains = np.divide(len(x) ** 0.5, values, np.zeros_like(values), where=varies)
         return Scaling(standard.mean, standard.matrix[:, None] * axes.T * gains)
 
     def apply(self, x: Array) -> Array:
         centred = x - self.mean
-        return (
-            centred @ self.matrix
-            if self.matrix.ndim == 2
-            else np.multiply(centred, self.matrix, centred)
-        )
+        if self.matrix.ndim == 2:
+            return centred @ self.matrix
+        return np.multiply(centred, self.matrix, out=centred)
 
     def fold(self, weights: Array, thresholds: Array) -> tuple[Array, Array]:
         """The layer that does to x what the given one does to z."""
@@ -85,10 +82,8 @@ class Targets:
         if not is_text and labels.tolist() in ([-1], [1]):  # a sign implies its opposite
             labels, index = np.array([-1, 1]), (given[:, 0] > 0).astype(int)
         if not 2 <= len(labels) <= _MOST_CLASSES:
-            message = (
-                f"there can be 2 to {_MOST_CLASSES:,} classes, and the target has {len(labels):,}"
-            )
-            raise MpsimError(message, samples.place)
+            allowed = f"there can be 2 to {_MOST_CLASSES:,} classes"
+            raise MpsimError(f"{allowed}, and the target has {len(labels):,}", samples.place)
         hot = np.where(index[:, None] == np.arange(len(labels)), 1.0, -1.0)
         names = labels.tolist() if is_text else exact.unpack(exact.array(labels))
         return Targets(hot[:, 1:] if len(labels) == 2 else hot, names)
@@ -104,7 +99,6 @@ def split(samples: Samples, share: float, seed: int = 0) -> tuple[Samples, Sampl
     # Evenly spaced picks along the sorted targets give each class its share, to within one.
     picked = np.diff(np.floor(np.arange(len(order) + 1) * share + 0.5)) > 0
     if picked.all() or not picked.any():
-        raise MpsimError(
-            f"a holdout of {share} leaves one side of {len(order)} rows empty", samples.place
-        )
+        message = f"a holdout of {share} leaves one side of {len(order)} rows empty"
+        raise MpsimError(message, samples.place)
     return samples.take(np.sort(order[~picked])), samples.take(np.sort(order[picked]))

@@ -14,10 +14,9 @@ def correlation(samples: Samples, *, rate: float = 1.0, classes: bool | None = N
     check_positive(rate=rate)
     targets = Targets.of(samples, classes, most_guessed=0)
     lengths = np.linalg.norm(samples.inputs, axis=1, keepdims=True)
-    for row in np.flatnonzero(lengths == 0)[:1]:
-        raise MpsimError(
-            f"the key of sample {row + 1} is all 0, so it can recall nothing", samples.place
-        )
+    if (empty := np.flatnonzero(lengths == 0)).size:
+        message = f"the key of sample {empty[0] + 1} is all 0, so it can recall nothing"
+        raise MpsimError(message, samples.place)
     keys = samples.inputs / lengths
     weights = rate * (targets.values / lengths).T @ keys
     layer = Layer(weights, np.zeros(len(weights)), "linear")
@@ -32,6 +31,5 @@ def correlation(samples: Samples, *, rate: float = 1.0, classes: bool | None = N
             f"; the keys are not orthogonal (samples {first + 1} and {second + 1} have a cosine "
             f"of {cosines.max():.2g}), so recall has crosstalk"
         )
-    return Trained(
-        layered_net("correlation", [layer], samples, targets.classes), summary, steps=len(keys)
-    )
+    circuit = layered_net("correlation", [layer], samples, targets.classes)
+    return Trained(circuit, summary, steps=len(keys))

@@ -35,15 +35,16 @@ def lms(
     targets, rng = Targets.of(samples, classes), np.random.default_rng(seed)
     scaling = Scaling.none(samples.inputs) if raw else Scaling.white(samples.inputs)
     # The threshold is the weight of an input that is always -1.
-    x, d = np.column_stack([scaling.apply(samples.inputs), -np.ones(len(samples))]), targets.values
+    x = np.column_stack([scaling.apply(samples.inputs), -np.ones(len(samples))])
+    d = targets.values
     if rate is None:
         longest, steepest = (x * x).sum(axis=1).max(), np.linalg.norm(x, 2) ** 2 / len(x)
         rate = float(min(0.1 / longest, 1 / len(x)) if online else 0.25 / steepest)
     epochs = epochs or 100_000
     w = np.zeros((d.shape[1], x.shape[1]))
     start = float(np.mean(d * d))
-    patience, gain = (30, 1e-3) if online else (30, 1e-14)
-    descent = Descent(w.copy(), start, goal, patience, gain, floor=1e-28 * start)
+    gain = 1e-3 if online else 1e-14
+    descent = Descent(w.copy(), start, goal, patience=30, gain=gain, floor=1e-28 * start)
     one_by_one = compiled_if_large(_one_by_one, 100 * x.size * d.shape[1])
 
     done = 0
@@ -54,7 +55,8 @@ def lms(
             else:
                 w += 2 * rate / len(x) * (d - x @ w.T).T @ x
             descent.note(float(np.mean((d - x @ w.T) ** 2)), w)
-            progress(done := done + 1, epochs)
+            done += 1
+            progress(done, epochs)
 
     w = descent.best_parameters
     layer = Layer(*scaling.fold(w[:, :-1], w[:, -1]), "linear")

@@ -15,7 +15,7 @@ from mpsim.formats.matrices import read_matrix
 from mpsim.formats.patterns import Patterns
 from mpsim.formats.side_files import npy_bytes
 
-_MOST_INLINE = 400
+_MOST_IN_META = 400  # cells of all patterns; more go to a file beside the net
 _RIDGE = 10
 
 
@@ -59,7 +59,7 @@ def new_memory(model: str, patterns: Patterns) -> Circuit:
     circuit.meta = {"model": model, "shape": list(patterns.shape)}
     if patterns.labels:
         circuit.meta["labels"] = list(patterns.labels)
-    if patterns.values.size <= _MOST_INLINE:
+    if patterns.values.size <= _MOST_IN_META:
         circuit.meta["patterns"] = patterns.values.tolist()
     else:
         circuit.meta["patterns"] = "patterns.npy"
@@ -84,21 +84,20 @@ def stored_patterns(circuit: Circuit, size: int) -> Patterns:
             raise MpsimError(f"its patterns have {values.shape[1]} cells, and the net has {size}")
     labels, shape = circuit.meta.get("labels"), circuit.meta.get("shape")
     has_labels = isinstance(labels, list) and len(labels) == len(values)
-    return Patterns(
-        values, picture_shape(shape, size), list(map(str, labels or ())) if has_labels else None
-    )
+    names = list(map(str, labels or ())) if has_labels else None
+    return Patterns(values, picture_shape(shape, size), names)
 
 
 def coupling(circuit: Circuit, source: str = "x", target: str = "x") -> Array:
     """The weights from one array to another, with a row for each target."""
-    fibers, (columns, rows) = circuit.fibers(), np.full((2, circuit.directory.signals.count), -1)
+    fibers = circuit.fibers()
+    columns, rows = np.full((2, circuit.directory.signals.count), -1)
     sources, targets = (circuit.directory.find(name).ravel() for name in (source, target))
     columns[sources], rows[targets] = np.arange(sources.size), np.arange(targets.size)
     some = fibers.take((columns[fibers.source] >= 0) & (rows[fibers.target] >= 0) & ~fibers.veto)
     entries = rows[some.target] * sources.size + columns[some.source]
-    return np.bincount(entries, some.weight.astype(float), targets.size * sources.size).reshape(
-        targets.size, -1
-    )
+    weights = np.bincount(entries, some.weight.astype(float), targets.size * sources.size)
+    return weights.reshape(targets.size, -1)
 
 
 def energy(circuit: Circuit, states: object) -> Array:
@@ -108,9 +107,7 @@ def energy(circuit: Circuit, states: object) -> Array:
     """
     x = np.asarray(states, np.float64)
     result = -np.sum(x @ coupling(circuit) * x, axis=-1) / 2
-    if (
-        circuit.node(circuit.directory.signals.owner(circuit.directory.find("x").flat[0]))["kind"]
-        == "bistable"
-    ):
+    array = circuit.directory.signals.owner(circuit.directory.find("x").flat[0])
+    if circuit.node(array)["kind"] == "bistable":
         result += np.sum(x**4 / 4 - x**2 / 2, axis=-1)
     return result

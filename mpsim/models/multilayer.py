@@ -54,11 +54,11 @@ def mlp(
         hidden_gain: multiplies the hidden deltas; 1 is the true gradient.
         raw: leave inputs and targets unscaled.
     """
-    check_positive(
-        rate=rate, epochs=epochs, goal=goal, window=window, hidden=min(hidden, default=1)
-    )
-    for kind in {activation, output} - set(ACTIVATIONS):
-        raise unknown("kind of cell for backpropagation", kind, ACTIVATIONS)
+    smallest = min(hidden, default=1)
+    check_positive(rate=rate, epochs=epochs, goal=goal, window=window, hidden=smallest)
+    for kind in (activation, output):
+        if kind not in ACTIVATIONS:
+            raise unknown("kind of cell for backpropagation", kind, ACTIVATIONS)
     if not 0 <= momentum < 1:
         raise MpsimError(f"`momentum` is at least 0 and below 1, not {momentum}")
     if window and goal is None:
@@ -68,27 +68,15 @@ def mlp(
         raise MpsimError("`clip` is for classes, whose targets are +1 and -1")
 
     scaling = Scaling.none(samples.inputs) if raw else Scaling.standard(samples.inputs)
-    d, centre, unit = _scaled_targets(targets, output, raw)
-    sizes, kinds = (
-        [samples.inputs.shape[1], *hidden, d.shape[1]],
-        [activation] * len(hidden) + [output],
-    )
-    limits.FIBERS.check(sum(a * b for a, b in pairwise(sizes)))
-    spreads = [min(0.5, math.sqrt(3 / below)) for below in sizes[:-1]]
-    weights = np.concatenate(
-        [
-            rng.uniform(-s, s, (a + 1) * b)
-            for s, (a, b) in zip(spreads, pairwise(sizes), strict=True)
-        ]
-    )
-    net = Network.of(sizes, [CELL_KINDS[kind] for kind in kinds], weights)
     x = scaling.apply(samples.inputs)
-    reach = max(float(np.mean(x * x)) * sizes[0], *sizes[1:])
-    default = min(0.1, (1.0 if activation == "linear" else 4.0) / (1 + reach)) * (1 - momentum)
-    rule = Rule(float(rate or default), float(momentum), clip, float(hidden_gain))
-    epochs = epochs or int(
-        np.clip(_WORK // (len(x) * (weights.size + 200)), 20, 10**6 // len(x) + 2000)
-    )
+    d, centre, unit = _scaled_targets(targets, output, raw)
+    sizes = [x.shape[1], *hidden, d.shape[1]]
+    kinds = [activation] * len(hidden) + [output]
+    limits.FIBERS.check(sum(a * b for a, b in pairwise(sizes)))
+    net = Network.of(sizes, [CELL_KINDS[kind] for kind in kinds], _first_weights(sizes, rng))
+    first_rate = rate or _default_rate(x, sizes, activation, momentum)
+    rule = Rule(float(first_rate), float(momentum), clip, float(hidden_gain))
+    epochs = epochs or _default_epochs(len(x), net.weights.size)
 
     trainer = _Trainer(net, rule, x, d, unit, rng)
     if window and goal:
@@ -98,13 +86,11 @@ def mlp(
 
     layers = _layers(descent.best_parameters, sizes, kinds)
     layers[0] = Layer(*scaling.fold(layers[0].weights, layers[0].thresholds), layers[0].kind)
-    top = layers.pop()
     if output == "linear":
-        layers.append(Layer(top.weights * unit[:, None], top.thresholds * unit - centre, output))
+        top = layers[-1]
+        layers[-1] = Layer(top.weights * unit[:, None], top.thresholds * unit - centre, output)
     elif targets.classes is None and not raw:
-        layers += [top, Layer(np.diag(unit), -centre, "linear")]
-    else:
-        layers.append(top)
+        layers.append(Layer(np.diag(unit), -centre, "linear"))
     steps = counted(trainer.steps, "step") if window else counted(trainer.steps // len(x), "epoch")
     return Trained(
         layered_net("mlp", layers, samples, targets.classes),
@@ -113,6 +99,24 @@ def mlp(
         descent.failure(rule.rate, "it sits in a local minimum; try another seed or more cells"),
         trainer.steps,
     )
+
+
+def _first_weights(sizes: Sequence[int], rng: np.random.Generator) -> Array:
+    parts = []
+    for below, size in pairwise(sizes):
+        spread = min(0.5, math.sqrt(3 / below))
+        parts.append(rng.uniform(-spread, spread, (below + 1) * size))
+    return np.concatenate(parts)
+
+
+def _default_rate(x: Array, sizes: Sequence[int], activation: str, momentum: float) -> float:
+    reach = max(float(np.mean(x * x)) * sizes[0], *sizes[1:])
+    return min(0.1, (1.0 if activation == "linear" else 4.0) / (1 + reach)) * (1 - momentum)
+
+
+def _default_epochs(samples: int, weights: int) -> int:
+    affordable = _WORK // (samples * (weights + 200))
+    return int(np.clip(affordable, 20, 10**6 // samples + 2000))
 
 
 def _scaled_targets(targets: Targets, output: str, raw: bool) -> tuple[Array, Array, Array]:
@@ -132,10 +136,8 @@ def _scaled_targets(targets: Targets, output: str, raw: bool) -> tuple[Array, Ar
 
 def _layers(weights: Array, sizes: Sequence[int], kinds: Sequence[str]) -> list[Layer]:
     ends = np.cumsum([(below + 1) * size for below, size in pairwise(sizes)])
-    rows = (
-        part.reshape(size, -1)
-        for part, size in zip(np.split(weights, ends[:-1]), sizes[1:], strict=True)
-    )
+    parts = np.split(weights, ends[:-1])
+    rows = (part.reshape(size, -1) for part, size in zip(parts, sizes[1:], strict=True))
     return [Layer(part[:, :-1], part[:, -1], kind) for part, kind in zip(rows, kinds, strict=True)]
 
 
@@ -155,7 +157,8 @@ class _Trainer:
 
     def _error(self) -> float:
         """The mean squared error over all samples, in the targets' own units."""
-        names, sizes = {kind: name for name, kind in CELL_KINDS.items()}, self.net.sizes.tolist()
+        names = {kind: name for name, kind in CELL_KINDS.items()}
+        sizes = self.net.sizes.tolist()
         layers = _layers(self.net.weights, sizes, [names[k] for k in self.net.kinds])
         total, rows = 0.0, max(_CACHED_ENTRIES // max(sizes), 16)
         with np.errstate(over="ignore", invalid="ignore"):
@@ -185,7 +188,8 @@ class _Trainer:
             descent.note(self._error(), self.net.weights)
             progress(done + len(rows), epochs)
             if descent.is_stalled and halvings:
-                self.rule, halvings = self.rule._replace(rate=self.rule.rate / 2), halvings - 1
+                self.rule = self.rule._replace(rate=self.rule.rate / 2)
+                halvings -= 1
                 descent.wait_again()
             if descent.is_done or descent.is_stalled:
                 break
@@ -196,15 +200,13 @@ class _Trainer:
         descent, total = self._descent(goal, patience=10), epochs * len(self.x)
         descent.best, recent = math.inf, np.zeros(0)
         while self.steps < total and not descent.is_done:
-            picks = self.rng.integers(
-                len(self.x), size=min(max(_STEPS_A_CHECK, window), total - self.steps)
-            )
+            count = min(max(_STEPS_A_CHECK, window), total - self.steps)
+            picks = self.rng.integers(len(self.x), size=count)
             before = self.net.weights.copy(), self.net.velocity.copy()
             errors = np.concatenate([recent, self._show(picks) * np.mean(self.unit**2)])
+            width = min(window, errors.size)
             with np.errstate(over="ignore", invalid="ignore"):
-                means = np.convolve(errors, np.ones(min(window, errors.size)), "valid") / min(
-                    window, errors.size
-                )
+                means = np.convolve(errors, np.ones(width), "valid") / width
             if errors.size >= window and (reached := np.flatnonzero(means <= goal)).size:
                 self.net.weights[:], self.net.velocity[:] = before
                 self.steps -= picks.size

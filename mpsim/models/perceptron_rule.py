@@ -14,6 +14,7 @@ from mpsim.models.training import Progress, Trained, check_positive, quiet
 
 _WORK = 3_000_000_000  # multiplications that the default number of epochs may take
 _POCKET = 16
+_LARGEST_WEIGHT = 1e150
 
 
 def perceptron(
@@ -43,9 +44,8 @@ def perceptron(
     scaling = Scaling.none(samples.inputs) if raw else Scaling.standard(samples.inputs)
     x = np.ascontiguousarray(samples.inputs) if raw else scaling.apply(samples.inputs)
     cells = targets.values.shape[1]
-    wanted = (
-        targets.values.argmax(axis=1) if cells > 1 else (targets.values[:, 0] > 0).astype(np.int64)
-    )
+    is_wanted = targets.values > 0
+    wanted = is_wanted.argmax(axis=1) if cells > 1 else is_wanted[:, 0].astype(np.int64)
     w, theta = _start(rng, (cells, x.shape[1]), weights, threshold)
     order = np.arange(len(x)) if raw else rng.permutation(len(x))
     epochs = epochs or int(np.clip(_WORK // (x.size * cells + 20 * len(x)), 100, 100_000))
@@ -56,7 +56,7 @@ def perceptron(
     fewest = len(x)
     while len(curve) < epochs and fewest:
         mistakes = epoch(x, wanted, order, w, theta, float(rate), not fixed_threshold)
-        if not np.abs(w).max() < 1e150:
+        if not np.abs(w).max() < _LARGEST_WEIGHT:
             raise MpsimError(f"the rate {rate:g} makes the weights overflow")
         curve.append(mistakes / len(x))
         if mistakes <= fewest:
@@ -64,19 +64,15 @@ def perceptron(
             pocket.append((w.copy(), theta.copy()))
         progress(len(curve), epochs)
 
-    failure = None
+    summary, failure = f"a clean pass in epoch {len(curve):,}", None
     if fewest:
+        summary = f"stopped after {counted(epochs, 'epoch')}"
         cause = "the classes may not be linearly separable"
         failure = f"no clean pass in {counted(epochs, 'epoch')}: {cause}"
         if not (raw and epochs <= _POCKET):  # a few raw epochs are a worked example
             w, theta = _best([*pocket, (w, theta)], x, wanted)
     layer = Layer(*scaling.fold(w, theta), "sign" if cells == 1 else "linear")
     circuit = layered_net("perceptron", [layer], samples, targets.classes)
-    summary = (
-        f"stopped after {counted(epochs, 'epoch')}"
-        if fewest
-        else f"a clean pass in epoch {len(curve):,}"
-    )
     return Trained(circuit, summary, curve, failure, len(curve) * len(x))
 
 
@@ -89,9 +85,8 @@ def _start(
     w, theta = rng.uniform(-0.1, 0.1, shape), rng.uniform(-0.1, 0.1, shape[0])
     if weights is not None:
         if (1, len(weights)) != shape:
-            raise MpsimError(
-                f"starting weights are for two classes, one for each of {shape[1]} inputs"
-            )
+            message = f"starting weights are for two classes, one for each of {shape[1]} inputs"
+            raise MpsimError(message)
         w[0] = weights
     if threshold is not None:
         theta[:] = threshold

@@ -79,9 +79,8 @@ def _checked(corners: object) -> Polygon:
 
 
 def _meet(first: tuple[Point, Point], second: tuple[Point, Point]) -> bool:
-    straddle = all(
-        _turn(*a, b[0]) * _turn(*a, b[1]) <= 0 for a, b in ((first, second), (second, first))
-    )
+    both_ways = (first, second), (second, first)
+    straddle = all(_turn(*line, p) * _turn(*line, q) <= 0 for line, (p, q) in both_ways)
     return straddle and max(min(first), min(second)) <= min(max(first), max(second))
 
 

@@ -63,16 +63,14 @@ def read_for(circuit: Circuit, path: PathLike) -> Samples:
     ignored = _meta_list(circuit, "ignored_columns")
     if ignored and len(columns) != count + len(positions) + len(ignored):
         message = "without titles, it is unclear which of these columns are the net's inputs"
-        raise MpsimError(
-            message, sheet.place, "give the inputs alone, or all the columns of training"
-        )
+        hint = "give the inputs alone, or all the columns of training"
+        raise MpsimError(message, sheet.place, hint)
     columns = [k for position, k in enumerate(columns) if position not in ignored]
     if len(columns) != count + len(positions) or not set(positions) <= set(range(len(columns))):
         found = counted(len(columns), "column")
         message = f"this table has {found}, and the net has {counted(count, 'input')}"
-        raise MpsimError(
-            message, sheet.place, f"with targets it would have {count + len(positions)}"
-        )
+        hint = f"with targets it would have {count + len(positions)}"
+        raise MpsimError(message, sheet.place, hint)
     chosen = [columns[k] for k in positions]
     return sheet.samples([k for k in columns if k not in chosen], chosen)
 
@@ -94,9 +92,8 @@ def predict(circuit: Circuit, data: object, *, engine: str = "auto") -> Predicti
         predictions = (outputs if y.size > 1 else outputs[:, 0]).tolist()
         return Prediction(predictions, outputs, error=_error(outputs, samples))
     if len(classes) != max(y.size, 2):
-        raise MpsimError(
-            f"`meta classes` has {len(classes)} entries for {counted(y.size, 'output')}"
-        )
+        message = f"`meta classes` has {len(classes)} entries for {counted(y.size, 'output')}"
+        raise MpsimError(message)
     middle = 0.5 if simulator.netlist.kind[y.flat[0]] in (Kind.STEP, Kind.SIGMOID, Kind.RAMP) else 0
     winners = outputs.argmax(axis=1) if y.size > 1 else (outputs[:, 0] >= middle).astype(int)
     labels = [label if isinstance(label, str | int) else float(label) for label in classes]
@@ -109,20 +106,16 @@ def predict(circuit: Circuit, data: object, *, engine: str = "auto") -> Predicti
         raise MpsimError(message, samples.place)
     pairs = Counter(zip(truths, predictions, strict=True))
     confusion = {t: {p: pairs[t, p] for p in labels} for t in dict.fromkeys([*labels, *truths])}
-    return Prediction(
-        predictions, outputs, sum(pairs[c, c] for c in labels) / len(truths), confusion
-    )
+    accuracy = sum(pairs[label, label] for label in labels) / len(truths)
+    return Prediction(predictions, outputs, accuracy, confusion)
 
 
 def _as_labels(targets: list[Any], labels: list[Any]) -> list[Any]:
     """A table may show as the number 1.0 what the net knows as 1 or as the text `1`."""
 
     def key(value: Any) -> Any:
-        return (
-            float(value)
-            if isinstance(value, str) and value.replace(".", "", 1).isdecimal()
-            else value
-        )
+        is_decimal = isinstance(value, str) and value.replace(".", "", 1).isdecimal()
+        return float(value) if is_decimal else value
 
     known = {key(label): label for label in labels} | {label: label for label in labels}
     return [known.get(target, known.get(key(target), target)) for target in targets]
@@ -132,7 +125,6 @@ def _error(outputs: Array, samples: Samples) -> float | None:
     if samples.targets is None:
         return None
     if samples.targets.dtype.kind == "U" or samples.targets.shape != outputs.shape:
-        raise MpsimError(
-            f"this net answers with {counted(outputs.shape[1], 'number')}", samples.place
-        )
+        message = f"this net answers with {counted(outputs.shape[1], 'number')}"
+        raise MpsimError(message, samples.place)
     return float(np.mean((outputs - samples.targets) ** 2))

@@ -12,9 +12,10 @@ from mpsim.circuit import exact
 from mpsim.circuit.cells import Kind, sized
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
-from mpsim.engines.simulator import Simulator, checked_count
+from mpsim.engines.simulator import PATIENCE, Simulator, checked_count
 from mpsim.errors import MpsimError, counted
 from mpsim.formats.patterns import Patterns
+from mpsim.models.hamming_net import TICKS_A_STEP
 from mpsim.models.memory import stored_patterns
 from mpsim.models.training import Progress, check_positive, quiet
 
@@ -24,6 +25,7 @@ _SWEEPS = 1_000  # for cells that are +1 or -1
 _TIME = 500  # for bistable cells, in the units of dx/dt
 _STILL = 1e-6  # the largest dx/dt of a settled bistable cell, as a share of x
 _FIRST_ROUND = 32  # ticks
+_LONGEST_CYCLE = 256  # that is looked for
 _GROUP = 256  # probes between two reports of progress
 
 
@@ -64,7 +66,9 @@ class Memory:
         rows = self.checked(probes)
         check_positive(ticks=ticks)
         results: list[Recall] = []
-        size = 1 if self.races else _GROUP * (8 if self._is_discrete else 1)
+        size = 8 * _GROUP if self._is_discrete else _GROUP
+        if self.races:
+            size = 1
         for start in range(0, len(rows), size):
             group = rows[start : start + size]
             results += [self._race(group[0], ticks)] if self.races else self._relax(group, ticks)
@@ -83,15 +87,16 @@ class Memory:
         shape: tuple[int, ...]
         if self.model == "maxnet":
             rows, shape, place = np.atleast_2d(exact.array(probes)).astype(float), (), None
-            for row in np.flatnonzero(((rows < 0) | (rows > 1)).any(axis=-1))[:1]:
-                raise MpsimError(f"row {row} has a score outside 0 to 1, which a MaxNet would clip")
+            if (wrong := np.flatnonzero(((rows < 0) | (rows > 1)).any(axis=-1))).size:
+                message = f"row {wrong[0]} has a score outside 0 to 1, which a MaxNet would clip"
+                raise MpsimError(message)
         else:
             patterns = Patterns.of(probes)
             rows, shape, place = patterns.values, patterns.shape, patterns.place
         is_turned = len(shape) == len(self.stored.shape) == 2 and shape[0] != shape[1]
         if rows.shape[1:] != (self.cells.size,) or (is_turned and shape != self.stored.shape):
             cells = counted(rows.shape[-1], "cell")
-            found, own = (f" ({sized(s)})" * (len(s) == 2) for s in (shape, self.stored.shape))
+            found, own = _in_brackets(shape), _in_brackets(self.stored.shape)
             message = f"a probe has {cells}{found}, and the net has {self.cells.size}{own}"
             raise MpsimError(message, place)
         return rows
@@ -100,50 +105,46 @@ class Memory:
     def _is_discrete(self) -> bool:
         return not self.simulator.netlist.is_graded[self.cells].any()
 
+    @property
+    def _is_closed(self) -> bool:
+        """Whether `x` is the whole state, so that a run can go on from it, or be seen to repeat."""
+        netlist = self.simulator.netlist
+        is_random = any(array.random for array in netlist.ordered)
+        return netlist.size == self.cells.size and netlist.reach.max() == 1 and not is_random
+
     def _relax(self, probes: Array, limit: int | None) -> list[Recall]:
         netlist = self.simulator.netlist
         dt = float(netlist.factor[self.cells].min()) or 1.0
-        limit = limit or (_SWEEPS if self._is_discrete else min(int(_TIME / dt), 10**6))
+        limit = limit or (_SWEEPS if self._is_discrete else min(int(_TIME / dt), PATIENCE))
         if is_bit := bool((netlist.kind[self.cells] == Kind.STEP).all()):
             probes = (probes + 1) // 2
-        # Only then is `x` the whole state, so that a run can go on from it, or be seen to repeat.
-        is_closed = netlist.size == self.cells.size and netlist.reach.max() == 1
-        is_closed &= not any(array.random for array in netlist.ordered)
+        in_rounds = self._is_closed and self._is_discrete
 
         results: dict[int, Recall] = {}
         pending, done = np.arange(len(probes)), 0
         states = probes.reshape(-1, *self.cells.shape)
         while pending.size:
-            in_rounds = is_closed and self._is_discrete
             length = min(max(_FIRST_ROUND, done), limit - done) if in_rounds else limit
             ends = self.simulator.settle({"x": states}, length + 1, "x", _STILL * dt)
             states, settled = ends.last["x"], ends.settled
-            found = (
-                pending[settled].tolist(),
-                _signs(states[settled], is_bit),
-                (ends.ticks[settled] + done - 1).tolist(),
-            )
-            results |= {k: self._named(signs, tick) for k, signs, tick in zip(*found, strict=True)}
+            ticks = (ends.ticks[settled] + done - 1).tolist()
+            named = map(self._named, _signs(states[settled], is_bit), ticks)
+            results.update(zip(pending[settled].tolist(), named, strict=True))
             pending, states, done = pending[~settled], states[~settled], done + length
-            periods = (
-                self._periods(states, min(done, 256)) if is_closed else np.zeros(len(states), int)
-            )
+
+            periods = self._periods(states, min(done, _LONGEST_CYCLE))
             over = (periods > 0) | (done >= limit)
             found = pending[over].tolist(), _signs(states[over], is_bit), periods[over].tolist()
-            for k, signs, period in zip(*found, strict=True):
-                results[k] = (
-                    self._named(signs, done)
-                    if period == 1
-                    else Recall(
-                        "cycle" if period else "unsettled", None, done, signs, period=period
-                    )
-                )
+            for k, state, period in zip(*found, strict=True):
+                results[k] = self._stopped(state, done, period)
             pending, states = pending[~over], states[~over]
         return [results[k] for k in range(len(probes))]
 
     def _periods(self, states: Array, longest: int) -> Array:
-        """After how many ticks each state comes back exactly, or 0."""
+        """After how many ticks each state comes back exactly; 0 if that is not seen."""
         periods = np.zeros(len(states), int)
+        if not self._is_closed:
+            return periods
         step = max(1, 2**22 // (self.cells.size * longest))
         for start in range(0, len(states), step):
             init = {"x": states[start : start + step]}
@@ -158,18 +159,21 @@ class Memory:
         match = self._index.get((-state).tobytes())
         return Recall("spurious" if match is None else "complement", match, ticks, state)
 
+    def _stopped(self, state: Array, ticks: int, period: int) -> Recall:
+        if period == 1:
+            return self._named(state, ticks)
+        return Recall("cycle" if period else "unsettled", None, ticks, state, period=period)
+
     def _race(self, probe: Array, limit: int | None) -> Recall:
         """Watches the MaxNet until all the cells that are left have one value."""
-        is_alone = self.model == "maxnet"
-        count = self.cells.size if is_alone else len(self.stored)
+        count = self.cells.size if self.model == "maxnet" else len(self.stored)
         # A lead grows by 1 + 1/count a step, and floats differ by at least e**-40 of their size.
         limit = limit or 100 * (count + 2)
         for tick, values in self._steps(probe, limit):
             leaders = values == values.max(axis=1, keepdims=True)
             if (over := (leaders | (values == 0)).all(axis=1)).any():
-                return self._won(
-                    np.flatnonzero(leaders[over.argmax()]), tick + 2 * int(over.argmax())
-                )
+                step = int(over.argmax())
+                return self._won(np.flatnonzero(leaders[step]), tick + TICKS_A_STEP * step)
         return Recall("unsettled", None, limit, np.zeros(self.cells.size, np.int8))
 
     def _steps(self, probe: Array, limit: int) -> Iterator[tuple[int, Array]]:
@@ -179,8 +183,9 @@ class Memory:
         simulator.run(stimulus, 1 if self.model == "maxnet" else 2)
         while simulator.tick <= limit:
             tick = simulator.tick
-            length = 2 * max(1, min(max(tick, _FIRST_ROUND), 2**20 // simulator.netlist.size) // 2)
-            yield tick, simulator.run({}, min(length, limit + 1 - tick), "m")["m"][::2]
+            wanted = min(max(tick, _FIRST_ROUND), 2**20 // simulator.netlist.size)
+            length = TICKS_A_STEP * max(1, wanted // TICKS_A_STEP)
+            yield tick, simulator.run({}, min(length, limit + 1 - tick), "m")["m"][::TICKS_A_STEP]
 
     def _won(self, leaders: Array, tick: int) -> Recall:
         if self.model == "maxnet":
@@ -191,6 +196,10 @@ class Memory:
         if leaders.size == 1:
             return Recall("stored", int(leaders[0]), tick, state)
         return Recall("tie", None, tick, state, leaders.tolist())
+
+
+def _in_brackets(shape: tuple[int, ...]) -> str:
+    return f" ({sized(shape)})" if len(shape) == 2 else ""
 
 
 def _signs(states: Array, is_bit: bool) -> Array:
