@@ -1,6 +1,7 @@
 """The chapter's worked examples and exercises on learning."""
 
 from collections.abc import Iterator
+from functools import partial
 from statistics import median
 from typing import NamedTuple
 
@@ -39,9 +40,8 @@ def exercise2() -> Iterator[str]:
     yield "The keys' dot products are"
     yield from table([["", *row] for row in signs @ signs.T])
     yield "so half of each key is a unit vector."
-    yield from _associate(
-        signs / 2, np.array([[1, 2, 3], [3, 2, 1], [1, 0, 1], [0, 1, 0]]), signs / 2
-    )
+    recollections = np.array([[1, 2, 3], [3, 2, 1], [1, 0, 1], [0, 1, 0]])
+    yield from _associate(signs / 2, recollections, signs / 2)
 
 
 def perceptron_example() -> Iterator[str]:
@@ -50,10 +50,9 @@ def perceptron_example() -> Iterator[str]:
     runs |= {name: (Samples.of(_PAIRS, targets), False) for name, targets in _GATES.items()}
     runs["NAND, threshold fixed"] = Samples.of(_PAIRS, _GATES["NAND"]), True
     yield "From w = (0.1, 0.1) and threshold 0.05, at rate 1:"
+    learn = partial(perceptron, weights=[0.1, 0.1], threshold=0.05, epochs=100)
     for name, (samples, fixed) in runs.items():
-        result = perceptron(
-            samples, weights=[0.1, 0.1], threshold=0.05, fixed_threshold=fixed, epochs=100
-        )
+        result = learn(samples, fixed_threshold=fixed)
         threshold = float(result.circuit.node("y")["threshold"])
         weights = _vector(coupling(result.circuit, "x", "y")[0])
         learnt = f"{result.summary}, w = {weights}, threshold {threshold:.6g}"

@@ -13,6 +13,7 @@ from mpsim.views.pictures import side_by_side, table
 
 _NOISES = (0.0, 0.1, 0.2, 0.3)
 _TRIALS = 50
+_SIDE = 7  # of a letter
 
 
 def final_states(circuit: Circuit, probes: Array) -> Array:
@@ -25,12 +26,11 @@ def _letters(count: int | None = None) -> Patterns:
 
 def _on_letters(nets: dict[str, Circuit], seed: int) -> Iterator[str]:
     letters = _letters()
-    yield from side_by_side(
-        [(letters.label(k), row.reshape(7, 7)) for k, row in enumerate(letters.values)]
-    )
+    pictures = letters.values.reshape(-1, _SIDE, _SIDE)
+    yield from side_by_side([(letters.label(k), picture) for k, picture in enumerate(pictures)])
     rows = [["exact recall, by noise", *(f"{noise:.0%}" for noise in _NOISES)]]
     for name, net in nets.items():
-        clean = memory.stored_patterns(net, 49).values
+        clean = memory.stored_patterns(net, _SIDE**2).values
         states = (final_states(net, with_noise(clean, noise, _TRIALS, seed)) for noise in _NOISES)
         shares = ((found == clean.repeat(_TRIALS, axis=0)).all(axis=1).mean() for found in states)
         rows.append([name, *(f"{share:.0%}" for share in shares)])
@@ -62,19 +62,16 @@ def capacity(seed: int) -> Iterator[str]:
     """A Hebbian Hopfield net of 500 cells breaks down near 0.15 patterns a cell."""
     loads = (0.10, 0.14, 0.15, 0.18, 0.20)
     overlaps = [f"{mean_overlap(load, seed):.3f}" for load in loads]
-    yield from table(
-        [["patterns a cell", *(f"{load:.2f}" for load in loads)], ["mean overlap", *overlaps]]
-    )
+    titles = [f"{load:.2f}" for load in loads]
+    yield from table([["patterns a cell", *titles], ["mean overlap", *overlaps]])
 
 
 def overlaps_after_cuts(shares: Sequence[float], seed: int) -> list[float]:
     """Ten random patterns on 200 cells, recalled from 10% noise with some fibers gone."""
     rng = np.random.default_rng(seed)
     patterns = rng.choice([-1, 1], (10, 200))
-    probes, weights = (
-        with_noise(patterns, 0.1, 10, seed),
-        memory.coupling(hopfield(patterns, "hebb")),
-    )
+    probes = with_noise(patterns, 0.1, 10, seed)
+    weights = memory.coupling(hopfield(patterns, "hebb"))
     # Both fibers of a pair go together, or the net would have no energy and need not settle.
     luck = np.triu(rng.random(weights.shape))
     overlaps = []
@@ -91,9 +88,8 @@ def decay(seed: int) -> Iterator[str]:
     shares = (0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95)
     overlaps = (f"{overlap:.3f}" for overlap in overlaps_after_cuts(shares, seed))
     yield "A Hebbian Hopfield net: 10 patterns on 200 cells, from probes with an overlap of 0.8."
-    yield from table(
-        [["fibers removed", *(f"{s:.0%}" for s in shares)], ["mean overlap", *overlaps]]
-    )
+    titles = [f"{share:.0%}" for share in shares]
+    yield from table([["fibers removed", *titles], ["mean overlap", *overlaps]])
 
 
 def overlapping_patterns() -> Array:
