@@ -1,16 +1,21 @@
 """A circuit as a diagram, with its inputs on the left and its outputs on the right."""
 
+from collections.abc import Iterator
+
 import graphviz
 import numpy as np
 
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
+from mpsim.circuit.fibers import Fibers
 from mpsim.errors import counted
 from mpsim.views.canonical_grid import canonical_grid
 from mpsim.views.drawing import Drawing, label
 from mpsim.views.sketch import Box, Link, Sketch, sketch, span
 
 _MOST_TIDY_LINKS = 120  # past this, Graphviz is told to be quick
+_FRAME = {"labeljust": "l", "style": "rounded", "color": "gray50"}
+_PORT = {"shape": "box", "color": "transparent", "width": "0.3", "height": "0.25", "margin": "0.06"}
 
 
 def diagram(
@@ -25,23 +30,27 @@ def diagram(
     roomy = {"nodesep": "0.7"} if has_loops else {}
     drawing = Drawing(past, label=label(view.caption), **hasty, **roomy)
     ids = _add_boxes(drawing, view)
-    feeds_on = {link.source for link in view.links if link.fibers}
     for link in view.links:
         source, target = view.boxes[link.source], view.boxes[link.target]
         carried = link.fibers or np.intersect1d(source.signals, target.signals).tolist()
         drawing.edge(ids[link.source], ids[link.target], carried, **_link_style(view, link))
-    is_last = [
-        b.kind == "output" or (b.is_output and k not in feeds_on and b.kind != "input")
-        for k, b in enumerate(view.boxes)
-    ]
-    for rank, chosen in (
-        ("source", [box.kind == "input" for box in view.boxes]),
-        ("sink", is_last),
-    ):
+    for rank, boxes in _sides(view).items():
         with drawing.dot.subgraph(graph_attr={"rank": rank}) as side:
-            for id_ in np.compress(chosen, ids).tolist():
-                side.node(id_)
+            for k in boxes:
+                side.node(ids[k])
     return drawing
+
+
+def _sides(view: Sketch) -> dict[str, list[int]]:
+    """The boxes at the far left and at the far right, by Graphviz's name for that rank."""
+    feeds_on = {link.source for link in view.links if link.fibers}
+    sides: dict[str, list[int]] = {"source": [], "sink": []}
+    for k, box in enumerate(view.boxes):
+        if box.kind == "input":
+            sides["source"].append(k)
+        elif box.kind == "output" or (box.is_output and k not in feeds_on):
+            sides["sink"].append(k)
+    return sides
 
 
 def _add_boxes(drawing: Drawing, view: Sketch) -> list[str]:
@@ -50,12 +59,7 @@ def _add_boxes(drawing: Drawing, view: Sketch) -> list[str]:
     for box in view.boxes:
         for path in (box.frame[: k + 1] for k in range(len(box.frame))):
             if path not in frames:
-                style = {
-                    "label": label(path[-1]),
-                    "labeljust": "l",
-                    "style": "rounded",
-                    "color": "gray50",
-                }
+                style = {"label": label(path[-1]), **_FRAME}
                 frames[path] = graphviz.Digraph(f"cluster{len(frames)}", graph_attr=style)
         ids.append(drawing.node(box.lines, box.signals, frames[box.frame], **_box_style(box)))
     for path in sorted(list(frames)[1:], key=len, reverse=True):
@@ -65,13 +69,7 @@ def _add_boxes(drawing: Drawing, view: Sketch) -> list[str]:
 
 def _box_style(box: Box) -> dict[str, str]:
     if box.kind in ("input", "output"):
-        return {
-            "shape": "box",
-            "color": "transparent",
-            "width": "0.3",
-            "height": "0.25",
-            "margin": "0.06",
-        }
+        return _PORT
     outline = {
         "part": {"shape": "box", "style": "rounded", "margin": "0.1", "group": "parts"},
         "array": {"shape": "box3d", "margin": "0.12"},
@@ -86,17 +84,28 @@ def _link_style(view: Sketch, link: Link) -> dict[str, str]:
     if view.boxes[link.target].kind == "part":
         signals = np.unique(some.source).size
         return {"label": counted(signals, "signal"), "penwidth": "1.8"} if signals > 1 else {}
-    is_veto, many = bool(some.veto[0]), some.size > 1
-    # A loop's label stays narrow, so that it clears the fibers that arrive beside it.
-    weights = span(some.weight)
-    is_wrapped = many and link.source == link.target and " to " in weights
-    lines = [
-        counted(some.size, "veto fiber" if is_veto else "fiber") * many,
-        "weight" * is_wrapped,
-        ("weight " * (many and not is_wrapped) + weights) * bool((some.weight != 1).any()),
-        f"delay {span(some.delay)}" * bool((some.delay != 1).any()),
-    ]
-    style = ({"label": label(*lines)} if any(lines) else {}) | ({"penwidth": "1.8"} if many else {})
-    if is_veto:
-        return style | {"arrowhead": "odot", "arrowsize": "1", "color": "firebrick"}
-    return style | ({"style": "dashed", "color": "navy"} if (some.weight < 0).all() else {})
+    lines = list(_link_lines(some, is_loop=link.source == link.target))
+    style = {"label": label(*lines)} if lines else {}
+    if some.size > 1:
+        style["penwidth"] = "1.8"
+    if some.veto[0]:
+        style |= {"arrowhead": "odot", "arrowsize": "1", "color": "firebrick"}
+    elif (some.weight < 0).all():
+        style |= {"style": "dashed", "color": "navy"}
+    return style
+
+
+def _link_lines(some: Fibers, is_loop: bool) -> Iterator[str]:
+    if some.size > 1:
+        yield counted(some.size, "veto fiber" if some.veto[0] else "fiber")
+    if (some.weight != 1).any():
+        weights = span(some.weight)
+        if some.size == 1:
+            yield weights
+        elif is_loop and " to " in weights:
+            # A loop's label stays narrow, so that it clears the fibers that arrive beside it.
+            yield from ("weight", weights)
+        else:
+            yield f"weight {weights}"
+    if (some.delay != 1).any():
+        yield f"delay {span(some.delay)}"

@@ -22,16 +22,10 @@ def label(*lines: str) -> str:
 
 
 def new_graph(name: str, **attributes: str) -> graphviz.Digraph:
+    spacing = {"nodesep": "0.3", "ranksep": "0.45", "pad": "0.1"}
     return graphviz.Digraph(
         name,
-        graph_attr={
-            "rankdir": "LR",
-            "nodesep": "0.3",
-            "ranksep": "0.45",
-            "pad": "0.1",
-            **FONT,
-            **attributes,
-        },
+        graph_attr={"rankdir": "LR", **spacing, **FONT, **attributes},
         node_attr={"margin": "0.03", **FONT},
         edge_attr={"arrowsize": "0.75", **FONT, "fontsize": "10"},
     )
@@ -53,7 +47,8 @@ class Drawing:
         **style: str,
     ) -> str:
         # Names never become ids, where `node` is a keyword and `:` starts a port.
-        self.nodes[id_ := f"n{len(self.nodes)}"] = list(signals)
+        id_ = f"n{len(self.nodes)}"
+        self.nodes[id_] = list(signals)
         if self._past is not None and signals:
             values = self._past[-1, signals]
             if len(signals) > 1:
@@ -61,23 +56,21 @@ class Drawing:
             elif values[0] not in (0, 1):
                 lines = [*lines, f"= {values[0]:.3g}"]
             if (values > 0).any():
-                style |= {
-                    "style": ",".join(filter(None, [style.get("style"), "filled"])),
-                    "fillcolor": _FIRING,
-                }
+                style["style"] = f"{style['style']},filled" if "style" in style else "filled"
+                style["fillcolor"] = _FIRING
         (within or self.dot).node(id_, label(*lines), id=id_, **style)
         return id_
 
     def edge(self, source: str, target: str, carried: Fibers | Sequence[int], **style: str) -> None:
         """A fiber is active when it holds a pulse that arrives at the next tick."""
-        pairs = (
-            np.array([carried, [0] * len(carried)], np.int64)
-            if not isinstance(carried, Fibers)
-            else np.array([carried.source, carried.delay - 1], np.int64)
-        )
+        if isinstance(carried, Fibers):
+            pairs = np.array([carried.source, carried.delay - 1], np.int64)
+        else:
+            pairs = np.array([carried, [0] * len(carried)], np.int64)
         keys = np.unique(pairs[0] << 32 | pairs[1])
         signals, ages = keys >> 32, keys & 0xFFFFFFFF
-        self.edges[id_ := f"e{len(self.edges)}"] = [signals.tolist(), ages.tolist()]
+        id_ = f"e{len(self.edges)}"
+        self.edges[id_] = [signals.tolist(), ages.tolist()]
         if self._past is not None:
             known = ages < len(self._past)
             if (self._past[-1 - ages[known], signals[known]] > 0).any():

@@ -14,6 +14,9 @@ from mpsim.views.plots import FILL, INK, figure, rendered, short, styled, whole_
 
 _MOST_PATTERNS = 8
 _MARKERS = "os^Dv<>pPX"
+_DASHES = ("-", "--", "-.", ":")
+_COLOURS = (INK, "#d97706")
+_MOST_DOTTED = 40  # a curve with fewer points marks each
 _GRID = 150  # points each way, on which a net's answer is shown
 
 
@@ -23,19 +26,13 @@ def _pattern(axes: Any, values: Array | None, shape: tuple[int, ...], title: str
     if values is None:
         axes.set_frame_on(False)
     else:
-        axes.imshow(
-            np.atleast_2d(values.reshape(shape)),
-            cmap="Greys",
-            vmin=-1,
-            vmax=1,
-            aspect="equal" if shape[1:] else "auto",
-        )
+        image, aspect = np.atleast_2d(values.reshape(shape)), "equal" if shape[1:] else "auto"
+        axes.imshow(image, cmap="Greys", vmin=-1, vmax=1, aspect=aspect)
 
 
 def _curve(axes: Any, curve: Sequence[float], what: str, unit: str, first: int = 0) -> None:
-    axes.plot(
-        first + np.arange(len(curve)), curve, color=INK, marker="." if len(curve) < 40 else None
-    )
+    marker = "." if len(curve) < _MOST_DOTTED else None
+    axes.plot(first + np.arange(len(curve)), curve, color=INK, marker=marker)
     axes.set(title="learning curve", xlabel=unit, ylabel=what)
     axes.xaxis.set_major_locator(whole_ticks())
     if min(curve) > 0 and max(curve) > 100 * min(curve):
@@ -76,58 +73,44 @@ def _plane(axes: Any, circuit: Circuit, samples: models.Samples) -> None:
     margin = np.where(high > low, high - low, 1) * 0.15
     xs, ys = np.meshgrid(*np.linspace(low - margin, high + margin, _GRID).T)
     found = models.predict(circuit, np.column_stack([xs.ravel(), ys.ravel()]))
-    assert samples.targets is not None
     if classes := circuit.meta.get("classes"):
-        order = {label: k for k, label in enumerate(dict.fromkeys(sorted(found.predictions)))}
-        regions = np.reshape([order[label] for label in found.predictions], xs.shape)
-        axes.contourf(
-            xs,
-            ys,
-            regions,
-            np.arange(len(order) + 1) - 0.5,
-            colors=["white", FILL, *map(colormaps["tab20"], range(20))],
-            alpha=0.6,
-        )
-        if len(order) > 1:
-            axes.contour(xs, ys, regions, np.arange(len(order) - 1) + 0.5, colors=INK, linewidths=1)
-        labels = np.unique(samples.targets[:, 0])
-        marks = [
-            axes.scatter(
-                *samples.inputs[samples.targets[:, 0] == label].T,
-                22,
-                "white" if k % 2 else INK,
-                marker=_MARKERS[k % 10],
-                edgecolors=INK,
-            )
-            for k, label in enumerate(labels)
-        ]
-        if len(labels) == len(classes) <= 10:
-            axes.legend(
-                marks,
-                [f" {short(label)}" for label in classes],
-                fontsize=8,
-                loc="upper left",
-                bbox_to_anchor=(1, 1),
-            )
+        _regions(axes, xs, ys, found.predictions)
+        _samples_by_class(axes, samples, classes)
     else:
-        axes.figure.colorbar(
-            axes.contourf(xs, ys, found.outputs[:, 0].reshape(xs.shape), 12, cmap="cividis")
-        )
+        heights = found.outputs[:, 0].reshape(xs.shape)
+        axes.figure.colorbar(axes.contourf(xs, ys, heights, 12, cmap="cividis"))
         axes.scatter(*samples.inputs.T, 14, "white", edgecolors=INK)
     names = [short(name) for name in samples.input_names] or ["x[0]", "x[1]"]
-    axes.set(
-        title="decision boundary" if classes else "the net's answer",
-        xlabel=names[0],
-        ylabel=names[1],
-    )
+    title = "decision boundary" if classes else "the net's answer"
+    axes.set(title=title, xlabel=names[0], ylabel=names[1])
+
+
+def _regions(axes: Any, xs: Array, ys: Array, predictions: list[Any]) -> None:
+    order = {label: k for k, label in enumerate(sorted(set(predictions)))}
+    regions = np.reshape([order[label] for label in predictions], xs.shape)
+    levels = np.arange(len(order) + 1) - 0.5
+    colours = ["white", FILL, *map(colormaps["tab20"], range(20))]
+    axes.contourf(xs, ys, regions, levels, colors=colours, alpha=0.6)
+    if len(order) > 1:
+        axes.contour(xs, ys, regions, levels[1:-1], colors=INK, linewidths=1)
+
+
+def _samples_by_class(axes: Any, samples: models.Samples, classes: list[Any]) -> None:
+    assert samples.targets is not None
+    targets, marks = samples.targets[:, 0], []
+    for k, label in enumerate(np.unique(targets)):
+        points = samples.inputs[targets == label]
+        fill, marker = "white" if k % 2 else INK, _MARKERS[k % len(_MARKERS)]
+        marks.append(axes.scatter(*points.T, 22, fill, marker=marker, edgecolors=INK))
+    if len(marks) == len(classes) <= len(_MARKERS):
+        texts = [f" {short(label)}" for label in classes]
+        axes.legend(marks, texts, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def memory_picture(circuit: Circuit, format: str) -> bytes:
     """The first stored patterns, the weights and, if the rule has one, the learning curve."""
-    stored, curve = (
-        stored_patterns(circuit, circuit.directory.find("x").size),
-        circuit.meta.get("curve"),
-    )
+    stored = stored_patterns(circuit, circuit.directory.find("x").size)
+    curve = circuit.meta.get("curve")
     with styled():
         drawn = figure(9, 5)
         top, bottom = drawn.subfigures(2, 1, squeeze=False, height_ratios=[1, 2.4]).flat
@@ -137,10 +120,8 @@ def memory_picture(circuit: Circuit, format: str) -> bytes:
             else:
                 axes.set_axis_off()
         panels = bottom.subplots(1, 1 + bool(curve), squeeze=False)[0]
-        _matrix(
-            panels[0],
-            coupling(circuit, "x", "score" if circuit.meta["model"] == "hamming" else "x"),
-        )
+        target = "score" if circuit.meta["model"] == "hamming" else "x"
+        _matrix(panels[0], coupling(circuit, "x", target))
         if curve:
             _curve(panels[1], list(map(float, curve)), "mean squared drift of a pattern", "epoch")
         return rendered(drawn, format)
@@ -162,32 +143,20 @@ def recall_picture(
         top, bottom = drawn.subfigures(2, 1, squeeze=False, height_ratios=[1.4, 1]).flat
         panels, below = top.subplots(3, len(chosen), squeeze=False), bottom.subplots()
         for column, k in enumerate(chosen):
-            nearest = (
-                int((stored.values @ clean[k].astype(float)).argmax()) if len(stored) else None
-            )
-            title = f"{k}: {results[k].outcome}"
-            _pattern(
-                panels[0, column],
-                None if nearest is None else stored.values[nearest],
-                stored.shape,
-                title,
-            )
+            nearest = None
+            if len(stored):
+                nearest = stored.values[(stored.values @ clean[k].astype(float)).argmax()]
+            _pattern(panels[0, column], nearest, stored.shape, f"{k}: {results[k].outcome}")
             _pattern(panels[1, column], probes[k], stored.shape)
             _pattern(panels[2, column], results[k].state, stored.shape)
             course = memory.course(probes[k], results[k].ticks + 1)
             heights = course.sum(axis=1) if memory.races else models.energy(circuit, course)
-            below.plot(
-                heights,
-                linestyle=("-", "--", "-.", ":")[column % 4],
-                color=(INK, "#d97706")[column // 4],
-                label=str(k),
-            )
+            colour, dashes = divmod(column, len(_DASHES))
+            below.plot(heights, linestyle=_DASHES[dashes], color=_COLOURS[colour], label=str(k))
         for axes, name in zip(panels[:, 0], ("stored", "probe", "result"), strict=True):
             axes.set_ylabel(name)
-        below.set(
-            xlabel="step" if memory.races else "tick",
-            ylabel="the racers' sum" if memory.races else "energy",
-        )
+        below.set_xlabel("step" if memory.races else "tick")
+        below.set_ylabel("the racers' sum" if memory.races else "energy")
         below.xaxis.set_major_locator(whole_ticks())
         below.legend(title="probe", fontsize=8, ncols=4)
         return rendered(drawn, format)

@@ -20,9 +20,8 @@ def picture(subject: Circuit | Machine | Trace | Verdict) -> str | None:
         if isinstance(subject, Trace):
             return plots.trace_picture(subject, "svg").decode()
         if isinstance(subject, Refuted):
-            return plots.trace_picture(
-                subject.trace(), "svg", title=f"refuted at lag {subject.lag}"
-            ).decode()
+            title = f"refuted at lag {subject.lag}"
+            return plots.trace_picture(subject.trace(), "svg", title=title).decode()
         return plots.banner(subject.summary(), "svg").decode()
     except MpsimError:
         return None

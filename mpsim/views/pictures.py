@@ -10,23 +10,24 @@ from rich.cells import cell_len, set_cell_size
 from mpsim.circuit.exact import Array
 
 _GAP = 3
+_WIDEST_SMALL = 12  # cells in a row of a small pattern
+_LONGEST_CAPTION = 24
 
 
 def _lines(pattern: Array) -> list[str]:
     """A small pattern has two characters a cell. A large one has two cells a character."""
     rows = np.atleast_2d(pattern)
-    if pattern.ndim == 1 or rows.shape[1] <= 12:
+    if pattern.ndim == 1 or rows.shape[1] <= _WIDEST_SMALL:
         marks = ("·", "?", "█") if pattern.ndim == 1 else (" ·", " ?", "██")
-        return [
-            "".join(marks[value + 1] for value in row) for row in np.sign(rows).astype(int).tolist()
-        ]
+        signs = np.sign(rows).astype(int).tolist()
+        return ["".join(marks[sign + 1] for sign in row) for row in signs]
     ink = np.vstack([rows > 0, np.zeros((len(rows) % 2, rows.shape[1]), bool)])
     return ["".join(" ▀▄█"[code] for code in row) for row in (ink[::2] + 2 * ink[1::2]).tolist()]
 
 
 def side_by_side(pictures: Sequence[tuple[str, Array]], width: int = 100) -> list[str]:
     """Each pattern under its caption, in as many bands as `width` needs."""
-    columns = [[caption[:24], *_lines(pattern)] for caption, pattern in pictures]
+    columns = [[caption[:_LONGEST_CAPTION], *_lines(pattern)] for caption, pattern in pictures]
     step = max((cell_len(line) for column in columns for line in column), default=0) + _GAP
     across = max(1, (width + _GAP) // step)
     lines = []
@@ -62,10 +63,9 @@ def table(rows: Sequence[Sequence[object]]) -> list[str]:
     """Text in columns: the first flush left, and the rest flush right."""
     texts = [list(map(str, row)) for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
-    return [
-        "  ".join(
-            " " * (width - cell_len(text)) + text if k else set_cell_size(text, width)
-            for k, (text, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in texts
-    ]
+
+    def padded(text: str, column: int) -> str:
+        blanks = " " * (widths[column] - cell_len(text))
+        return blanks + text if column else text + blanks
+
+    return ["  ".join(padded(text, k) for k, text in enumerate(row)).rstrip() for row in texts]

@@ -17,9 +17,9 @@ from mpsim import limits
 from mpsim.circuit.exact import Array
 from mpsim.engines.trace import Trace
 from mpsim.errors import unknown
+from mpsim.views import PICTURES
 from mpsim.views.terminal import rows_of
 
-FORMATS = (".svg", ".png", ".pdf")
 INK, FILL = "#1f2937", "#ffc94d"
 _MOST_ROWS = 40  # of a waveform
 _MOST_TICKS = 2_000
@@ -47,8 +47,8 @@ def figure(width: float, height: float) -> Figure:
 
 
 def check_format(path: Path) -> str:
-    if path.suffix.lower() not in FORMATS:
-        raise unknown("picture format", path.suffix, FORMATS)
+    if path.suffix.lower() not in PICTURES:
+        raise unknown("picture format", path.suffix, PICTURES)
     return path.suffix.lower()[1:]
 
 
@@ -67,23 +67,20 @@ def short(name: object) -> str:
 def trace_picture(trace: Trace, format: str, style: str | None = None, title: str = "") -> bytes:
     """`style` is `wave` or `raster`; by default a waveform, if the trace is small enough."""
     if trace.table.ndim == 3:
-        trace, title = (
-            Trace(trace.columns, trace.table[0]),
-            f"the first of {len(trace.table):,} streams",
-        )
+        title = f"the first of {len(trace.table):,} streams"
+        trace = Trace(trace.columns, trace.table[0])
+    is_wave = _is_small(trace) if style is None else style == "wave"
     with styled():
-        is_small = (
-            trace.ticks <= _MOST_TICKS
-            and sum(1 for _ in rows_of(trace.between(0, 0))) <= _MOST_ROWS
-        )
-        drawn = (
-            _waveform(trace) if style == "wave" or (style is None and is_small) else _raster(trace)
-        )
+        drawn = _waveform(trace) if is_wave else _raster(trace)
         axes = drawn.axes[0]
         axes.set(xlabel="tick", xlim=(trace.first - 0.5, trace.first + max(trace.ticks, 1) - 0.5))
         axes.set_title(title, loc="left")
         axes.xaxis.set_major_locator(whole_ticks(20 if trace.ticks <= 40 else 10))
         return rendered(drawn, format)
+
+
+def _is_small(trace: Trace) -> bool:
+    return trace.ticks <= _MOST_TICKS and sum(1 for _ in rows_of(trace.between(0, 0))) <= _MOST_ROWS
 
 
 def whole_ticks(most: int = 10) -> MaxNLocator:
@@ -93,15 +90,8 @@ def whole_ticks(most: int = 10) -> MaxNLocator:
 def banner(text: str, format: str) -> bytes:
     with styled():
         drawn = figure(0.3 + 0.085 * len(text), 0.4)
-        drawn.text(
-            0.5,
-            0.5,
-            text,
-            ha="center",
-            va="center",
-            size=10,
-            bbox={"boxstyle": "round", "fc": FILL},
-        )
+        frame = {"boxstyle": "round", "fc": FILL}
+        drawn.text(0.5, 0.5, text, ha="center", va="center", size=10, bbox=frame)
         return rendered(drawn, format)
 
 
@@ -117,7 +107,8 @@ def _waveform(trace: Trace) -> Figure:
         if kind == "number":
             _numbers(axes, edges, values, base, (width - 1) / trace.ticks)
             continue
-        low, high = min(values.min(), 0), max(values.max(), 0) if kind == "graded" else 1
+        low = min(values.min(), 0)
+        high = max(values.max(), 0) if kind == "graded" else 1
         levels, zero = (base + 0.6 * (v - low) / ((high - low) or 1) for v in (values, 0))
         axes.stairs(levels, edges, baseline=zero, fill=True, color=FILL)
         axes.stairs(levels, edges, baseline=None, color=INK)
@@ -138,9 +129,8 @@ def _numbers(axes: Any, edges: Array, values: Array, base: float, inches: float)
     axes.vlines(edges[cuts], base, base + 0.6, color=INK, linewidth=1)
     for start, end in pairwise(cuts):
         if len(text := str(values[start])) * 0.075 < (end - start) * inches:
-            axes.text(
-                (edges[start] + edges[end]) / 2, base + 0.28, text, ha="center", va="center", size=8
-            )
+            middle = (edges[start] + edges[end]) / 2
+            axes.text(middle, base + 0.28, text, ha="center", va="center", size=8)
 
 
 def _raster(trace: Trace) -> Figure:
@@ -159,9 +149,8 @@ def _raster(trace: Trace) -> Figure:
     axes = drawn.add_subplot()
     if image.size:
         extent = trace.first - 0.5, trace.first + trace.ticks - 0.5, count - 0.5, -0.5
-        shown = axes.imshow(
-            image.T, cmap="Greys", aspect="auto", extent=extent, vmin=min(image.min(), 0)
-        )
+        white = min(image.min(), 0)
+        shown = axes.imshow(image.T, cmap="Greys", aspect="auto", extent=extent, vmin=white)
         if trace.columns.is_graded.any() or image.shape != trace.table.shape:
             drawn.colorbar(shown, aspect=40, label="share of the signal's peak")
     marked = range(0, count, count // 36 + 1)

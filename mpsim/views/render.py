@@ -9,8 +9,8 @@ import graphviz
 
 from mpsim.errors import MpsimError, unknown
 from mpsim.files import write_bytes
+from mpsim.views import PICTURES
 
-PICTURES = (".svg", ".png", ".pdf")
 _TEXT = (".dot", ".gv")
 _MOST_STATEMENTS = 4_000
 _SECONDS = 10
@@ -31,9 +31,8 @@ def is_picture(path: Path) -> bool:
 
 
 def save_diagram(dot: graphviz.Digraph, path: Path) -> None:
-    write_bytes(
-        path, render(dot, path.suffix.lower()[1:]) if is_picture(path) else dot.source.encode()
-    )
+    content = render(dot, path.suffix.lower()[1:]) if is_picture(path) else dot.source.encode()
+    write_bytes(path, content)
 
 
 def render(dot: graphviz.Digraph, format: str) -> bytes:
@@ -41,15 +40,13 @@ def render(dot: graphviz.Digraph, format: str) -> bytes:
         size = f"{len(dot.body):,} nodes and edges; the limit for a picture is {_MOST_STATEMENTS:,}"
         raise MpsimError(f"too large: {size}", hint=_TOO_LARGE)
     system = shutil.which("dot")
-    # A bitmap is drawn finer than a screen, but never so large that it takes long.
-    sizes = ["-Gdpi=120", "-Gsize=30,30"] * (format == "png")
     # -P keeps a `pygraphviz.py` in the current folder from being run.
     command = [system, f"-T{format}"] if system else [sys.executable, "-Pc", _BUNDLED_DOT, format]
-    command += sizes
+    if format == "png":  # finer than a screen, but never so large that it takes long
+        command += ["-Gdpi=120", "-Gsize=30,30"]
+    source = dot.source.encode()
     try:
-        done = subprocess.run(
-            command, input=dot.source.encode(), capture_output=True, timeout=_SECONDS
-        )
+        done = subprocess.run(command, input=source, capture_output=True, timeout=_SECONDS)
     except subprocess.TimeoutExpired:
         raise MpsimError(f"Graphviz found no layout in {_SECONDS} s", hint=_TOO_LARGE) from None
     if done.returncode != 0 or not done.stdout:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -55,12 +56,8 @@ def sketch(circuit: Circuit, depth: int | None = None, summarise: bool = True) -
         raise MpsimError(f"a depth is at least 0, not {depth}")
     deepest = max((len(node.get("part", ())) for _, node in circuit.nodes()), default=0)
     every = circuit.fibers()
-    views = [
-        (level, opens)
-        for level in ([depth] if depth is not None else range(deepest, -1, -1))
-        for opens in (True, False)
-    ]
-    for level, opens_arrays in views:
+    levels = range(deepest, -1, -1) if depth is None else [depth]
+    for level, opens_arrays in product(levels, (True, False)):
         boxes = _boxes(circuit, level, opens_arrays, lambda node: None)
         most = _FEW_LINKS_OF_ELEMENTS if opens_arrays else _FEW_LINKS
         if len(boxes) <= _FEW_BOXES and (links := _links(circuit, every, boxes, most)) is not None:
@@ -72,9 +69,8 @@ def sketch(circuit: Circuit, depth: int | None = None, summarise: bool = True) -
     links = _links(circuit, every, boxes, MOST_LINKS)
     if links is not None and len(boxes) <= MOST_LINKS:
         found = _with_outputs(circuit, boxes, links)
-        found.caption = (
-            f"A summary of {counted(circuit.cell_count, 'cell')} and {counted(every.size, 'fiber')}"
-        )
+        cells = counted(circuit.cell_count, "cell")
+        found.caption = f"A summary of {cells} and {counted(every.size, 'fiber')}"
         return found
     message = f"too large to draw: even a summary has over {MOST_LINKS} boxes or links"
     raise MpsimError(message, hint="draw one of its parts with --top, or write a .dot file")
@@ -103,28 +99,32 @@ def _boxes(
             continue
         title = name.removeprefix("".join(f"{step}." for step in part))
         if opens_arrays and len(signals) <= _SMALL_ARRAY:
-            pieces = [
-                (*piece, [signal])
-                for piece, signal in zip(elements(title, node), signals, strict=True)
-            ]
+            pairs = zip(elements(title, node), signals, strict=True)
+            pieces = [(*element, [signal]) for element, signal in pairs]
         else:
             pieces = [(flat_name(title, node.get("shape", ())), node, signals)]
         for text, own, some in pieces:
-            kind: BoxKind = (
-                "input" if own["kind"] == "input" else "array" if "shape" in own else "cell"
-            )
-            boxes.append(Box(kind, [text, *_settings(own)], some, part, name in shown))
+            boxes.append(Box(_box_kind(own), [text, *_settings(own)], some, part, name in shown))
     for box in closed.values():
         box.lines.append(counted(len(box.signals), "cell"))
     return boxes
 
 
+def _box_kind(node: Node) -> BoxKind:
+    if node["kind"] == "input":
+        return "input"
+    return "array" if "shape" in node else "cell"
+
+
 def _settings(node: Node) -> Iterator[str]:
     if node["kind"] == "input":
-        yield from ["real"] * ("real" in node)
+        if "real" in node:
+            yield "real"
         return
-    yield from [node["kind"]] * (node["kind"] != "step")
-    yield from [node["order"]] if "order" in node else []
+    if node["kind"] != "step":
+        yield node["kind"]
+    if "order" in node:
+        yield node["order"]
     yield f"{'≥' if node['kind'] in ('step', 'sign') else 'θ'} {span(node['threshold'])}"
     if np.any(node["init"] != 0):
         yield f"init {span(node['init'])}"
@@ -147,16 +147,12 @@ def _links(circuit: Circuit, every: Fibers, boxes: list[Box], most: int) -> list
     source, target = source[seen], target[seen]
     # What becomes of a signal inside a closed part is that part's own affair.
     is_veto = every.veto[seen] & ~is_part[target]
-    keys = np.where(
-        is_single[source] & is_single[target],
-        -1 - seen,
-        (source * len(boxes) + target) * 2 + is_veto,
-    )
+    bundles = (source * len(boxes) + target) * 2 + is_veto
+    keys = np.where(is_single[source] & is_single[target], -1 - seen, bundles)
     if np.unique(keys).size > most:
         return None
-    return [
-        Link(int(source[g[0]]), int(target[g[0]]), every.take(seen[g])) for g in fibers.groups(keys)
-    ]
+    groups = fibers.groups(keys)
+    return [Link(int(source[g[0]]), int(target[g[0]]), every.take(seen[g])) for g in groups]
 
 
 def _with_outputs(circuit: Circuit, boxes: list[Box], links: list[Link]) -> Sketch:

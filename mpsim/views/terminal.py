@@ -10,6 +10,8 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.names import flat_names, picture_shape
 from mpsim.engines.trace import Trace, join
 
+RowKind = Literal["bit", "number", "sign", "graded"]
+
 _WIDEST_NUMBER = 64  # bits; a longer array gets a row for each element
 _STRETCH = 10_000  # ticks
 _SPELLINGS: dict[str, Callable[[Any], str]] = {"bit": lambda v: "▁▇"[int(v)], "number": str}
@@ -35,9 +37,8 @@ def waveform(trace: Trace, width: int = 100) -> str:
         for name, cells, is_bit in rows:
             shown = cells[start : start + band]
             lines.append((name, "".join(c * column if is_bit else c.ljust(column) for c in shown)))
-        bands.append(
-            "".join(f"{n}{' ' * (margin - cell_len(n))}{t}".rstrip() + "\n" for n, t in lines)
-        )
+        padded = (name + " " * (margin - cell_len(name)) + text for name, text in lines)
+        bands.append("".join(line.rstrip() + "\n" for line in padded))
     return "\n".join(bands)
 
 
@@ -73,27 +74,21 @@ def glance(pieces: Iterable[Trace], ticks: int, width: int) -> Iterator[str]:
     yield waveform(tail.between(end - ticks, end), width)
 
 
-def rows_of(
-    trace: Trace,
-) -> Iterator[tuple[str, Array, Literal["bit", "number", "sign", "graded"]]]:
+def rows_of(trace: Trace) -> Iterator[tuple[str, Array, RowKind]]:
     """The rows of a waveform, in which a row of bits is one number with element 0 lowest."""
     columns = trace.columns
     for name, values in trace.items():
         own = columns.names.numbers(name)
         if own.ndim == 1 and columns.is_bit[own].all() and 1 < own.size <= _WIDEST_NUMBER:
-            yield (
-                name,
-                values.astype(np.uint64) @ 2 ** np.arange(own.size, dtype=np.uint64),
-                "number",
-            )
+            places = 2 ** np.arange(own.size, dtype=np.uint64)
+            yield name, values.astype(np.uint64) @ places, "number"
             continue
         table = values.reshape(trace.ticks, own.size).T
         for flat, row, k in zip(flat_names(name, own.shape), table, own.flat, strict=True):
-            yield (
-                flat,
-                row,
-                "bit" if columns.is_bit[k] else "graded" if columns.is_graded[k] else "sign",
-            )
+            if columns.is_bit[k]:
+                yield flat, row, "bit"
+            else:
+                yield flat, row, "graded" if columns.is_graded[k] else "sign"
 
 
 def _texts(trace: Trace) -> Iterator[tuple[str, list[str], bool]]:
@@ -109,16 +104,15 @@ def grid(pieces: Iterable[Trace], shape: object = None) -> Iterator[str]:
     for trace in pieces:
         signals = dict(trace)
         if "x" in signals and signals["x"].ndim == 2:
-            signals["x"] = signals["x"].reshape(
-                trace.ticks, *picture_shape(shape, signals["x"].shape[1])
-            )
+            flat = signals["x"]
+            signals["x"] = flat.reshape(trace.ticks, *picture_shape(shape, flat.shape[1]))
         for row in range(trace.ticks):
             plain = [f"{name} = {_values(v[row])}" for name, v in signals.items() if v.ndim < 3]
             lines = ["  ".join([f"tick {trace.first + row}", *plain])]
             for name, values in signals.items():
                 if values.ndim >= 3:
                     lines += [name, *picture(values[row].reshape(-1, values.shape[-1]))]
-            yield "\n".join(lines) + "\n" * (1 + (len(lines) > 1))
+            yield "\n".join(lines) + ("\n\n" if len(lines) > 1 else "\n")
 
 
 def _values(values: Array) -> str:
@@ -129,6 +123,5 @@ def _values(values: Array) -> str:
 def picture(values: Array) -> list[str]:
     """Two characters a cell, to look square. Values from 0 to 1 are shades, and the rest blank."""
     shades = np.ceil(np.clip(values, 0, 1) * (len(_SHADES) - 1)).astype(int)
-    return [
-        "".join(_SHADES[shade] * 2 if shade else " ·" for shade in row) for row in shades.tolist()
-    ]
+    marks = [" ·", *(2 * shade for shade in _SHADES[1:])]
+    return ["".join(marks[shade] for shade in row) for row in shades.tolist()]

@@ -32,6 +32,7 @@ _INPUTS = limits.Limit(4_096, "inputs for a page")
 _FIBERS = limits.Limit(2_000_000, "fibers for a page")
 _PRESET_TICKS = 2_000
 _MOST_PATTERNS = 100
+_MOST_COLUMNS = 64  # of the picture of a flat array
 
 
 def page(
@@ -42,24 +43,12 @@ def page(
     _SIGNALS.check(netlist.size)
     _INPUTS.check(int(netlist.is_input.sum()))
     _FIBERS.check(netlist.fibers.size)
-    given = Stimulus(
-        simulator.netlist,
-        stimulus,
-        simulator.seed,
-        np.flatnonzero(simulator.netlist.is_input & ~netlist.is_input),
-    )
-    length = _PRESET_TICKS if given.endless else given.ticks or 0
-    limits.ENTRIES.check(50 * length * given.signals.size)
+    outputs = circuit.directory.outputs
+    preset = _preset(simulator, stimulus)
     data = {
         "net": _net(simulator),
-        "outputs": list(
-            zip(
-                circuit.directory.outputs.names.flat(),
-                circuit.directory.outputs.signals,
-                strict=True,
-            )
-        ),
-        "preset": {"signals": given.signals.tolist(), "rows": given.block(0, length, 0).tolist()},
+        "outputs": list(zip(outputs.names.flat(), outputs.signals, strict=True)),
+        "preset": preset,
         "pictures": _pictures(circuit),
         "nodes": {},
         "edges": {},
@@ -71,24 +60,28 @@ def page(
         svg = re.sub("<title>[^<]*</title>|<!--.*?-->", "", svg[svg.index("<svg") :])
         data |= {"nodes": drawing.nodes, "edges": drawing.edges}
 
-    files = resources.files(__name__)
     parts = {
         "TITLE": html.escape(circuit.name),
         "DIAGRAM": svg,
         # Without `<`, no name can end the script.
         "DATA": json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
-        "STYLE": (files / "page.css").read_text(encoding="utf-8"),
-        "SCRIPT": "".join(
-            (files / f"{name}.js").read_text(encoding="utf-8")
-            for name in ("engine", "views", "controls")
-        ),
+        "STYLE": _file("page.css"),
+        "SCRIPT": _file("engine.js") + _file("views.js") + _file("controls.js"),
     }
     # In one pass, so that a name which looks like a placeholder stays a name.
-    return re.sub(
-        r"@@(\w+)@@",
-        lambda found: parts[found[1]],
-        (files / "page.html").read_text(encoding="utf-8"),
-    )
+    return re.sub(r"@@(\w+)@@", lambda found: parts[found[1]], _file("page.html"))
+
+
+def _file(name: str) -> str:
+    return (resources.files(__name__) / name).read_text(encoding="utf-8")
+
+
+def _preset(simulator: Simulator, stimulus: Mapping[str, Any]) -> dict[str, Any]:
+    stuck = np.flatnonzero(simulator.netlist.is_input & ~simulator.running.is_input)
+    given = Stimulus(simulator.netlist, stimulus, simulator.seed, stuck)
+    length = _PRESET_TICKS if given.endless else given.ticks or 0
+    limits.ENTRIES.check(50 * length * given.signals.size)
+    return {"signals": given.signals.tolist(), "rows": given.block(0, length, 0).tolist()}
 
 
 def _packed(values: Array, dtype: str) -> str:
@@ -97,17 +90,15 @@ def _packed(values: Array, dtype: str) -> str:
 
 def _net(simulator: Simulator) -> dict[str, Any]:
     netlist = simulator.running
-    scaled, (starts, order) = scale(netlist), index_by(netlist.fibers.target, netlist.size)
-    fibers, wide = netlist.fibers.take(order), {}
+    starts, order = index_by(netlist.fibers.target, netlist.size)
+    scaled, fibers = scale(netlist), netlist.fibers.take(order)
+    wide = {}
     for cell in np.flatnonzero(scaled.slack > 0).tolist():
-        numbers = [
-            exact.number(netlist.threshold[cell]),
-            *exact.unpack(fibers.weight[starts[cell] : starts[cell + 1]]),
-        ]
+        weights = exact.unpack(fibers.weight[starts[cell] : starts[cell + 1]])
+        numbers = [exact.number(netlist.threshold[cell]), *weights]
         unit = math.lcm(*(number.denominator for number in numbers))
-        wide[cell] = [
-            hex(abs(int(n * unit))).replace("0x", "-0x" if n < 0 else "0x") for n in (1, *numbers)
-        ]
+        wide[cell] = [hex(int(number * unit)) for number in (1, *numbers)]
+    shuffled = [array for array in netlist.ordered if array.random]
     return {
         "names": netlist.directory.signals.flat(),
         "kinds": netlist.kind.tolist(),
@@ -121,11 +112,7 @@ def _net(simulator: Simulator) -> dict[str, Any]:
         "weights": _packed(scaled.weight[order], "<f8"),
         "vetoes": _packed(fibers.veto, "u1"),
         "wide": wide,  # for a cell: its unit, its threshold and its weights, as whole numbers
-        "shuffles": [
-            [a.first, a.size, shuffle_key(simulator.seed, a.name)]
-            for a in netlist.ordered
-            if a.random
-        ],
+        "shuffles": [[a.first, a.size, shuffle_key(simulator.seed, a.name)] for a in shuffled],
     }
 
 
@@ -136,22 +123,18 @@ def _pictures(circuit: Circuit) -> list[dict[str, Any]]:
         for name, signals in circuit.directory.outputs.items()
         if signals.ndim == 2
     ]
-    cells, nodes = circuit.directory.get("x"), dict(circuit.nodes())
-    is_memory = (
-        nodes.get("x", {}).get("kind") in ("spin", "bistable")
-        or circuit.meta.get("model") == "hamming"
-    )
+    cells = circuit.directory.get("x")
+    kind = dict(circuit.nodes()).get("x", {}).get("kind")
+    is_memory = kind in ("spin", "bistable") or circuit.meta.get("model") == "hamming"
     if cells is None or not is_memory:
         return found
     stored = stored_patterns(circuit, cells.size)
     shape = cells.shape if cells.ndim == 2 else picture_shape(circuit.meta.get("shape"), cells.size)
-    patterns = [
-        [stored.label(k), row.tolist()] for k, row in enumerate(stored.values[:_MOST_PATTERNS])
-    ]
+    shown = stored.values[:_MOST_PATTERNS].tolist()
     memory = {
         "name": "x",
-        "columns": min(shape[-1], 64) if len(shape) == 1 else shape[1],
+        "columns": min(shape[0], _MOST_COLUMNS) if len(shape) == 1 else shape[1],
         "signals": cells.ravel().tolist(),
-        "patterns": patterns,
+        "patterns": [[stored.label(k), row] for k, row in enumerate(shown)],
     }
     return [memory, *(picture for picture in found if picture["name"] != "x")]
