@@ -7,7 +7,7 @@ from typing import Literal
 
 from mpsim import limits
 from mpsim.circuit import structure
-from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.netlist import lower
 from mpsim.engines.simulator import Simulator, checked_count
 from mpsim.engines.trace import Trace
@@ -115,7 +115,10 @@ def started(design: Circuit | Machine, start: str | None) -> Circuit | Machine:
 
 
 def as_circuit(design: Circuit | Machine) -> Circuit:
-    return canonical_net(design) if isinstance(design, Machine) else design
+    if isinstance(design, Machine):
+        return canonical_net(design)
+    check_circuit(design)
+    return design
 
 
 def as_machine(design: Circuit | Machine) -> Machine:
@@ -235,9 +238,9 @@ def view(
 
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise MpsimError(f"a page is written as .html, not as `{Path(path).name}`")
-    write_bytes(
-        Path(path), page(circuit, simulator or Simulator(circuit), stimulus or {}, depth).encode()
-    )
+    circuit = as_circuit(circuit)
+    text = page(circuit, simulator or Simulator(circuit), stimulus or {}, depth)
+    write_bytes(Path(path), text.encode())
 
 
 def plot(trace: Trace, path: PathLike, style: Literal["wave", "raster"] | None = None) -> None:
@@ -249,7 +252,7 @@ def plot(trace: Trace, path: PathLike, style: Literal["wave", "raster"] | None =
 
 def latency(circuit: Circuit) -> int:
     """The longest delay from an input to an output; with loops, the largest shortest one."""
-    return structure.latency(lower(circuit))
+    return structure.latency(lower(as_circuit(circuit)))
 
 
 def examples() -> dict[str, Path]:

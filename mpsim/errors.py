@@ -94,5 +94,12 @@ def unknown(what: str, name: str, known: Iterable[str], place: Place | None = No
     return MpsimError(f"no {what} named `{name}`", place, hint)
 
 
+def percent(part: int, whole: int, decimals: int = 0) -> str:
+    """Only all is 100%, and only none is 0%."""
+    step = 10**-decimals / 100
+    share = part / whole if part in (0, whole) else min(max(part / whole, step), 1 - step)
+    return f"{share:.{decimals}%}"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")

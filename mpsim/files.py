@@ -4,11 +4,11 @@ import io
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from mpsim import limits
 from mpsim.errors import MpsimError, Place, did_you_mean
@@ -135,17 +135,40 @@ def is_folder(path: Path) -> bool:
         return path.is_dir()
 
 
-def files_in(paths: Iterable[PathLike]) -> Iterator[tuple[Path, Path | None]]:
-    """The given files, and those in and below the given folders, each with its given folder."""
+class Found(NamedTuple):
+    path: Path
+    folder: Path | None  # the one that was searched, unless the file itself was named
+
+    def checked(self) -> Path:
+        if self.folder is not None and not is_within(self.path, self.folder):
+            message = f"this is a link to a file outside `{self.folder}`"
+            raise MpsimError(message, Place(str(self.path)), "name that file itself to read it")
+        return self.path
+
+
+def files_in(paths: Iterable[PathLike], suffixes: Container[str]) -> tuple[list[Found], list[Path]]:
+    """The given files, and those of these kinds in the given folders; then the folders' others."""
+    found, others = {}, []
     for path in map(Path, paths):
         if not is_folder(path):
-            yield path, None
+            found[path] = Found(path, None)
             continue
-        for file in sorted(path.rglob("*")):
-            # Hidden folders hold copies, such as the examples inside a virtual environment.
-            is_hidden = any(step.startswith(".") for step in file.relative_to(path).parts)
-            if not is_hidden and os.path.isfile(file):  # noqa: PTH113 (it never raises)
-                yield file, path
+        for file in files_below(path):
+            if file.suffix.lower() in suffixes:
+                found.setdefault(file, Found(file, path))
+            else:
+                others.append(file)
+    return list(found.values()), others
+
+
+def files_below(folder: Path) -> list[Path]:
+    """Hidden folders are left out: they hold copies, as a virtual environment does."""
+    return [
+        file
+        for file in sorted(folder.rglob("*"))
+        if not any(step.startswith(".") for step in file.relative_to(folder).parts)
+        and os.path.isfile(file)  # noqa: PTH113 (it never raises)
+    ]
 
 
 def is_within(path: Path, folder: Path) -> bool:

@@ -31,7 +31,7 @@ PASSES = Limit(2_000_000, "loop passes and parts")
 NESTING = Limit(200, "levels of nesting")
 ENTRIES = Limit(50_000_000, "entries in a list or matrix")
 LIST_WORK = Limit(200_000_000, "list entries made or searched")
-LAG = Limit(1_000_000, "ticks of lag in a test")
+LAG = Limit(1_000_000, "ticks of lag")
 TESTS = Limit(100_000_000, "signals, fibers and entries in the tests of one definition")
 
 # Machines

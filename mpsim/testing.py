@@ -1,17 +1,22 @@
 """Runs the `test` blocks of source files."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 
 from mpsim.api import Params, Program, as_circuit, is_json, started
+from mpsim.circuit.circuit import Circuit
 from mpsim.engines.simulator import Simulator
-from mpsim.engines.trace import Trace
+from mpsim.engines.trace import Trace, join
 from mpsim.errors import MpsimError, Place, located, unknown
-from mpsim.files import PathLike, is_folder
+from mpsim.files import PathLike
 from mpsim.language.cases import Case, cases_of
+from mpsim.language.values import Blueprint
+
+_FURTHER_LAGS = 16
 
 
 @dataclass(frozen=True)
@@ -32,22 +37,7 @@ class Outcome:
     place: Place
     mismatch: Mismatch | None
     trace: Trace
-
-
-def source_files(paths: Iterable[PathLike], extensions: Container[str] = (".mp",)) -> list[Path]:
-    """The given files, and those with these extensions in and below the given folders."""
-    found: list[Path] = []
-    for path in map(Path, paths):
-        inside = (
-            (p for p in path.rglob("*") if p.suffix.lower() in extensions and p.is_file())
-            if is_folder(path)
-            else [path]
-        )
-        # Hidden folders hold copies, such as the examples inside a virtual environment.
-        found += sorted(
-            p for p in inside if not any(s[0] == "." for s in p.relative_to(path).parts)
-        )
-    return list(dict.fromkeys(found))
+    fitting_lag: int | None = None  # with which a test that failed would pass
 
 
 def cases_in(
@@ -55,9 +45,8 @@ def cases_in(
 ) -> Iterator[tuple[str, Case]]:
     """The tests of `top`, or of every definition. Each takes those `params` that it has."""
     params = params or {}
-    blueprints = [
-        program.blueprint(name, None) for name in ([top] if top else program.file.definitions)
-    ]
+    names = [top] if top else program.file.definitions
+    blueprints = [program.blueprint(name, None) for name in names]
     known = [name for blueprint in blueprints for name in blueprint.parameters]
     for name in sorted(params.keys() - known):
         raise unknown("parameter", name, known, Place(str(program.file.path)))
@@ -65,12 +54,13 @@ def cases_in(
         name = bare.definition.name
         own = {key: value for key, value in params.items() if key in bare.parameters}
         first = start if bare is blueprints[-1] else None
-        for case in cases_of(
-            program.blueprint(top or name, own),
-            program.sources,
-            lambda variant, first=first: as_circuit(started(program.build(variant), first)),  # type: ignore[misc]
-        ):
+        build = partial(_circuit, program, first)
+        for case in cases_of(program.blueprint(top or name, own), program.sources, build):
             yield name, case
+
+
+def _circuit(program: Program, start: str | None, variant: Blueprint) -> Circuit:
+    return as_circuit(started(program.build(variant), start))
 
 
 def run_tests(
@@ -92,18 +82,32 @@ def run_tests(
 
 
 def _run(definition: str, case: Case, engine: str, seed: int) -> Outcome:
-    ticks = case.lag + max(expected.values.size for expected in case.expected)
+    length = max(expected.values.size for expected in case.expected)
     watch = [*case.netlist.directory.inputs, *(expected.name for expected in case.expected)]
     simulator = Simulator(case.netlist, engine, seed, case.init)
     with located(case.place):
-        trace = simulator.run(case.stimulus, ticks, watch)
+        trace = simulator.run(case.stimulus, case.lag + length, watch)
+    if (mismatch := _mismatch(case, trace, case.lag)) is None:
+        return Outcome(definition, case.name, case.place, None, trace)
+    fitting = None
+    with suppress(MpsimError):  # the further ticks may overflow
+        longer = join([trace, simulator.run({}, _FURTHER_LAGS, watch)])
+        lags = range(max(case.lag - _FURTHER_LAGS, 0), case.lag + _FURTHER_LAGS + 1)
+        fitting = next((lag for lag in lags if _mismatch(case, longer, lag) is None), None)
+    is_telling = any((np.nan_to_num(expected.values) != 0).any() for expected in case.expected)
+    return Outcome(
+        definition, case.name, case.place, mismatch, trace, fitting if is_telling else None
+    )
+
+
+def _mismatch(case: Case, trace: Trace, lag: int) -> Mismatch | None:
     mismatches = []
     for expected in case.expected:
-        got = trace[expected.name][case.lag : case.lag + expected.values.size]
+        got = trace[expected.name][lag : lag + expected.values.size]
         # The margin lets 0.1 be within 0.1 of 0.2, which it is not in floats.
         margin = case.tolerance + 4 * np.spacing(np.abs(got.astype(float)) + case.tolerance)
-        for k in np.flatnonzero(np.abs(got - expected.values) > margin)[:1].tolist():
+        if (is_wrong := np.abs(got - expected.values) > margin).any():
+            k = int(is_wrong.argmax())
             values = float(expected.values[k]), float(got[k])
-            mismatches.append(Mismatch(expected.name, case.lag + k, *values, expected.place))
-    first = min(mismatches, key=lambda mismatch: mismatch.tick, default=None)
-    return Outcome(definition, case.name, case.place, first, trace)
+            mismatches.append(Mismatch(expected.name, lag + k, *values, expected.place))
+    return min(mismatches, key=lambda mismatch: mismatch.tick, default=None)

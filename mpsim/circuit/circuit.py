@@ -33,6 +33,7 @@ class Circuit:
         meta: text, numbers and lists that are kept with the circuit.
         files: for each text in `meta` that names a file, that file or its content.
         origins: what the `origin` of a fiber refers to.
+        parts: for the path of each part, the name of its definition.
     """
 
     def __init__(self, name: str = "circuit") -> None:
@@ -41,6 +42,7 @@ class Circuit:
         self.meta: dict[str, Any] = {}
         self.files: dict[str, Path | bytes] = {}
         self.origins: list[Origin] = []
+        self.parts: dict[tuple[str, ...], str] = {}
         self.directory = Directory()
         # A run needs neither networkx's import nor its 500 bytes an edge, so nodes and fibers wait
         # here until the graph is read.
@@ -195,6 +197,7 @@ class Circuit:
         limits.FLAT_GRAPH.check(self.directory.signals.count + self.fiber_count)
         flat = Circuit(self.name)
         flat.meta, flat.files, flat.origins = dict(self.meta), dict(self.files), list(self.origins)
+        flat.parts = self.parts
         for name, node in self.nodes():
             for flat_name, element in edges.elements(name, node):
                 flat.add_node(flat_name, element)
@@ -212,8 +215,15 @@ class Circuit:
             found = [self._numbers(item).ravel() for item in signals]
             return np.concatenate(found) if found else np.zeros(0, np.int32)
         numbers = np.asarray(signals)
-        if numbers.dtype.kind not in "iu" or np.any(
-            (numbers < 0) | (numbers >= len(self._is_cell))
-        ):
+        count = len(self._is_cell)
+        if numbers.dtype.kind not in "iu" or np.any((numbers < 0) | (numbers >= count)):
             raise MpsimError(f"{signals!r} is neither a name nor a signal number of this circuit")
         return numbers
+
+
+def check_circuit(value: object) -> None:
+    """For the public functions, whose callers may hand over a path or a training's result."""
+    if not isinstance(value, Circuit):
+        has_one = hasattr(value, "circuit")
+        hint = "give its `.circuit`" if has_one else "mpsim.load reads one from a file"
+        raise MpsimError(f"expected a circuit, found a `{type(value).__name__}`", hint=hint)

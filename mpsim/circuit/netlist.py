@@ -11,7 +11,7 @@ import numpy as np
 from mpsim import limits
 from mpsim.circuit import exact
 from mpsim.circuit.cells import Kind, Node, check_values, kind_of, per_cell
-from mpsim.circuit.circuit import Circuit, Origin
+from mpsim.circuit.circuit import Circuit, Origin, check_circuit
 from mpsim.circuit.directory import Directory
 from mpsim.circuit.exact import Array, Number
 from mpsim.circuit.fibers import NO_ORIGIN, Fibers
@@ -111,9 +111,8 @@ class Netlist:
         """`values` has an entry for each signal on its last axis."""
         kinds = self.kind[signals]
         for kind in np.unique(kinds).tolist():
-            check_values(
-                Kind(kind), values if (kinds == kind).all() else values[..., kinds == kind]
-            )
+            is_kind = kinds == kind
+            check_values(Kind(kind), values if is_kind.all() else values[..., is_kind])
 
     def initial_values(self, init: Mapping[str, object]) -> Array:
         """The cells' values at tick 0, with `init` in place of their own."""
@@ -152,6 +151,7 @@ def _put(numbers: Array, where: Array, new: Array) -> Array:
 
 
 def lower(circuit: Circuit) -> Netlist:
+    check_circuit(circuit)
     named = dict(circuit.nodes())
     if list(named) != list(circuit.directory.signals):
         hint = "mpsim.from_graph makes a circuit of the changed graph"

@@ -3,24 +3,27 @@
 import atexit
 import gc
 import io
+import os
+import signal
 import sys
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from mpsim.cli.console import BAD_INPUT, UNDECIDED, report
+from mpsim.cli.command import add_command
+from mpsim.cli.console import BAD_INPUT, INTERRUPTED, TERMINATED, UNDECIDED, report
 from mpsim.errors import MpsimError, OutOfReachError
 from mpsim.files import guarding_inputs
 
 # Each command's module and function. Only the one that is called gets imported.
 _COMMANDS = {
     "run": "run.run",
-    "check": "inspect.check",
-    "test": "inspect.run_tests",
+    "check": "checks.check",
+    "test": "checks.run_tests",
     "draw": "pictures.draw",
     "view": "pictures.view",
-    "why": "pictures.why",
+    "why": "why.why",
     "compile": "files.compile_machine",
     "convert": "files.convert",
     "verify": "verify.verify",
@@ -28,8 +31,8 @@ _COMMANDS = {
     "extract": "proofs.extract",
     "attractors": "proofs.attractors",
     "train": "train.app",
-    "recall": "answers.recall",
-    "predict": "answers.predict",
+    "recall": "recall.recall",
+    "predict": "predict.predict",
     "experiment": "experiment.experiment",
     "examples": "files.examples",
 }
@@ -50,7 +53,7 @@ def _app(called: str) -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            add_command(app, name, command)
     return app
 
 
@@ -70,12 +73,28 @@ def _options(
     """Write, run, test and draw McCulloch-Pitts nets and other neural circuits."""
 
 
+def _set_up_process() -> None:
+    # Importing and parsing make many objects and few cycles, and the exit needs no tidying.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    atexit.register(_drop_unwritable_output)
+    # By way of an exception, which takes unfinished files away.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try it once more, and complain."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def main(arguments: list[str] | None = None) -> None:
-    words = sys.argv[1:] if arguments is None else arguments
     if arguments is None:
-        # Importing and parsing make many objects and few cycles, and the exit needs no tidying.
-        gc.set_threshold(200_000)
-        atexit.register(gc.freeze)
+        _set_up_process()
+    words = sys.argv[1:] if arguments is None else arguments
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -88,3 +107,5 @@ def main(arguments: list[str] | None = None) -> None:
     except MemoryError:
         report(MpsimError("this job needs more memory than the machine gives it"))
         sys.exit(BAD_INPUT)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)

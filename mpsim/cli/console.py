@@ -2,13 +2,15 @@
 
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from mpsim.errors import MpsimError, Place
+from mpsim.errors import MpsimError, Place, counted, listing
 from mpsim.files import accessing, replacing
 
 FAILED, BAD_INPUT, UNDECIDED = 1, 2, 3
+INTERRUPTED, PIPE_CLOSED, TERMINATED = 130, 141, 143  # as a shell reports those signals
 _WIDEST = 160  # characters of a source line
 
 
@@ -22,7 +24,13 @@ def width() -> int:
 
 
 def note(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    with suppress(OSError):  # a message that cannot be shown is no reason to lose a result
+        print(printable(message), file=sys.stderr)
+
+
+def note_left_out(files: Sequence[Path]) -> None:
+    if files:
+        note(f"left out {counted(len(files), 'file')} of other kinds: {listing(files, 20)}")
 
 
 def emit(pieces: Iterable[str], path: Path | None = None) -> None:
@@ -42,7 +50,10 @@ def say(*lines: str) -> None:
 
 def report(error: MpsimError) -> None:
     lines = [f"error: {error.message}", *excerpt(error.place, error.hint)]
-    lines += excerpt(error.other, "see also") if error.other else []
+    if error.other:
+        lines += (
+            excerpt(error.other, "see also") if error.other.line else [f"  = see {error.other}"]
+        )
     for line in lines:
         note(line)
 
@@ -61,9 +72,12 @@ def excerpt(place: Place | None, remark: str | None = None) -> list[str]:
         line, start = line[cut : cut + _WIDEST], start - cut
     marks = " " * cell_len(line[:start]) + "^" * max(1, cell_len(line[start : start + width]))
     gutter = " " * len(str(place.line))
+    below = [f" {gutter} | {marks} {remark or ''}".rstrip()]
+    if remark and len(marks) > _WIDEST // 2:
+        below = [f" {gutter} | {marks}", f" {gutter} = {remark}"]
     return [
         f" {gutter}--> {place}",
         f" {gutter} |",
         f" {place.line} | {line}".rstrip(),
-        f" {gutter} | {marks} {remark or ''}".rstrip(),
+        *below,
     ]

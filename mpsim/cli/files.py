@@ -9,6 +9,7 @@ import mpsim
 from mpsim import api
 from mpsim.cli import options
 from mpsim.cli.console import emit, note, say
+from mpsim.cli.loading import Loading
 from mpsim.errors import counted
 from mpsim.files import read_text
 
@@ -19,14 +20,11 @@ def compile_machine(
     regex: options.Regex = None,
     minimize: options.Minimize = False,
     hold: options.Hold = False,
-    top: options.Top = None,
-    set_: options.Set = None,
-    start: options.Start = None,
-    include: options.Include = None,
-    labels: options.Labels = None,
+    *,
+    loading: Loading,
 ) -> None:
     """Write a machine's canonical net as source."""
-    machine = api.as_machine(options.design(file, set_, top, start, include, labels, regex))
+    machine = api.as_machine(loading.design(file, regex))
     net = mpsim.canonical_net(mpsim.minimize(machine) if minimize else machine, hold=hold)
     if output is None:
         emit([mpsim.to_source(net)])
@@ -36,16 +34,15 @@ def compile_machine(
 
 def convert(
     file: Annotated[Path, typer.Argument(metavar="IN", help="A .mp, .json or machine file.")],
-    output: Annotated[Path, typer.Argument(metavar="OUT", help="A .mp, .json or Verilog .v file.")],
-    top: options.Top = None,
-    set_: options.Set = None,
-    start: options.Start = None,
-    include: options.Include = None,
-    labels: options.Labels = None,
+    out: Annotated[Path | None, typer.Argument(metavar="OUT", help="A .mp, .json or .v.")] = None,
+    output: Annotated[Path | None, typer.Option("-o", "--output", help="The same as OUT.")] = None,
+    *,
+    loading: Loading,
 ) -> None:
     """Write a circuit as flat source, JSON or Verilog."""
-    circuit = options.circuit(file, set_, top, start, include, labels)
-    mpsim.save(circuit, output)
+    if (out and output) or not (target := out or output):
+        raise MpsimError("name one file to write", hint="`mpsim convert IN OUT`")
+    mpsim.save(loading.circuit(file), target)
 
 
 def examples(

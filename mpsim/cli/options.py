@@ -6,40 +6,17 @@ from typing import Annotated
 
 import typer
 
-from mpsim import api
 from mpsim.circuit import exact
-from mpsim.circuit.circuit import Circuit
-from mpsim.cli.console import note
 from mpsim.engines.catalogue import ENGINES
 from mpsim.errors import MpsimError, located
-from mpsim.machines.machine import Machine
-from mpsim.machines.regex import regex_machine
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A .mp, .json or machine file.")]
-Top = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The definition to use. Default: the last.")
-]
-Set = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter of the top definition."),
-]
-Start = Annotated[str | None, typer.Option(metavar="STATE", help="A machine's start state.")]
-Include = Annotated[
-    list[Path] | None,
-    typer.Option(metavar="DIR", help="A further folder from which the circuit may read files."),
-]
-Labels = Annotated[
-    str | None,
-    typer.Option(
-        metavar="string|symbol|list", help="How to read the labels of a JFLAP or DOT file."
-    ),
-]
+Net = Annotated[Path, typer.Argument(metavar="NET", help="A circuit that `train` wrote.")]
 Regex = Annotated[
     str | None, typer.Option(metavar="TEXT", help="A regular expression, in place of a file.")
 ]
-FileOrRegex = Annotated[
-    Path | None, typer.Argument(metavar="FILE", help="A .mp, .json or machine file.")
-]
+FileOrNet = Annotated[Path, typer.Argument(metavar="NET", help="A circuit that `train` wrote.")]
+Regex = Annotated[Path | None, typer.Argument(metavar="FILE", help="A .mp, .json or machine file.")]
 Minimize = Annotated[
     bool, typer.Option("--minimize", help="Make a symbol machine deterministic and smallest.")
 ]
@@ -56,7 +33,7 @@ Plot = Annotated[
 ]
 First = Annotated[int | None, typer.Option(metavar="N", help="Read only this many patterns.")]
 Threshold = Annotated[
-    float | None, typer.Option(metavar="T", help="In a table that is not binary, +1 is above this.")
+    float | None, typer.Option(metavar="T", help="+1 is a value above T, or a grey up to T.")
 ]
 
 
@@ -100,37 +77,3 @@ def _split(text: str) -> list[str]:
             items.append(item)
             begin = comma.end()
     return [*items, text[begin:]]
-
-
-def params(given: list[str] | None) -> dict[str, object]:
-    return dict(assignments("--set", given))
-
-
-def design(
-    file: Path | None,
-    set_: list[str] | None,
-    top: str | None,
-    start: str | None,
-    include: list[Path] | None,
-    labels: str | None = None,
-    regex: str | None = None,
-) -> Circuit | Machine:
-    if (file is None) == (regex is None):
-        raise MpsimError("give either a file or --regex")
-    if file is None:
-        return api.started(regex_machine(regex or ""), start)
-    found = api.read(file, params(set_), top=top, start=start, include=include or (), labels=labels)
-    if isinstance(found, Machine) and not found.outputs:
-        note(f"warning: {file}: this machine has no output")
-    return found
-
-
-def circuit(
-    file: Path,
-    set_: list[str] | None,
-    top: str | None,
-    start: str | None,
-    include: list[Path] | None,
-    labels: str | None = None,
-) -> Circuit:
-    return api.as_circuit(design(file, set_, top, start, include, labels))

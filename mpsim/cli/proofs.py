@@ -9,9 +9,10 @@ import mpsim
 from mpsim.circuit.netlist import lower
 from mpsim.cli import options
 from mpsim.cli.console import emit, note, say
+from mpsim.cli.loading import Loading
 from mpsim.errors import MpsimError, counted
 from mpsim.formats.stimuli import parse_values
-from mpsim.formats.traces import as_text, csv_rows
+from mpsim.formats.traces import csv_fields, csv_rows
 
 _MOST_SHOWN = 20  # attractors, and states of each
 
@@ -19,24 +20,21 @@ _MOST_SHOWN = 20  # attractors, and states of each
 def table(
     file: options.File,
     format: Literal["text", "csv", "json"] = "text",
-    top: options.Top = None,
-    set_: options.Set = None,
-    include: options.Include = None,
+    *,
+    loading: Loading,
 ) -> None:
     """Print the truth table of a circuit without loops."""
-    found = mpsim.truth_table(options.circuit(file, set_, top, None, include))
+    found = mpsim.truth_table(loading.circuit(file))
     inputs, outputs = ({name: column.tolist() for name, column in side.items()} for side in found)
     if format == "json":
         emit([json.dumps({"inputs": inputs, "outputs": outputs}), "\n"])
         return
     rows = zip(*inputs.values(), *outputs.values(), strict=True)
     if format == "csv":
-        emit([csv_rows([map(as_text, [*inputs, *outputs])]), csv_rows(rows)])
+        emit([csv_fields([[*inputs, *outputs]]), csv_rows(rows)])
         return
-    widths = [
-        max(len(name), *(len(f"{v:.6g}") for v in set(c)))
-        for name, c in (*inputs.items(), *outputs.items())
-    ]
+    columns = *inputs.items(), *outputs.items()
+    widths = [max(len(name), *(len(f"{v:.6g}") for v in set(c))) for name, c in columns]
     fields = [f"{{:>{width}}}" for width in widths]
     line = " ".join([*fields[: len(inputs)], "|", *fields[len(inputs) :]]) + "\n"
     emit([line.format(*inputs, *outputs)])
@@ -52,18 +50,13 @@ def extract(
     symbols: Annotated[
         bool, typer.Option("--symbols", help="The s_X inputs are one symbol a tick.")
     ] = False,
-    top: options.Top = None,
-    set_: options.Set = None,
-    start: options.Start = None,
-    include: options.Include = None,
-    labels: options.Labels = None,
+    *,
+    loading: Loading,
 ) -> None:
     """Write the smallest machine that behaves as a circuit."""
     if output and output.suffix.lower() != ".mp":
         raise MpsimError(f"a machine is written as .mp, not as `{output.name}`")
-    machine = mpsim.extract(
-        options.circuit(file, set_, top, start, include, labels), lag=lag, symbols=symbols
-    )
+    machine = mpsim.extract(loading.circuit(file), lag=lag, symbols=symbols)
     emit([mpsim.machine_source(machine)], output)
     note(f"{counted(len(machine.states), 'state')}, at lag {lag}")
 
@@ -79,14 +72,11 @@ def attractors(
     ] = None,
     format: Literal["text", "json"] = "text",
     seed: options.Seed = 0,
-    top: options.Top = None,
-    set_: options.Set = None,
-    start: options.Start = None,
-    include: options.Include = None,
-    labels: options.Labels = None,
+    *,
+    loading: Loading,
 ) -> None:
     """List a circuit's fixed points and cycles, with the size of each one's basin."""
-    circuit = options.circuit(file, set_, top, start, include, labels)
+    circuit = loading.circuit(file)
     held = {}
     for name, text in options.assignments("-i", input_).items():
         values = parse_values(lower(circuit), name, text)
@@ -104,13 +94,10 @@ def attractors(
         length = len(attractor.states)
         kind = "fixed point" if length == 1 else f"cycle of {length:,}"
         say(f"{kind}, basin {attractor.basin:,} ({attractor.basin / found.starts:.1%})")
-        say(
-            *(
-                "  " + "".join("-01"[value + 1] for value in state)
-                for state in attractor.states[:_MOST_SHOWN]
-            )
-        )
-        say(*["  ..."] * (length > _MOST_SHOWN))
+        for state in attractor.states[:_MOST_SHOWN]:
+            say("  " + "".join("-01"[value + 1] for value in state))
+        if length > _MOST_SHOWN:
+            say("  ...")
     if len(found.attractors) > _MOST_SHOWN:
         say("... and more; --format json lists them all")
     if found.unfinished:

@@ -10,8 +10,11 @@ import typer
 import mpsim
 from mpsim import api
 from mpsim.circuit import structure
-from mpsim.cli import options, stimulus
+from mpsim.circuit.netlist import Netlist
+from mpsim.cli import options
 from mpsim.cli.console import UNDECIDED, emit, note, width
+from mpsim.cli.driving import Driving
+from mpsim.cli.loading import Loading
 from mpsim.cli.progress import progress
 from mpsim.engines.runs import SETTLED
 from mpsim.engines.simulator import PATIENCE
@@ -19,19 +22,16 @@ from mpsim.engines.trace import Trace, join
 from mpsim.errors import MpsimError, counted, unknown
 from mpsim.formats import traces
 from mpsim.machines.canonical import LAG
+from mpsim.views import PICTURES
 
 Format = Literal["wave", "grid", "raster", "csv", "json", "vcd"]
 
 _EXTENSIONS: dict[str, Format] = {".csv": "csv", ".json": "json", ".txt": "wave", ".vcd": "vcd"}
-_PICTURES = (".svg", ".png", ".pdf")
 _GLANCE = 200  # ticks at each end of a long waveform that nobody asked for in full
 
 
 def run(
     file: options.FileOrRegex = None,
-    input_: stimulus.Input = None,
-    inputs: stimulus.Inputs = None,
-    word: stimulus.Word = None,
     ticks: Annotated[
         int | None,
         typer.Option(metavar="N", help="Run ticks 0 to N - 1. Default: stimulus plus latency."),
@@ -40,8 +40,6 @@ def run(
         str | None,
         typer.Option(metavar="SIGNAL|settled", help="Stop when it fires, or nothing can change."),
     ] = None,
-    init: stimulus.Init = None,
-    stuck: stimulus.Stuck = None,
     watch: Annotated[
         list[str] | None,
         typer.Option(metavar="A,stage*", help="Also record these signals; '*' is all."),
@@ -55,45 +53,32 @@ def run(
     regex: options.Regex = None,
     hold: options.Hold = False,
     engine: options.Engine = "auto",
-    seed: options.Seed = 0,
-    top: options.Top = None,
-    set_: options.Set = None,
-    start: options.Start = None,
-    include: options.Include = None,
-    labels: options.Labels = None,
+    *,
+    driving: Driving,
+    loading: Loading,
 ) -> None:
     """Simulate a circuit or a machine, and print a waveform or write a trace."""
-    is_picture = output is not None and output.suffix.lower() in _PICTURES
-    if format not in (
-        (None, "wave", "raster") if is_picture else (None, *_EXTENSIONS.values(), "grid")
-    ):
-        raise MpsimError(
-            "a raster needs -o with .svg, .png or .pdf, and those take only `wave` and `raster`"
-        )
+    is_picture = output is not None and output.suffix.lower() in PICTURES
+    if format == "raster" and not is_picture:
+        raise MpsimError("a raster needs -o with .svg, .png or .pdf")
+    if is_picture and format not in (None, "wave", "raster"):
+        raise MpsimError(f"a picture is a `wave` or a `raster`, not `{format}`")
     if output is not None and not is_picture:
         format = format or _format_of(output)
-    design = options.design(file, set_, top, start, include, labels, regex)
-    circuit = (
-        mpsim.canonical_net(api.as_machine(design), hold=True) if hold else api.as_circuit(design)
-    )
-    simulator = stimulus.simulator(circuit, engine, seed, init, stuck)
-    netlist = simulator.netlist
-    given = stimulus.read(netlist, input_, inputs, word)
+    design = loading.design(file, regex)
+    if hold:
+        design = mpsim.canonical_net(api.as_machine(design), hold=True)
+    circuit = api.as_circuit(design)
+    simulator, given = driving.applied_to(circuit, engine)
     if ticks is None and until is None:
-        lengths = [len(values) for values in given.values() if isinstance(values, Sized)]
-        if not lengths:
-            raise MpsimError("nothing says when this run ends", hint="give --ticks or --until")
-        # A machine's answers come `lag` ticks late even if they do not depend on its inputs.
-        lag = LAG if circuit.meta.get("lag") == LAG else 0
-        ticks = max(lengths) + max(structure.latency(netlist), lag)
+        ticks = _default_ticks(circuit, simulator.netlist, given)
 
-    watched = [*circuit.inputs, *stimulus.watched(netlist, watch)]
+    watched = [*circuit.inputs, *_watched(simulator.netlist, watch)]
     last: deque[Trace] = deque(maxlen=1)
     with progress("ticks") as report:
         total = PATIENCE if ticks is None else ticks
-        pieces = _followed(
-            simulator.stream(given, ticks, watched, until), last, lambda done: report(done, total)
-        )
+        stream = simulator.stream(given, ticks, watched, until)
+        pieces = _followed(stream, last, lambda done: report(done, total))
         if output is not None and is_picture:
             mpsim.plot(join(pieces), output, format and ("wave" if format == "wave" else "raster"))
         else:
@@ -104,9 +89,26 @@ def run(
         raise typer.Exit(UNDECIDED)
 
 
+def _default_ticks(circuit: mpsim.Circuit, netlist: Netlist, given: dict[str, object]) -> int:
+    lengths = [len(values) for values in given.values() if isinstance(values, Sized)]
+    if not lengths:
+        raise MpsimError("nothing says when this run ends", hint="give --ticks or --until")
+    # A machine's answers come `lag` ticks late even if they do not depend on its inputs.
+    lag = LAG if circuit.meta.get("lag") == LAG else 0
+    return max(lengths) + max(structure.latency(netlist), lag)
+
+
+def _watched(netlist: Netlist, given: list[str] | None) -> list[str]:
+    names: list[str] = []
+    for text in given or ():
+        is_one = netlist.directory.get(text) is not None
+        names += [text] if is_one else filter(None, map(str.strip, text.split(",")))
+    return names
+
+
 def _format_of(output: Path) -> Format:
     if output.suffix.lower() not in _EXTENSIONS:
-        raise unknown("trace format", output.suffix, [*_EXTENSIONS, *_PICTURES])
+        raise unknown("trace format", output.suffix, [*_EXTENSIONS, *PICTURES])
     return _EXTENSIONS[output.suffix.lower()]
 
 

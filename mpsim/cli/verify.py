@@ -1,195 +1,189 @@
 """The verify command."""
 
 import json
-import shlex
-from collections.abc import Iterator
+from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 import mpsim
 from mpsim import api
-from mpsim.cli import options
-from mpsim.cli.console import BAD_INPUT, FAILED, UNDECIDED, emit, report, say, width
+from mpsim.cli import options, verdicts
+from mpsim.cli.console import BAD_INPUT, FAILED, UNDECIDED, emit, note, note_left_out, report, say
+from mpsim.cli.loading import Loading, note_textbook_signs
 from mpsim.engines.words import flat_inputs, symbol_inputs
-from mpsim.errors import MpsimError, Place, located, unknown
-from mpsim.files import is_folder
+from mpsim.errors import MpsimError, Place, counted, located, unknown
+from mpsim.files import Found, files_in
 from mpsim.formats.machine_files import EXTENSIONS
+from mpsim.formats.traces import csv_fields
 from mpsim.proofs.portfolio import METHODS
-from mpsim.testing import source_files
 
-_MOST_TICKS_SHOWN = 80
+Design = mpsim.Circuit | mpsim.Machine
+
+_CODES = {"proved": 0, "refuted": FAILED, "error": BAD_INPUT, "undecided": UNDECIDED}
+
+_Paths = Annotated[
+    list[Path],
+    typer.Argument(metavar="CIRCUIT... SPEC", help="Files or folders, then the specification."),
+]
+_From = Annotated[
+    str | None, typer.Option("--from", metavar="T|latency", help="Ignore CIRCUIT's earlier ticks.")
+]
+_Map = Annotated[
+    list[str] | None,
+    typer.Option("--map", metavar="out=r,in=s", help="CIRCUIT's port = SPEC's port."),
+]
+_SpecSet = Annotated[
+    list[str] | None, typer.Option(metavar="NAME=VALUE", help="Set a parameter of SPEC alone.")
+]
+
+
+@dataclass(frozen=True)
+class Proving:
+    regex: Annotated[str | None, typer.Option(metavar="TEXT", help="In place of SPEC.")] = None
+    lag: Annotated[int | None, typer.Option(metavar="N", help="Default: one that proves.")] = None
+    max_lag: Annotated[int | None, typer.Option(metavar="N", help="Default: latency + 16.")] = None
+    from_: _From = None
+    partial: Annotated[bool, typer.Option("--partial", help="Compare nothing after a gap.")] = False
+    hold: Annotated[bool, typer.Option("--hold", help="Allow ticks without a symbol.")] = False
+    map_: _Map = None
+    timeout: Annotated[float, typer.Option(metavar="S", help="Seconds for each proof.")] = 60
+    method: Annotated[str, typer.Option(metavar="NAME", help=", ".join(METHODS) + ".")] = "auto"
+    spec_top: Annotated[str | None, typer.Option(metavar="NAME", help="SPEC's definition.")] = None
+    spec_set: _SpecSet = None
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        start = self.from_
+        if start not in (None, "latency") and not (start or "").isdecimal():
+            raise MpsimError(f"--from takes a tick or `latency`, not `{start}`")
+        same = ("lag", "max_lag", "partial", "hold", "timeout", "method")
+        from_tick = int(start) if start and start.isdecimal() else start
+        return {key: getattr(self, key) for key in same} | {"from_tick": from_tick}
 
 
 def verify(
-    paths: Annotated[
-        list[Path],
-        typer.Argument(
-            metavar="CIRCUIT... SPEC", help="Files or folders, then a machine or a circuit."
-        ),
-    ],
-    regex: Annotated[str | None, typer.Option(metavar="TEXT", help="In place of SPEC.")] = None,
-    lag: Annotated[
-        int | None, typer.Option(metavar="N", help="Default: the one that proves.")
-    ] = None,
-    max_lag: Annotated[
-        int | None, typer.Option(metavar="N", help="Default: the latency + 16.")
-    ] = None,
-    from_: Annotated[
-        str | None,
-        typer.Option("--from", metavar="T|latency", help="Ignore CIRCUIT's earlier ticks."),
-    ] = None,
-    partial: Annotated[
-        bool, typer.Option("--partial", help="Compare nothing after a gap.")
-    ] = False,
-    hold: Annotated[bool, typer.Option("--hold", help="Allow ticks without a symbol.")] = False,
-    map_: Annotated[
-        list[str] | None,
-        typer.Option("--map", metavar="out=r,in=s", help="CIRCUIT's port = SPEC's port."),
-    ] = None,
-    timeout: Annotated[float, typer.Option(metavar="S", help="Seconds for each circuit.")] = 60,
-    method: Annotated[
-        str, typer.Option(metavar="NAME", help=f"One of: {', '.join(METHODS)}.")
-    ] = "auto",
-    format: Literal["text", "json"] = "text",
-    top: options.Top = None,
-    set_: options.Set = None,
-    spec_top: Annotated[str | None, typer.Option(metavar="NAME", help="SPEC's definition.")] = None,
-    spec_set: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Set a parameter of SPEC alone.")
-    ] = None,
-    start: options.Start = None,
-    include: options.Include = None,
-    labels: options.Labels = None,
+    paths: _Paths,
+    format: Literal["text", "csv", "json"] = "text",
+    *,
+    proving: Proving,
+    loading: Loading,
 ) -> None:
     """Prove that circuits behave as a specification on every input, or refute it."""
-    given, spec_file = (paths, None) if regex is not None else (paths[:-1], paths[-1])
-    files = source_files(given, (".mp", ".json", *EXTENSIONS))
-    files = [
-        file
-        for file in files
-        if file in given or not spec_file or file.resolve() != spec_file.resolve()
-    ]
-    if not files:
-        raise MpsimError(
-            "there is no circuit to verify", hint="give CIRCUIT, and then SPEC or --regex"
-        )
-    if from_ not in (None, "latency") and not (from_ or "").isdecimal():
-        raise MpsimError(f"--from takes a tick or `latency`, not `{from_}`")
-    shared, mapping = options.params(set_), options.assignments("--map", map_)
-
-    def read(
-        file: Path, top: str | None, own: dict[str, object]
-    ) -> tuple[mpsim.Circuit | mpsim.Machine, dict[str, object]]:
-        known = api.parameters(file, top, include or (), labels)
-        params = {name: value for name, value in shared.items() if name in known} | own
-        design = api.read(file, params, top=top, include=include or (), labels=labels)
-        has_start = isinstance(design, mpsim.Machine) and (
-            start in design.states or not design.starts
-        )
-        return api.started(design, start if has_start else None), params
-
-    spec, spec_params = (
-        read(spec_file, spec_top, options.params(spec_set)) if spec_file else (None, {})
-    )
-
-    def judge(file: Path) -> tuple[mpsim.Verdict, list[str]]:
-        design, params = read(file, top, {})
-        for name in sorted(shared.keys() - params.keys() - spec_params.keys()):
-            raise unknown("parameter on either side", name, ())
-        starts_here = [
-            isinstance(side, mpsim.Machine) and start in side.states for side in (design, spec)
-        ]
-        if start is not None and not any(starts_here):
-            raise unknown("state on either side", start, ())
-        verdict = mpsim.verify(
-            design,
-            spec or mpsim.regex_machine(regex or "", _alphabet(design, mapping)),
-            lag=lag,
-            max_lag=max_lag,
-            from_tick="latency" if from_ == "latency" else None if from_ is None else int(from_),
-            partial=partial,
-            hold=hold,
-            mapping=mapping,
-            timeout=timeout,
-            method=method,
-        )
-        flags = [("--top", top), ("--start", starts_here[0] and start), ("--labels", labels)]
-        words = [str(word) for pair in flags if pair[1] for word in pair]
-        words += [f"--set={name}={value}" for name, value in params.items()]
-        words += [f"--include={folder}" for folder in include or ()]
-        words += ["--hold"] * (hold and isinstance(design, mpsim.Machine))
-        return verdict, ["mpsim", "run", str(file), *words]
-
-    are_several, code = len(files) > 1 or is_folder(given[0]), 0
+    given, spec = (paths, None) if proving.regex is not None else (paths[:-1], paths[-1])
+    files = _candidates(given, spec)
+    are_several = len(files) > 1 or files[0].folder is not None
+    judge, results = _Judge(spec, proving, loading, are_several), Counter[str]()
+    if format == "csv":
+        emit([csv_fields([verdicts.COLUMNS])])
     for file in files:
-        named = {"file": str(file)} if are_several else {}
+        named = {"file": str(file.path)} if are_several else {}
         try:
-            with located(Place(str(file))):
-                verdict, command = judge(file)
+            with located(Place(str(file.path))):
+                judged = judge.judge(file.checked())
         except MpsimError as error:
             report(error)
-            code = max(code, BAD_INPUT)
-            if are_several:
-                found = named | {"result": "error", "message": str(error)}
-                say(json.dumps(found) if format == "json" else f"{file}: error: {error.message}")
+            results["error"] += 1
+            if format == "csv":
+                emit([csv_fields([verdicts.error_row(file.path, error)])])
+            elif are_several and format == "json":
+                say(json.dumps(named | {"result": "error", "message": str(error)}))
+            elif are_several:
+                say(f"{file.path}: error: {error.message}")
             continue
-        code = max(code, {mpsim.Refuted: FAILED, mpsim.Undecided: UNDECIDED}.get(type(verdict), 0))
-        if format == "json":
-            emit([json.dumps(named | verdict.as_json()), "\n"])
+        results[judged.verdict.result] += 1
+        if format == "csv":
+            emit([csv_fields([verdicts.row(judged)])])
+        elif format == "json":
+            emit([json.dumps(named | judged.verdict.as_json()), "\n"])
         else:
-            say(*_lines(file, verdict, command))
-    raise typer.Exit(code)
+            say(*verdicts.lines(judged))
+    if are_several:
+        counts = ", ".join(f"{results[result]} {result}" for result in _CODES if results[result])
+        note(f"{counted(len(files), 'file')}: {counts}")
+    raise typer.Exit(max(_CODES[result] for result in results))
 
 
-def _alphabet(design: mpsim.Circuit | mpsim.Machine, mapping: dict[str, str]) -> list[str]:
+def _candidates(given: list[Path], spec: Path | None) -> list[Found]:
+    files, others = files_in(given, (".mp", ".json", *EXTENSIONS))
+    note_left_out(others)
+    if spec:  # it may lie among the circuits
+        files = [f for f in files if f.folder is None or f.path.absolute() != spec.absolute()]
+    if not files:
+        hint = "give CIRCUIT, and then SPEC or --regex"
+        raise MpsimError("there is no circuit to verify", hint=hint)
+    return files
+
+
+class _Judge:
+    """Holds the specification. `--set` and `--start` go to each side that can use them."""
+
+    def __init__(self, spec: Path | None, proving: Proving, loading: Loading, many: bool) -> None:
+        self.proving, self.loading, self.are_several = proving, loading, many
+        self.keywords, self.shared = proving.keywords, loading.params
+        self.mapping = options.assignments("--map", proving.map_)
+        self.spec: Design | None = None
+        self.spec_params: dict[str, object] = {}
+        if spec:
+            own: dict[str, object] = dict(options.assignments("--set", proving.spec_set))
+            self.spec, self.spec_params = self._read(spec, proving.spec_top, own)
+        note_textbook_signs(proving.regex or "")
+
+    def _read(
+        self, file: Path, top: str | None, own: dict[str, object]
+    ) -> tuple[Design, dict[str, object]]:
+        include, labels, start = self.loading.include or (), self.loading.labels, self.loading.start
+        known = api.parameters(file, top, include, labels) if self.shared else ()
+        params = {name: value for name, value in self.shared.items() if name in known} | own
+        design = api.read(file, params, top=top, include=include, labels=labels)
+        has_no_start = isinstance(design, mpsim.Machine) and not design.starts
+        return api.started(
+            design, start if has_no_start or self._has_start(design) else None
+        ), params
+
+    def _has_start(self, design: Design | None) -> bool:
+        return isinstance(design, mpsim.Machine) and self.loading.start in design.states
+
+    def judge(self, file: Path) -> verdicts.Judged:
+        design, params = self._read(file, self.loading.top, {})
+        if unused := self.shared.keys() - params.keys() - self.spec_params.keys():
+            raise unknown("parameter on either side", min(unused), ())
+        start = self.loading.start
+        if start is not None and not (self._has_start(design) or self._has_start(self.spec)):
+            raise unknown("state on either side", start, ())
+        circuit = api.as_circuit(design)
+        mapping = self._mapping_for(circuit)
+        spec = self.spec or mpsim.regex_machine(
+            self.proving.regex or "", _alphabet(circuit, mapping)
+        )
+        with located(None, f"`{design.name}`"):
+            verdict = mpsim.verify(design, spec, mapping=mapping, **self.keywords)
+        return verdicts.Judged(file, circuit, verdict, self._run_flags(design, params))
+
+    def _mapping_for(self, circuit: mpsim.Circuit) -> dict[str, str]:
+        """Among several circuits, each takes the pairs whose port it has."""
+        ports = {*circuit.inputs, *flat_inputs(circuit.directory), *circuit.outputs}
+        ports |= set(circuit.directory.outputs.names)
+        return {a: b for a, b in self.mapping.items() if a in ports or not self.are_several}
+
+    def _run_flags(self, design: Design, params: dict[str, object]) -> list[str]:
+        """With these, `run` builds the same circuit."""
+        loading = self.loading
+        start = loading.start if self._has_start(design) else None
+        settings = {"--top": loading.top, "--start": start, "--labels": loading.labels}
+        flags = [word for flag, value in settings.items() if value for word in (flag, value)]
+        flags += [f"--set={name}={value}" for name, value in params.items()]
+        flags += [f"--include={folder}" for folder in loading.include or ()]
+        is_held = self.proving.hold and isinstance(design, mpsim.Machine)
+        return [*flags, "--hold"] if is_held else flags
+
+
+def _alphabet(circuit: mpsim.Circuit, mapping: dict[str, str]) -> list[str]:
     """The symbols of a circuit, which a regular expression need not name to reject."""
-    directory = api.as_circuit(design).directory
+    directory = circuit.directory
     if symbols := symbol_inputs(directory):
         return [symbol for symbol, name in symbols.items() if name not in mapping]
-    return (
-        ["0", "1"]
-        if len(flat_inputs(directory)) == 1 and not mapping.keys() & directory.inputs
-        else []
-    )
-
-
-def _lines(file: Path, verdict: mpsim.Verdict, command: list[str]) -> Iterator[str]:
-    yield f"{file}: {verdict.summary()}" + f" ({verdict.method})" * isinstance(
-        verdict, mpsim.Proved
-    )
-    if isinstance(verdict, mpsim.Refuted):
-        yield from (f"  {line}".rstrip() for line in _refutation(verdict, command))
-
-
-def _refutation(verdict: mpsim.Refuted, command: list[str]) -> Iterator[str]:
-    from mpsim.views.terminal import waveform
-
-    found = f"`{verdict.output}` is {verdict.got} at tick {verdict.tick}"
-    yield f"{found}, and should be {verdict.expected}"
-    if verdict.after_gap:
-        yield "that is after a gap in the machine, where only --partial lets the circuit fire"
-    if verdict.remedy:
-        yield "it differs only at start-up: --from {} --lag {} proves it".format(*verdict.remedy)
-    bits = {
-        name: "".join(map(str, values)) for name, values in verdict.inputs.items() if any(values)
-    }
-    first = max(
-        verdict.tick + 1 - _MOST_TICKS_SHOWN, verdict.lag if verdict.lag <= verdict.tick else 0, 0
-    )
-    if verdict.tick >= 0:
-        expected, got = (
-            ("" if -1 not in (*verdict.expected_so_far, *verdict.got_so_far) else " ").join(
-                "-" if v is None else str(v) for v in values[first:]
-            )
-            for values in (verdict.expected_so_far, verdict.got_so_far)
-        )
-        yield f"from tick {first}: expected {expected}, got {got}"
-        yield ""
-        yield from waveform(
-            verdict.trace().between(verdict.tick - _MOST_TICKS_SHOWN, 2**62), width() - 2
-        ).splitlines()
-        yield ""
-    flags = [word for name, text in bits.items() for word in ("-i", f"{name}={text}")]
-    yield shlex.join([*command, *flags, "--ticks", str(verdict.trace().ticks)])
+    is_lone_wire = len(flat_inputs(directory)) == 1 and not mapping.keys() & directory.inputs
+    return ["0", "1"] if is_lone_wire else []

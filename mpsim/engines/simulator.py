@@ -58,9 +58,6 @@ class Simulator:
     ) -> None:
         if isinstance(circuit, Machine):
             circuit = canonical_net(circuit)
-        if not isinstance(circuit, Circuit | Netlist):
-            hint = "mpsim.load reads one from a file"
-            raise MpsimError(f"{circuit!r} is not a circuit", hint=hint)
         self.netlist = circuit if isinstance(circuit, Netlist) else lower(circuit)
         self.seed = checked_count(seed, "a seed")
         self.stuck, held = self.netlist.assign(stuck or {})

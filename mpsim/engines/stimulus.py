@@ -124,6 +124,8 @@ def _feed(netlist: Netlist, signals: Array, values: object, batch: bool) -> _Fee
         return _Feed(signals.ravel(), values)
     are_bits = bool(netlist.is_bit[signals].all())
     if isinstance(values, str):
+        if signals.size > 1:
+            raise MpsimError("text is a bit a tick, and this is an array", hint="give a list")
         values = parse_bits(values)
     table = rows_of(values, signals.shape, are_bits, leading=1 + batch)
     netlist.check_values(signals.ravel(), table)

@@ -1,7 +1,7 @@
 """What a run recorded."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -72,13 +72,16 @@ class Trace(Mapping[str, Array]):
         self.stopped = stopped
 
     @staticmethod
-    def of(rows: Mapping[str, Sequence[int]]) -> "Trace":
-        """Bits and signs that no run recorded. A short row goes on with 0."""
-        names, table = Names(), np.zeros((max(1, *map(len, rows.values())), len(rows)), np.int8)
+    def of(rows: Mapping[str, Array]) -> "Trace":
+        """Bits and signs that no run recorded, with a row a tick. Short ones go on with 0."""
+        names = Names()
         for name, values in rows.items():
-            table[: len(values), names.add(name)] = values
+            names.add(name, values.shape[1:])
+        table = np.zeros((max(1, *map(len, rows.values())), names.count), np.int8)
+        for name, values in rows.items():
+            table[: len(values), names.numbers(name)] = values
         is_bit = np.asarray((table >= 0).all(axis=0))
-        return Trace(Columns(names, np.arange(len(rows)), is_bit, np.zeros_like(is_bit)), table)
+        return Trace(Columns(names, np.arange(names.count), is_bit, np.zeros_like(is_bit)), table)
 
     @property
     def ticks(self) -> int:

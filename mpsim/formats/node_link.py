@@ -9,7 +9,7 @@ from typing import Any
 from mpsim import limits
 from mpsim.circuit import edges, exact
 from mpsim.circuit.cells import NUMERIC_SETTINGS
-from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.graphs import assemble, meta_value
 from mpsim.errors import MpsimError, Place, located
 
@@ -19,6 +19,7 @@ _NODE_KEYS = ("kind", "real", *NUMERIC_SETTINGS, "order", "array")
 
 def to_json(circuit: Circuit, meta: Mapping[str, Any] | None = None) -> str:
     """A line for each node and each edge. `meta` stands in for the circuit's own."""
+    check_circuit(circuit)
     limits.FLAT_GRAPH.check(circuit.directory.signals.count + circuit.fiber_count)
     values = {key: meta_value(value) for key, value in (meta or circuit.meta).items()}
     header = {"format": FORMAT, "name": circuit.name, "outputs": circuit.outputs, "meta": values}

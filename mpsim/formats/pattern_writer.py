@@ -7,7 +7,7 @@ from mpsim.errors import unknown
 from mpsim.files import PathLike, accessing, is_folder, write_bytes, write_together
 from mpsim.formats.patterns import Patterns
 from mpsim.formats.text_art import text_art
-from mpsim.formats.traces import as_text, csv_rows
+from mpsim.formats.traces import csv_fields
 
 
 def write_patterns(patterns: Patterns, path: PathLike) -> None:
@@ -21,8 +21,8 @@ def write_patterns(patterns: Patterns, path: PathLike) -> None:
     elif suffix == ".csv":
         titles = patterns.titles or [f"x[{k}]" for k in range(patterns.values.shape[1])]
         signs = (2 * (patterns.values > 0) - 1).tolist()
-        rows = ([as_text(label), *row] for label, row in zip(labels, signs, strict=True))
-        write_bytes(path, csv_rows([["label", *map(as_text, titles)], *rows]).encode())
+        rows = ([label, *row] for label, row in zip(labels, signs, strict=True))
+        write_bytes(path, csv_fields([["label", *titles], *rows]).encode())
     elif suffix == "" or (suffix == ".png" and len(patterns) == 1):
         from mpsim.formats.images import png_bytes
 

@@ -15,7 +15,7 @@ from mpsim.circuit.cells import sized
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import Shape
 from mpsim.errors import MpsimError, Place, located
-from mpsim.files import PathLike, files_in, is_folder, read_text
+from mpsim.files import PathLike, files_below, is_folder, read_text
 from mpsim.formats import idx
 from mpsim.formats.matrices import TABLES, read_npy
 from mpsim.formats.tables import WORKBOOKS, read_table
@@ -105,7 +105,7 @@ def _is_art(text: str) -> bool:
 
 def _from_folder(folder: Path, first: int | None, threshold: float | None) -> Patterns:
     """A folder inside gives its name to the patterns in it."""
-    files = [file for file, _ in files_in([folder])]
+    files = files_below(folder)
     images = [file for file in files if _IMAGES.fullmatch(file.suffix)]
     usable = images or [file for file in files if file.suffix.lower() == ".txt"]
     chosen = [file for file in usable if file.parent == folder] or usable

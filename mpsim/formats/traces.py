@@ -22,7 +22,7 @@ def csv_pieces(pieces: Iterable[Trace]) -> Iterator[str]:
     for number, trace in enumerate(pieces):
         if number == 0:
             names = trace.columns.names.flat()
-            yield csv_rows([[fresh("tick", set(names)), *map(as_text, names)]])
+            yield csv_fields([[fresh("tick", set(names)), *names]])
         ticks = np.arange(trace.first, trace.first + trace.ticks)
         if trace.columns.is_graded.any():
             columns = (column.tolist() for column in trace.flat().values())
@@ -31,9 +31,14 @@ def csv_pieces(pieces: Iterable[Trace]) -> Iterator[str]:
             yield _small_numbers(ticks, trace.table)
 
 
-def as_text(name: str) -> str:
-    """A spreadsheet runs a field that begins like a formula, even in quotes."""
-    return f"'{name}" if name.lstrip()[:1] in ("=", "+", "-", "@") else name
+def csv_fields(rows: Iterable[Iterable[object]]) -> str:
+    """For rows with text: a spreadsheet runs a field that begins like a formula, even in quotes."""
+
+    def as_text(field: object) -> object:
+        is_formula = isinstance(field, str) and field.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{field}" if is_formula else field
+
+    return csv_rows(map(as_text, row) for row in rows)
 
 
 def csv_rows(rows: Iterable[Iterable[object]]) -> str:

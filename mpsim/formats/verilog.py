@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from mpsim import limits
 from mpsim.circuit.cells import Kind
-from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.discrete import NEWEST, WholeCell, check_discrete, whole_cells
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import fresh
@@ -40,6 +40,7 @@ _TERMS_A_LINE = 4
 
 
 def to_verilog(circuit: Circuit) -> str:
+    check_circuit(circuit)
     limits.FLAT_GRAPH.check(circuit.directory.signals.count + circuit.fiber_count)
     return "\n".join(_Module(circuit).lines()) + "\n"
 

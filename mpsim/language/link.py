@@ -28,6 +28,7 @@ def link(top: Module, origins: list[Origin]) -> Circuit:
     circuit = Circuit(top.name)
     circuit.meta, circuit.origins = top.meta, origins
     instances = list(_instances(top, 0, ()))
+    circuit.parts = {instance.path: instance.module.name for instance in instances[1:]}
     copies = defaultdict(list)
     for instance in instances:
         copies[instance.module].append(instance.first)
@@ -92,10 +93,9 @@ def _add_nodes(
         if path and node["kind"] == "input":
             wants_bit[slots] = "real" not in node
         elif size:
+            placed = node | {"part": path} if path else node
             with located(node.get("place")):
-                start = circuit.add_node(
-                    ".".join([*path, name]), node | {"part": path} if path else node
-                )
+                start = circuit.add_node(".".join([*path, name]), placed)
             signal[slots] = np.arange(start, start + size)
             is_bit[slots] = node["kind"] in ("input", "step") and "real" not in node
 

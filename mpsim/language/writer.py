@@ -10,7 +10,7 @@ import numpy as np
 
 from mpsim.circuit import exact, fibers
 from mpsim.circuit.cells import Node, defaults
-from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import NO_ORIGIN, Fibers
 from mpsim.circuit.graphs import from_graph, meta_value
@@ -23,6 +23,7 @@ _MOST_INLINE = 400  # numbers in one list; more go to a file beside the source, 
 
 def to_source(circuit: Circuit, beside: SideFiles | None = None) -> str:
     """Without `beside`, every number is in the text."""
+    check_circuit(circuit)
     meta = beside.meta_of(circuit) if beside else circuit.meta
     if any("array" in node for _, node in circuit.nodes()):
         circuit = from_graph(circuit.graph)

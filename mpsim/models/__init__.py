@@ -1,5 +1,6 @@
 """Memories and learners: data in, an ordinary circuit out, which the simulator then runs."""
 
+from mpsim.formats.pattern_writer import write_patterns
 from mpsim.formats.patterns import Patterns, read_patterns
 from mpsim.formats.samples import Samples, read_samples
 from mpsim.models.assessment import Assessment, assess
@@ -45,4 +46,5 @@ __all__ = [
     "regions",
     "split",
     "with_noise",
+    "write_patterns",
 ]

@@ -6,7 +6,7 @@ import numpy as np
 
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
-from mpsim.errors import counted
+from mpsim.errors import counted, percent
 from mpsim.models.probing import Memory
 from mpsim.models.training import Progress, quiet
 
@@ -36,7 +36,7 @@ class Assessment:
             among += f" sampled from {self.patterns:,}"
         return (
             f"holds {self.held:,} of {among}: {self.stable:,} stable, and {self.repaired:,} of "
-            f"{self.flips:,} single flips repaired ({self.repaired / self.flips:.0%})"
+            f"{self.flips:,} single flips repaired ({percent(self.repaired, self.flips)})"
         )
 
 

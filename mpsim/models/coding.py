@@ -65,9 +65,7 @@ class Targets:
     @staticmethod
     def of(samples: Samples, classes: bool | None, most_guessed: int = 2) -> "Targets":
         """Unless told, text is classes, and so are a few whole numbers that recur."""
-        given = samples.targets
-        if given is None:
-            raise MpsimError("these samples have no targets", samples.place)
+        given = _targets(samples)
         is_text = given.dtype.kind == "U"
         labels, index = np.unique(given[:, 0], return_inverse=True)
         if classes is None:
@@ -89,16 +87,28 @@ class Targets:
         return Targets(hot[:, 1:] if len(labels) == 2 else hot, names)
 
 
+def _targets(samples: Samples) -> Array:
+    if not isinstance(samples, Samples):
+        hint = "`Samples.of`, `Samples.of_pictures` and `read_samples` make them"
+        raise MpsimError(f"expected samples, found a `{type(samples).__name__}`", hint=hint)
+    if samples.targets is None:
+        raise MpsimError("these samples have no targets", samples.place)
+    return samples.targets
+
+
 def split(samples: Samples, share: float, seed: int = 0) -> tuple[Samples, Samples]:
     """Samples to train on, and a share that is kept out: of each class, or across the range."""
     if not 0 < share < 1:
         raise MpsimError(f"the holdout is a share between 0 and 1, not {share}")
-    assert samples.targets is not None
+    targets = _targets(samples)[:, 0]
     order = np.random.default_rng(seed).permutation(len(samples))
-    order = order[np.argsort(samples.targets[order, 0], kind="stable")]
+    order = order[np.argsort(targets[order], kind="stable")]
     # Evenly spaced picks along the sorted targets give each class its share, to within one.
     picked = np.diff(np.floor(np.arange(len(order) + 1) * share + 0.5)) > 0
+    if targets.dtype.kind == "U":  # a class that is never shown cannot be learnt
+        _, which, counts = np.unique(targets[order], return_inverse=True, return_counts=True)
+        picked &= counts[which] > 1
     if picked.all() or not picked.any():
         message = f"a holdout of {share} leaves one side of {len(order)} rows empty"
-        raise MpsimError(message, samples.place)
+        raise MpsimError(message, samples.place, "a class needs a sample for each side")
     return samples.take(np.sort(order[~picked])), samples.take(np.sort(order[picked]))

@@ -66,6 +66,7 @@ def lms(
         descent.curve,
         descent.failure(rate, "the rule no longer improves on it"),
         done * len(x),
+        descent.diverged,
     )
 
 

@@ -24,6 +24,7 @@ def layered_net(
         "targets": samples.target_names,
         "target_columns": samples.target_columns,
         "ignored_columns": samples.ignored_columns,
+        "shape": samples.shape,
     }
     circuit.meta = {"model": model, "depth": len(layers)}
     circuit.meta |= {key: list(value) for key, value in described.items() if value}

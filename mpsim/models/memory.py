@@ -7,7 +7,7 @@ import numpy as np
 
 from mpsim import limits
 from mpsim.circuit import exact
-from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import picture_shape
 from mpsim.errors import MpsimError, located
@@ -22,7 +22,8 @@ _RIDGE = 10
 def check_size(patterns: Patterns) -> None:
     """For a net in which every cell feeds every other."""
     size = patterns.values.shape[1]
-    limits.FIBERS.check(size * (size - 1), patterns.place)
+    hint = f"each of a pattern's {size:,} cells feeds all others; shrink them, or use `hamming`"
+    limits.FIBERS.check(size * (size - 1), patterns.place, hint)
 
 
 def hebb(patterns: Patterns) -> Array:
@@ -59,6 +60,8 @@ def new_memory(model: str, patterns: Patterns) -> Circuit:
     circuit.meta = {"model": model, "shape": list(patterns.shape)}
     if patterns.labels:
         circuit.meta["labels"] = list(patterns.labels)
+    if patterns.titles:
+        circuit.meta["titles"] = list(patterns.titles)
     if patterns.values.size <= _MOST_IN_META:
         circuit.meta["patterns"] = patterns.values.tolist()
     else:
@@ -85,11 +88,14 @@ def stored_patterns(circuit: Circuit, size: int) -> Patterns:
     labels, shape = circuit.meta.get("labels"), circuit.meta.get("shape")
     has_labels = isinstance(labels, list) and len(labels) == len(values)
     names = list(map(str, labels or ())) if has_labels else None
-    return Patterns(values, picture_shape(shape, size), names)
+    titles = circuit.meta.get("titles")
+    titles = list(map(str, titles)) if isinstance(titles, list) and len(titles) == size else []
+    return Patterns(values, picture_shape(shape, size), names, titles=titles)
 
 
 def coupling(circuit: Circuit, source: str = "x", target: str = "x") -> Array:
     """The weights from one array to another, with a row for each target."""
+    check_circuit(circuit)
     fibers = circuit.fibers()
     columns, rows = np.full((2, circuit.directory.signals.count), -1)
     sources, targets = (circuit.directory.find(name).ravel() for name in (source, target))

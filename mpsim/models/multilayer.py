@@ -28,7 +28,7 @@ _WORK = 10**10  # weight updates that the default number of epochs may take
 
 def mlp(
     samples: Samples,
-    hidden: Sequence[int] = (16,),
+    hidden: Sequence[int] | None = None,
     *,
     activation: str = "bipolar",
     output: str = "linear",
@@ -47,14 +47,14 @@ def mlp(
     """Trains until the mean squared error reaches `goal`, or no longer falls.
 
     Args:
-        hidden: the size of each hidden layer.
+        hidden: the size of each hidden layer; by default one of 16, or of 2 for each output.
         activation, output: the kind of the hidden and of the output cells.
         window: pick samples at random, and compare `goal` with the last this many errors.
         clip: an output beyond its class's target of +1 or -1 has no error.
         hidden_gain: multiplies the hidden deltas; 1 is the true gradient.
         raw: leave inputs and targets unscaled.
     """
-    smallest = min(hidden, default=1)
+    smallest = min(hidden or [1])
     check_positive(rate=rate, epochs=epochs, goal=goal, window=window, hidden=smallest)
     for kind in (activation, output):
         if kind not in ACTIVATIONS:
@@ -70,6 +70,7 @@ def mlp(
     scaling = Scaling.none(samples.inputs) if raw else Scaling.standard(samples.inputs)
     x = scaling.apply(samples.inputs)
     d, centre, unit = _scaled_targets(targets, output, raw)
+    hidden = [max(16, 2 * d.shape[1])] if hidden is None else hidden
     sizes = [x.shape[1], *hidden, d.shape[1]]
     kinds = [activation] * len(hidden) + [output]
     limits.FIBERS.check(sum(a * b for a, b in pairwise(sizes)))
@@ -98,6 +99,7 @@ def mlp(
         descent.curve,
         descent.failure(rule.rate, "it sits in a local minimum; try another seed or more cells"),
         trainer.steps,
+        descent.diverged,
     )
 
 
@@ -187,7 +189,11 @@ class _Trainer:
             self._show(self.rng.permuted(rows, axis=1).ravel())
             descent.note(self._error(), self.net.weights)
             progress(done + len(rows), epochs)
-            if descent.is_stalled and halvings:
+            if descent.diverged and halvings:  # the rate was not the user's, so it is ours to mend
+                self.net.weights[:], self.net.velocity[:] = descent.best_parameters, 0
+                self.rule = self.rule._replace(rate=self.rule.rate / 4)
+                descent.diverged = False
+            elif descent.is_stalled and halvings:
                 self.rule = self.rule._replace(rate=self.rule.rate / 2)
                 halvings -= 1
                 descent.wait_again()

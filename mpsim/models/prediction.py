@@ -1,19 +1,21 @@
 """Runs a feed-forward net on samples in the simulator, and answers in the data's own terms."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from mpsim.circuit import exact
-from mpsim.circuit.cells import Kind
-from mpsim.circuit.circuit import Circuit
+from mpsim import limits
+from mpsim.circuit.cells import Kind, sized
+from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.structure import latency
-from mpsim.engines.simulator import Simulator
+from mpsim.engines.simulator import Simulator, checked_count
 from mpsim.errors import MpsimError, counted, listing
 from mpsim.files import PathLike
+from mpsim.formats.patterns import Patterns, holds_pictures, read_patterns
 from mpsim.formats.samples import Samples, Sheet
 from mpsim.formats.tables import is_number
 
@@ -30,6 +32,7 @@ class Prediction:
 
 
 def _ports(circuit: Circuit) -> tuple[Array, Array]:
+    check_circuit(circuit)
     x, y = circuit.directory.get("x"), circuit.directory.get("y")
     if x is None or y is None or "x" not in {name.partition("[")[0] for name in circuit.inputs}:
         hint = "that has inputs `x` and outputs `y`; a memory takes `recall`"
@@ -47,6 +50,8 @@ def _meta_list(circuit: Circuit, key: str) -> list[Any]:
 def read_for(circuit: Circuit, path: PathLike) -> Samples:
     """A table for this net, with or without targets. Titles count where both sides have them."""
     count, outputs = (port.size for port in _ports(circuit))
+    if holds_pictures(Path(path)):
+        return _pictures_for(circuit, read_patterns(path))
     inputs, targets = (list(map(str, _meta_list(circuit, key))) for key in ("inputs", "targets"))
     sheet = Sheet(path, [name for name in inputs if not is_number(name)])
     titles = {title.casefold() for title in sheet.header or ()}
@@ -75,15 +80,26 @@ def read_for(circuit: Circuit, path: PathLike) -> Samples:
     return sheet.samples([k for k in columns if k not in chosen], chosen)
 
 
+def _pictures_for(circuit: Circuit, patterns: Patterns) -> Samples:
+    """A label counts as a target only if the net knows it; a file's name may be anything."""
+    if tuple(_meta_list(circuit, "shape")) != patterns.shape:
+        message = f"this net was not trained on pictures of {sized(patterns.shape)}"
+        raise MpsimError(message, patterns.place)
+    are_classes = set(patterns.labels or ()) <= set(_meta_list(circuit, "classes"))
+    return Samples.of_pictures(patterns if are_classes else replace(patterns, labels=None))
+
+
 def predict(circuit: Circuit, data: object, *, engine: str = "auto") -> Prediction:
-    """`data` is `Samples`, or rows of inputs. They go through the net one a tick."""
-    samples = data if isinstance(data, Samples) else Samples.of(data)
+    """`data` is `Samples`, `Patterns`, or rows of inputs. They go through the net one a tick."""
     x, y = _ports(circuit)
+    data = _pictures_for(circuit, data) if isinstance(data, Patterns) else data
+    samples = data if isinstance(data, Samples) else Samples.of(data)
     if samples.inputs.shape[1] != x.size:
         sizes = f"{counted(samples.inputs.shape[1], 'input')}, and the net has {x.size}"
         raise MpsimError(f"a sample has {sizes}", samples.place)
     simulator = Simulator(circuit, engine)
-    depth = exact.whole(circuit.meta.get("depth") or latency(simulator.netlist), "`meta depth`")
+    depth = checked_count(circuit.meta.get("depth") or latency(simulator.netlist), "`meta depth`")
+    limits.LAG.check(depth)
     trace = simulator.run({"x": samples.inputs}, len(samples) + depth, "y")
     outputs = trace["y"][depth:].reshape(len(samples), y.size)
 

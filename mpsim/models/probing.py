@@ -10,7 +10,7 @@ import numpy as np
 from mpsim import limits
 from mpsim.circuit import exact
 from mpsim.circuit.cells import Kind, sized
-from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.exact import Array
 from mpsim.engines.simulator import PATIENCE, Simulator, checked_count
 from mpsim.errors import MpsimError, counted
@@ -38,11 +38,16 @@ class Recall:
     tied: list[int] = field(default_factory=list)
     period: int = 0  # of a cycle
 
+    def is_at(self, pattern: Array) -> bool:
+        is_at_rest = self.outcome in ("stored", "complement", "spurious")
+        return is_at_rest and bool((self.state == pattern).all())
+
 
 class Memory:
     """A Hopfield net, a bistable gradient network, a Hamming net or a MaxNet, ready for probes."""
 
     def __init__(self, circuit: Circuit, engine: str = "auto", seed: int = 0) -> None:
+        check_circuit(circuit)
         cells = circuit.directory.get("x")
         self.simulator = Simulator(circuit, engine, seed)
         netlist = self.simulator.netlist
@@ -92,7 +97,9 @@ class Memory:
                 raise MpsimError(message)
         else:
             patterns = Patterns.of(probes)
-            rows, shape, place = patterns.values, patterns.shape, patterns.place
+            rows, shape, place = self._in_own_order(patterns), patterns.shape, patterns.place
+            if place is None and rows.shape == self.stored.shape:  # one picture
+                return rows.reshape(1, -1)
         is_turned = len(shape) == len(self.stored.shape) == 2 and shape[0] != shape[1]
         if rows.shape[1:] != (self.cells.size,) or (is_turned and shape != self.stored.shape):
             cells = counted(rows.shape[-1], "cell")
@@ -100,6 +107,13 @@ class Memory:
             message = f"a probe has {cells}{found}, and the net has {self.cells.size}{own}"
             raise MpsimError(message, place)
         return rows
+
+    def _in_own_order(self, patterns: Patterns) -> Array:
+        """Columns go by their titles, where the net knows the same ones."""
+        column = {title: k for k, title in enumerate(patterns.titles)}
+        if column and sorted(column) == sorted(self.stored.titles):
+            return patterns.values.take([column[title] for title in self.stored.titles], axis=1)
+        return patterns.values
 
     @property
     def _is_discrete(self) -> bool:

@@ -23,6 +23,7 @@ class Trained:
     curve: Sequence[float] = ()  # the error as training went on
     failure: str | None = None
     steps: int = 0  # samples shown
+    diverged: bool = False
 
 
 def check_positive(**settings: float | None) -> None:

@@ -1,12 +1,14 @@
 """Circuits and machines as logic. A machine goes there directly, not by way of its compiler."""
 
+import math
+import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mpsim import limits
 from mpsim.circuit.cells import Kind
-from mpsim.circuit.discrete import NEWEST, whole_cells
+from mpsim.circuit.discrete import NEWEST, check_discrete, whole_cells
 from mpsim.circuit.netlist import Netlist
 from mpsim.machines.machine import EMPTY_MOVE, Machine
 from mpsim.proofs.logic import FALSE, TRUE, Logic
@@ -20,10 +22,16 @@ class Value(NamedTuple):
     below: int = FALSE
 
 
-def encode_circuit(sums: Sums, netlist: Netlist, inputs: Mapping[str, int]) -> dict[str, Value]:
-    """The outputs by flat name, given a literal for each input."""
-    logic, directory = sums.logic, netlist.directory
+def check_encodable(netlist: Netlist, job: str) -> None:
+    check_discrete(netlist, job)
     limits.GATES.check(netlist.size + netlist.fibers.size // 10)
+
+
+def encode_circuit(
+    sums: Sums, netlist: Netlist, inputs: Mapping[str, int], deadline: float = math.inf
+) -> dict[str, Value]:
+    """The outputs by flat name, given a literal for each input. It can raise `TimeoutError`."""
+    logic, directory = sums.logic, netlist.directory
     now = {int(directory.find(name)): Value(literal) for name, literal in inputs.items()}
     inits = netlist.init.tolist()
     for signal, kind in enumerate(netlist.kind.tolist()):
@@ -39,6 +47,8 @@ def encode_circuit(sums: Sums, netlist: Netlist, inputs: Mapping[str, int]) -> d
         return Value(*(logic.delayed(literal, delay - 1) for literal in now[source]))
 
     for signal, kind, threshold, fibers, vetoes in whole_cells(netlist):
+        if time.monotonic() > deadline:
+            raise TimeoutError
         terms: list[tuple[int, int]] = []
         for source, delay, weight in fibers:
             above, below = carried(source, delay)

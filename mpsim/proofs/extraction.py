@@ -8,7 +8,6 @@ import numpy as np
 
 from mpsim import limits
 from mpsim.circuit.circuit import Circuit
-from mpsim.circuit.discrete import check_discrete
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist, lower
 from mpsim.engines.words import flat_inputs, symbol_inputs
@@ -16,7 +15,7 @@ from mpsim.errors import MpsimError
 from mpsim.machines.machine import Machine, Transition
 from mpsim.machines.minimize import equivalent_states
 from mpsim.proofs import lanes
-from mpsim.proofs.encoding import encode_circuit
+from mpsim.proofs.encoding import check_encodable, encode_circuit
 from mpsim.proofs.logic import Logic
 from mpsim.proofs.sums import Sums
 
@@ -47,14 +46,14 @@ def extract(circuit: Circuit, *, lag: int = 0, symbols: bool = False) -> Machine
     With `symbols`, the `s_X` inputs are symbols, of which exactly one is 1 at each tick.
     """
     netlist, directory = lower(circuit), circuit.directory
-    check_discrete(netlist, "`extract`")
+    check_encodable(netlist, "`extract`")
     wires, alphabet = flat_inputs(directory), list(symbol_inputs(directory)) if symbols else []
     if symbols and (len(alphabet) < len(wires) or not wires):
         raise MpsimError("with --symbols, every input must be named `s_X` after its symbol X")
     if lag < 0:
         raise MpsimError("a machine cannot be behind its circuit, so the lag is at least 0")
     if both := set(directory.outputs.names.flat()) & set(wires):
-        name = next(iter(both))
+        name = min(both)
         raise MpsimError(f"`{name}` is both an input and an output, which a machine cannot have")
     _INPUTS.check(0 if symbols else len(wires))
     letters = np.eye(len(wires), dtype=np.uint8) if symbols else lanes.counting(len(wires))

@@ -35,7 +35,7 @@ class Sides(NamedTuple):
 
 
 class Miter:
-    def __init__(self, sides: Sides, mute: bool = False) -> None:
+    def __init__(self, sides: Sides, deadline: float, mute: bool = False) -> None:
         """With `mute`, the first input of the logic sets the inputs of both circuits to 0."""
         circuit, spec, mapping, hold, as_words = sides
         self.circuit, self.spec = circuit, spec
@@ -66,7 +66,7 @@ class Miter:
             name: logic.and_(heard, own[name] if name in own else logic.input())
             for name in flat_inputs(circuit.directory)
         }
-        self.got = encode_circuit(sums, circuit, self.inputs)
+        self.got = encode_circuit(sums, circuit, self.inputs, deadline)
 
         self.before: frozenset[str] = frozenset()  # the outputs that are 1 at tick -1
         self.unspecified: dict[str, int] = {}
@@ -84,7 +84,7 @@ class Miter:
             self.before = spec.moore_outputs(spec.closure(spec.starts))
         else:
             self.spec_inputs = {n: logic.and_(heard, given[n]) for n in flat_inputs(spec.directory)}
-            self.wanted = encode_circuit(sums, spec, self.spec_inputs)
+            self.wanted = encode_circuit(sums, spec, self.spec_inputs, deadline)
 
     def differs(self, question: Question) -> int:
         logic, ours, theirs = self.logic, max(-question.lag, 0), max(question.lag, 0)

@@ -36,6 +36,8 @@ def check_method(name: str) -> None:
 
 def decide(model: Model, method: str, deadline: float) -> Finding | int:
     """A finding, or else the number of ticks that are known to be safe."""
+    if time.monotonic() > deadline:
+        return 0
     model = model.retimed()
     running: dict[str, Method] = {}
     spent, depth = dict.fromkeys(_contestants(model, method), 0.0), 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from mpsim.circuit.directory import Directory
@@ -48,11 +49,10 @@ def match_ports(
     claimed = set(pairs_in.values())
     left = [name for name in inputs if name not in claimed]
     is_implied = are_symbols and len(inputs) == 2 and len(left) == 1
-    if left and not is_implied:
-        raise _missing("input", left[0], [name for name in own.inputs if name not in pairs_in])
-    for name in outputs:
-        if name not in pairs_out:
-            raise _missing("output", name, sorted(shown - set(outputs)))
+    missing = _Side([] if is_implied else left, [name for name in outputs if name not in pairs_out])
+    if missing.ports:
+        spare_outputs = [name for name in own.outputs if name in shown and name not in pairs_out]
+        raise _missing(missing, _Side([n for n in own.inputs if n not in pairs_in], spare_outputs))
     if not outputs:
         raise MpsimError("the specification has no outputs, so there is nothing to compare")
     return Ports(pairs_in, opposites, {name: pairs_out[name] for name in outputs}, is_implied)
@@ -94,9 +94,15 @@ def _opposites(circuit: Directory, pairs: Mapping[str, str]) -> dict[str, str]:
     return {name: pairs[paired[0]] for name in symbols if name not in pairs}
 
 
-def _missing(side: str, name: str, spare: Sequence[str]) -> MpsimError:
-    hint = f"--map {spare[0]}={name} pairs it with one of {listing(spare)}" if spare else None
-    return MpsimError(f"the circuit has no {side} for the specification's `{name}`", hint=hint)
+def _missing(missing: _Side, spare: _Side) -> MpsimError:
+    side = "input" if missing.inputs else "output"
+    message = f"the circuit has no {side} for the specification's `{missing.ports[0]}`"
+    pairs = (
+        pair for sides in zip(spare, missing, strict=True) for pair in zip(*sides, strict=False)
+    )
+    guess = ",".join(f"{ours}={theirs}" for ours, theirs in islice(pairs, 8))
+    hint = f"its spare ports are {listing(spare.ports)}, so perhaps --map {guess}"
+    return MpsimError(message, hint=hint if guess else None)
 
 
 def _elements(name: str, flat: Sequence[str]) -> list[str]:

@@ -20,6 +20,7 @@ class Difference(NamedTuple):
     expected_so_far: list[int | None]
     got_so_far: list[int]
     after_gap: bool
+    word: list[str] | None
 
 
 def first_difference(
@@ -44,7 +45,8 @@ def first_difference(
             if value is not None and value != (actual := got[tick] if tick >= 0 else 0):
                 so_far = [expected.get(t) for t in range(tick + 1)], got[: max(tick + 1, 0)]
                 after_gap = halted[max(tick - lag + 1, 0)]
-                found.append(Difference(own, tick, value, actual, *so_far, after_gap))
+                word = _word(miter, spec_inputs, tick - lag + 1)
+                found.append(Difference(own, tick, value, actual, *so_far, after_gap, word))
                 break
     return min(found, key=lambda difference: difference.tick, default=None)
 
@@ -65,6 +67,13 @@ def _specified(
             is_open = name in answer.unspecified or (answer.halted and partial)
             values.append(None if is_open else int(name in answer.emitted))
     return outputs, [answer.halted for answer in said]
+
+
+def _word(miter: Miter, inputs: Mapping[str, Array], ticks: int) -> list[str] | None:
+    spec = miter.spec
+    if not isinstance(spec, Machine) or not spec.symbols or ticks < 0:
+        return None
+    return [letter for tick in range(ticks) if (letter := _letter(spec, inputs, tick))]
 
 
 def _letter(machine: Machine, inputs: Mapping[str, Array], tick: int) -> str | None:

@@ -3,11 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from mpsim.circuit.names import fresh
+import numpy as np
+
+from mpsim.circuit.exact import Array
+from mpsim.circuit.names import Names, fresh, readings
 from mpsim.engines.trace import Trace
 from mpsim.errors import counted
 
 _FEW_INPUTS = 8  # are all shown, even if they stay 0
+_WIDEST_ROW = 64
 
 
 @dataclass(frozen=True)
@@ -22,14 +26,17 @@ class Verdict:
 
         return picture(self)
 
+    @property
+    def result(self) -> str:
+        return type(self).__name__.lower()
+
     def summary(self) -> str:
         start = "" if self.from_tick is None else f" from tick {self.from_tick}"
-        return f"{type(self).__name__.lower()} at lag {self.lag}{start}, on {self.streams}"
+        return f"{self.result} at lag {self.lag}{start}, on {self.streams}"
 
     def as_json(self) -> dict[str, Any]:
-        result = type(self).__name__.lower()
         return {
-            "result": result,
+            "result": self.result,
             "lag": self.lag,
             "from": self.from_tick,
             "method": self.method,
@@ -64,17 +71,35 @@ class Refuted(Verdict):
     expected_so_far: list[int | None] = field(repr=False)
     got_so_far: list[int] = field(repr=False)
     after_gap: bool = False
+    word: list[str] | None = None  # what a symbol machine had read when it gave that answer
+    tried_lags: int = 1  # none of which proves
     remedy: tuple[int, int] | None = None  # a `from_tick` and a lag with which it is proved
+    before_latency: bool = False  # so that it may be a mere matter of starting up
 
     def as_json(self) -> dict[str, Any]:
-        keys = ("inputs", "output", "tick", "expected", "got")
+        keys = ["inputs", "output", "tick", "expected", "got"]
+        keys += [] if self.word is None else ["word"]
         return super().as_json() | {key: getattr(self, key) for key in keys}
+
+    def stimulus(self) -> dict[str, Array]:
+        """The inputs that matter, with a row of bits under its own name and a column for each."""
+        names = Names()
+        for name in self.inputs:
+            names.add(name)
+        table = np.array(list(self.inputs.values()), np.int8).T
+        stems = (next((stem for stem, _ in readings(name)), name) for name in self.inputs)
+        found = {}
+        for name, stem in zip(self.inputs, stems, strict=True):
+            columns = names.find(stem)
+            is_row = columns is not None and columns.ndim == 1 and 1 < columns.size <= _WIDEST_ROW
+            found[stem if is_row else name] = table[:, columns if is_row else names.numbers(name)]
+        return {name: v for name, v in found.items() if len(found) <= _FEW_INPUTS or v.any()}
 
     def trace(self) -> Trace:
         """The inputs that matter, the output, and below it what was expected."""
-        are_few = len(self.inputs) <= _FEW_INPUTS
-        rows = {name: values for name, values in self.inputs.items() if are_few or any(values)}
-        rows[fresh(self.output, rows)] = self.got_so_far
+        rows = self.stimulus()
+        rows[fresh(self.output, {*rows, *self.inputs})] = np.array(self.got_so_far)
         pairs = zip(self.expected_so_far, self.got_so_far, strict=True)
-        rows[fresh("expected", rows)] = [got if wanted is None else wanted for wanted, got in pairs]
+        expected = [got if wanted is None else wanted for wanted, got in pairs]
+        rows[fresh("expected", rows)] = np.array(expected)
         return Trace.of(rows)

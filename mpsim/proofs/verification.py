@@ -11,13 +11,13 @@ import numpy as np
 
 from mpsim.circuit import structure
 from mpsim.circuit.circuit import Circuit
-from mpsim.circuit.discrete import check_discrete
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist, lower
 from mpsim.engines.words import symbol_inputs
 from mpsim.errors import MpsimError
 from mpsim.machines.canonical import LAG, canonical_net
 from mpsim.machines.machine import ACCEPT, Machine
+from mpsim.proofs.encoding import check_encodable
 from mpsim.proofs.method import Finding
 from mpsim.proofs.miter import Miter, Question, Sides
 from mpsim.proofs.portfolio import check_method, decide
@@ -81,11 +81,15 @@ def verify(
         highest = latency + _EXTRA_LAGS if max_lag is None else max_lag
         lags = _nearest_first(lowest, highest)
 
-    prover = _Prover(Sides(ours, theirs, mapping, hold, as_words), method, deadline)
     start = latency if isinstance(from_tick, str) else from_tick
+    try:
+        prover = _Prover(Sides(ours, theirs, mapping, hold, as_words), method, deadline)
+    except TimeoutError:
+        return Undecided(lags[0], method, start, "every input", 0)
     verdict = prover.verdict(lags, start, partial)
     if isinstance(verdict, Refuted) and start is None and ACCEPT not in prover.miter.wanted:
-        return replace(verdict, remedy=prover.remedy(lags, latency, partial))
+        remedy = prover.remedy(lags, latency, partial)
+        return replace(verdict, remedy=remedy, before_latency=verdict.tick < latency)
     return verdict
 
 
@@ -97,7 +101,7 @@ def _nearest_first(lowest: int, highest: int) -> list[int]:
 
 def _discrete(circuit: Circuit) -> Netlist:
     netlist = lower(circuit)
-    check_discrete(netlist, "`verify`")
+    check_encodable(netlist, "`verify`")
     return netlist
 
 
@@ -125,31 +129,34 @@ def _failing_tick(answer: Finding | int) -> float:
 
 class _Prover:
     def __init__(self, sides: Sides, method: str, deadline: float) -> None:
-        self.sides, self.miter = sides, Miter(sides)
+        self.sides, self.miter = sides, Miter(sides, deadline)
         self.method, self.deadline = method, deadline
-        self._answers: dict[int, Finding | int] = {}
+        self._answers: dict[int, Finding] = {}
 
-    def _answer(self, question: Question) -> Finding | int:
+    def _answer(self, question: Question, deadline: float | None = None) -> Finding | int:
         if self.miter.differs_before_tick_0(question):
             return Finding("search", np.zeros((0, len(self.miter.logic.inputs)), bool))
         bad = self.miter.differs(question)
-        if bad not in self._answers:
-            self._answers[bad] = decide(self.miter.logic.model([bad]), self.method, self.deadline)
-        return self._answers[bad]
+        if bad in self._answers:
+            return self._answers[bad]
+        answer = decide(self.miter.logic.model([bad]), self.method, deadline or self.deadline)
+        if isinstance(answer, Finding):
+            self._answers[bad] = answer
+        return answer
 
-    def _seen(self, questions: Sequence[Question]) -> list[float]:
+    def _seen(self, questions: Sequence[Question], deadline: float) -> list[float]:
         """For each, a tick of the miter by which it is known to differ, from random runs."""
         if len(questions) == 1:
             return [math.inf]
         model = self.miter.logic.model([self.miter.differs(question) for question in questions])
         farthest = max(abs(question.lag) for question in questions)
         ticks = 2 * farthest + (questions[0].from_tick or 0) + _EXTRA_SAMPLED_TICKS
-        return first_seen(model, ticks, random.Random(0), self.deadline)
+        return first_seen(model, ticks, random.Random(0), deadline)
 
     def _first_proof(self, questions: Sequence[Question]) -> tuple[Question, Finding | int] | None:
         """The first question that is proved or, failing that, one that is still open."""
         still_open = None
-        for question, seen in zip(questions, self._seen(questions), strict=True):
+        for question, seen in zip(questions, self._seen(questions, self.deadline), strict=True):
             if seen < math.inf:
                 continue
             answer = self._answer(question)
@@ -165,7 +172,7 @@ class _Prover:
         found = self._first_proof([Question(lag, from_tick, partial) for lag in lags])
         lag = found[0].lag if found else self._telling_lag(lags, from_tick)
         question = Question(lag, from_tick, partial)
-        answer = self._answer(question)
+        answer = found[1] if found else self._answer(question)
         method = self.method if isinstance(answer, int) else answer.method
         common = question.lag, method, from_tick, self._streams(partial)
         if isinstance(answer, int):
@@ -174,7 +181,7 @@ class _Prover:
             return Proved(*common)
         inputs, difference = self._shortest(question, answer.inputs)
         lists = {name: values.tolist() for name, values in inputs.items()}
-        return Refuted(*common, inputs=lists, **difference._asdict())
+        return Refuted(*common, inputs=lists, **difference._asdict(), tried_lags=len(lags))
 
     def _streams(self, partial: bool) -> str:
         streams = "every input"
@@ -196,13 +203,14 @@ class _Prover:
         least = min(least, max(lags))
         questions = [Question(lag, from_tick, True) for lag in sorted(lags) if lag >= least]
         # A date is the earlier of the two ticks. Random runs bound it, which spares most proofs.
-        seen = zip(questions, self._seen(questions), strict=True)
+        halfway = (time.monotonic() + self.deadline) / 2  # the rest is for the refutation itself
+        seen = zip(questions, self._seen(questions, halfway), strict=True)
         bounds = {q: (tick - abs(q.lag), -q.lag) for q, tick in seen}
         best = (-math.inf, -questions[0].lag)
         for question in sorted(questions, key=bounds.__getitem__, reverse=True):
-            if bounds[question] < best:
+            if bounds[question] < best or time.monotonic() > halfway:
                 break
-            tick = _failing_tick(self._answer(question))
+            tick = _failing_tick(self._answer(question, halfway))
             best = max(best, (tick - abs(question.lag), -question.lag))
         return -best[1]
 
@@ -218,6 +226,8 @@ class _Prover:
             theirs = spec_inputs if is_machine else shortened(spec_inputs, length)
             if difference := first_difference(miter, question, short, theirs, ticks):
                 return short, difference
+            if time.monotonic() > self.deadline:
+                break
             if other := self._ending_early(question, ticks, length):
                 return other
         difference = first_difference(miter, question, inputs, spec_inputs, ticks)
@@ -230,10 +240,13 @@ class _Prover:
         """Another counterexample, if there is one whose inputs end after `length` ticks."""
         from mpsim.proofs.bounded import with_first_input
 
-        miter = Miter(self.sides, mute=True)
+        try:
+            miter = Miter(self.sides, self._courtesy(), mute=True)
+        except TimeoutError:
+            return None
         muted = [tick >= length for tick in range(ticks)]
         model = miter.logic.model([miter.differs(question)])
-        rows = with_first_input(model, muted, self._courtesy())
+        rows = with_first_input(model, muted, self.deadline)
         if rows is None:
             return None
         inputs, spec_inputs = miter.streams(rows)

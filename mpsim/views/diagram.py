@@ -13,6 +13,7 @@ from mpsim.views.canonical_grid import canonical_grid
 from mpsim.views.drawing import Drawing, label
 from mpsim.views.sketch import Box, Link, Sketch, sketch, span
 
+_WIDEST_BUS = 16  # bits that are shown as one number
 _MOST_TIDY_LINKS = 120  # past this, Graphviz is told to be quick
 _FRAME = {"labeljust": "l", "style": "rounded", "color": "gray50"}
 _PORT = {"shape": "box", "color": "transparent", "width": "0.3", "height": "0.25", "margin": "0.06"}
@@ -61,7 +62,10 @@ def _add_boxes(drawing: Drawing, view: Sketch) -> list[str]:
             if path not in frames:
                 style = {"label": label(path[-1]), **_FRAME}
                 frames[path] = graphviz.Digraph(f"cluster{len(frames)}", graph_attr=style)
-        ids.append(drawing.node(box.lines, box.signals, frames[box.frame], **_box_style(box)))
+        is_bus = box.kind != "part" and 1 < len(box.signals) <= _WIDEST_BUS
+        ids.append(
+            drawing.node(box.lines, box.signals, frames[box.frame], is_bus, **_box_style(box))
+        )
     for path in sorted(list(frames)[1:], key=len, reverse=True):
         frames[path[:-1]].subgraph(frames[path])
     return ids

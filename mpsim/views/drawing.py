@@ -44,6 +44,8 @@ class Drawing:
         lines: Sequence[str],
         signals: Sequence[int],
         within: graphviz.Digraph | None = None,
+        is_bus: bool = False,
+        /,
         **style: str,
     ) -> str:
         # Names never become ids, where `node` is a keyword and `:` starts a port.
@@ -51,7 +53,9 @@ class Drawing:
         self.nodes[id_] = list(signals)
         if self._past is not None and signals:
             values = self._past[-1, signals]
-            if len(signals) > 1:
+            if is_bus and np.isin(values, (0, 1)).all():
+                lines = [*lines, f"= {sum(int(bit) << k for k, bit in enumerate(values))}"]
+            elif len(signals) > 1:
                 lines = [*lines, f"{np.count_nonzero(values > 0):,} above 0"]
             elif values[0] not in (0, 1):
                 lines = [*lines, f"= {values[0]:.3g}"]

@@ -51,7 +51,7 @@ def learner_picture(trained: models.Trained, samples: models.Samples, format: st
         if trained.curve:
             is_perceptron = circuit.meta["model"] == "perceptron"
             what = "share of mistakes" if is_perceptron else "mean squared error"
-            unit = "check" if circuit.meta["model"] == "mlp" else "epoch"
+            unit = "check of the error" if circuit.meta["model"] == "mlp" else "epoch"
             # The other curves begin with the error before training.
             _curve(panels[0], trained.curve, what, unit, first=int(is_perceptron))
         if is_plane:
@@ -114,6 +114,8 @@ def memory_picture(circuit: Circuit, format: str) -> bytes:
     with styled():
         drawn = figure(9, 5)
         top, bottom = drawn.subfigures(2, 1, squeeze=False, height_ratios=[1, 2.4]).flat
+        if len(stored) > _MOST_PATTERNS:
+            top.suptitle(f"the first {_MOST_PATTERNS} of {len(stored):,} patterns", size=9)
         for k, axes in enumerate(top.subplots(1, _MOST_PATTERNS)):
             if k < len(stored):
                 _pattern(axes, stored.values[k], stored.shape, short(stored.label(k)))
@@ -130,33 +132,55 @@ def memory_picture(circuit: Circuit, format: str) -> bytes:
 def recall_picture(
     circuit: Circuit,
     memory: models.Memory,
+    names: Sequence[str],
     probes: Array,
     clean: Array,
     results: list[models.Recall],
     format: str,
 ) -> bytes:
     """For some probes: the nearest stored pattern, the probe and the result, above the energy."""
-    chosen = np.unique(np.linspace(0, len(results) - 1, _MOST_PATTERNS).astype(int)).tolist()
+    chosen = _telling([result.is_at(row) for result, row in zip(results, clean, strict=True)])
     stored = memory.stored
     with styled():
         drawn = figure(max(1.1 * len(chosen), 5), 6.4)
         top, bottom = drawn.subfigures(2, 1, squeeze=False, height_ratios=[1.4, 1]).flat
+        if len(chosen) < len(results):
+            top.suptitle(f"{len(chosen)} of {len(results):,} probes", size=9)
         panels, below = top.subplots(3, len(chosen), squeeze=False), bottom.subplots()
         for column, k in enumerate(chosen):
             nearest = None
             if len(stored):
                 nearest = stored.values[(stored.values @ clean[k].astype(float)).argmax()]
-            _pattern(panels[0, column], nearest, stored.shape, f"{k}: {results[k].outcome}")
+            _pattern(panels[0, column], nearest, stored.shape, short(names[k]))
             _pattern(panels[1, column], probes[k], stored.shape)
             _pattern(panels[2, column], results[k].state, stored.shape)
+            panels[2, column].set_xlabel(_ending(stored, results[k]), size=8)
             course = memory.course(probes[k], results[k].ticks + 1)
             heights = course.sum(axis=1) if memory.races else models.energy(circuit, course)
             colour, dashes = divmod(column, len(_DASHES))
-            below.plot(heights, linestyle=_DASHES[dashes], color=_COLOURS[colour], label=str(k))
+            below.plot(
+                heights,
+                linestyle=_DASHES[dashes],
+                color=_COLOURS[colour],
+                label=f" {short(names[k])}",
+            )
         for axes, name in zip(panels[:, 0], ("stored", "probe", "result"), strict=True):
             axes.set_ylabel(name)
         below.set_xlabel("step" if memory.races else "tick")
-        below.set_ylabel("the racers' sum" if memory.races else "energy")
+        below.set_ylabel("sum of the MaxNet's cells" if memory.races else "energy")
         below.xaxis.set_major_locator(whole_ticks())
         below.legend(title="probe", fontsize=8, ncols=4)
         return rendered(drawn, format)
+
+
+def _telling(came_back: list[bool]) -> list[int]:
+    """Evenly spaced probes, half of them failures if there are so many."""
+    failed, fine = np.flatnonzero(np.logical_not(came_back)), np.flatnonzero(came_back)
+    count = min(failed.size, max(_MOST_PATTERNS // 2, _MOST_PATTERNS - fine.size))
+    shares = (failed, count), (fine, min(fine.size, _MOST_PATTERNS - count))
+    picks = (some[np.linspace(0, some.size - 1, n).astype(int)] for some, n in shares)
+    return sorted(k for some in picks for k in some.tolist())
+
+
+def _ending(stored: models.Patterns, result: models.Recall) -> str:
+    return short(stored.label(result.match or 0)) if result.outcome == "stored" else result.outcome

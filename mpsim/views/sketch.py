@@ -62,6 +62,8 @@ def sketch(circuit: Circuit, depth: int | None = None, summarise: bool = True) -
         most = _FEW_LINKS_OF_ELEMENTS if opens_arrays else _FEW_LINKS
         if len(boxes) <= _FEW_BOXES and (links := _links(circuit, every, boxes, most)) is not None:
             return _with_outputs(circuit, boxes, links)
+    if summarise and _links(circuit, every, boxes, _FEW_LINKS) is None:
+        boxes = _boxes(circuit, levels[-1], False, lambda node: None, folds=True)
     links = _links(circuit, every, boxes, MOST_LINKS if summarise else _MOST_LISTED)
     if links is not None and (len(boxes) <= MOST_LINKS or not summarise):
         return _with_outputs(circuit, boxes, links)
@@ -79,13 +81,22 @@ def sketch(circuit: Circuit, depth: int | None = None, summarise: bool = True) -
 def _family(node: Node) -> str | None:
     """In a summary, all of a machine's transitions are one box, and so is an array of parts."""
     if "part" in node:
-        return re.sub(r"(\[[0-9]+\])+\Z", "[*]", node["part"][0])
+        return _folded(node["part"][0])
     return "transitions" if node.get("is_gate") else None
 
 
+def _folded(part: str) -> str:
+    return re.sub(r"(\[[0-9]+\])+\Z", "[*]", part)
+
+
 def _boxes(
-    circuit: Circuit, depth: int, opens_arrays: bool, family: Callable[[Node], str | None]
+    circuit: Circuit,
+    depth: int,
+    opens_arrays: bool,
+    family: Callable[[Node], str | None],
+    folds: bool = False,
 ) -> list[Box]:
+    """With `folds`, an array of closed parts is one box."""
     boxes, closed = [], dict[tuple[str, ...], Box]()
     shown = set(circuit.directory.outputs.names)
     for name, node in circuit.nodes():
@@ -93,8 +104,10 @@ def _boxes(
         part, group = node.get("part", ()), family(node)
         if group or len(part) > depth:
             path = (group,) if group else part[: depth + 1]
+            path = (*path[:-1], _folded(path[-1])) if folds else path
             if path not in closed:
-                boxes.append(closed.setdefault(path, Box("part", [path[-1]], frame=path[:-1])))
+                lines = [path[-1], circuit.parts.get(part[: len(path)], "")]
+                boxes.append(closed.setdefault(path, Box("part", lines, frame=path[:-1])))
             closed[path].signals += signals
             continue
         title = name.removeprefix("".join(f"{step}." for step in part))

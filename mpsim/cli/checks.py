@@ -1,6 +1,7 @@
 """The commands that judge files: check and test."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,9 +11,11 @@ import mpsim
 from mpsim.circuit import exact
 from mpsim.cli import options
 from mpsim.cli.console import BAD_INPUT, FAILED, excerpt, report, say, width
+from mpsim.cli.loading import Loading
 from mpsim.engines.trace import Trace
 from mpsim.errors import MpsimError, counted
-from mpsim.testing import Mismatch, Outcome, source_files
+from mpsim.files import files_in
+from mpsim.testing import Mismatch, Outcome
 
 
 def check(
@@ -20,83 +23,73 @@ def check(
     format: Annotated[
         Literal["text", "json"], typer.Option(help="JSON has a line a file.")
     ] = "text",
-    top: options.Top = None,
-    set_: options.Set = None,
-    start: options.Start = None,
-    include: options.Include = None,
-    labels: options.Labels = None,
+    *,
+    loading: Loading,
 ) -> None:
     """Find errors and likely mistakes, and measure a circuit."""
-    params, files, code = options.params(set_), source_files(paths), 0
+    (files, _), params, code = files_in(paths, [".mp"]), loading.params, 0
     if not files:
         raise MpsimError(f"found no .mp files in {', '.join(map(str, paths))}")
     for file in files:
         try:
-            result = mpsim.check_file(
-                file, params, top=top, start=start, include=include or (), labels=labels
-            )
+            result = mpsim.check_file(file.checked(), params, **loading.keywords)
         except MpsimError as error:
             report(error)
             code = BAD_INPUT
         else:
-            say(*([_as_json(file, result)] if format == "json" else _as_text(file, result)))
+            say(
+                *(
+                    [_as_json(file.path, result)]
+                    if format == "json"
+                    else _as_text(file.path, result)
+                )
+            )
     raise typer.Exit(code)
 
 
-def _as_text(file: Path, result: mpsim.Report) -> list[str]:
-    sizes = zip(
-        (result.inputs, result.outputs, result.cells, result.fibers),
-        ("input", "output", "cell", "fiber"),
-        strict=True,
-    )
-    return [
-        *(f"{place or file}: warning: {message}" for message, place in result.warnings),
-        f"{file}: {result.name}: {', '.join(counted(*size) for size in sizes)}, "
-        f"latency {result.latency}, largest fan-in {result.largest_fan_in}, "
+def _as_text(file: Path, result: mpsim.Report) -> Iterator[str]:
+    for message, place in result.warnings:
+        yield f"{place or file}: warning: {message}"
+    figures = [
+        counted(result.inputs, "input"),
+        counted(result.outputs, "output"),
+        counted(result.cells, "cell"),
+        counted(result.fibers, "fiber"),
+        f"latency {result.latency}",
+        f"largest fan-in {result.largest_fan_in}",
         f"largest weight {exact.text(result.largest_weight)}",
     ]
+    if result.quickest_path not in (None, result.latency):
+        figures.append(f"quickest path {result.quickest_path}")
+    yield f"{file}: {result.name}: {', '.join(figures)}"
 
 
 def _as_json(file: Path, result: mpsim.Report) -> str:
     warnings = [{"place": str(place or file), "message": text} for text, place in result.warnings]
     fields = {"file": str(file), **vars(result), "warnings": warnings}
-    return json.dumps(
-        fields | {"largest_weight": exact.compact(result.largest_weight)}, default=str
-    )
+    fields["largest_weight"] = exact.compact(result.largest_weight)
+    return json.dumps(fields, default=str)
 
 
 def run_tests(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
     engine: options.Engine = "auto",
     seed: options.Seed = 0,
-    top: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Test only this definition.")
-    ] = None,
-    set_: options.Set = None,
-    start: options.Start = None,
-    include: options.Include = None,
-    labels: options.Labels = None,
+    *,
+    loading: Loading,
 ) -> None:
-    """Run the test blocks of files and folders."""
-    params, outcomes, broken = options.params(set_), [], 0
-    for file in source_files(paths):
+    """Run the test blocks of files and folders; with --top, those of one definition."""
+    (files, _), outcomes, broken = files_in(paths, [".mp"]), [], 0
+    keywords = loading.keywords | {"params": loading.params, "engine": engine, "seed": seed}
+    for file in files:
         try:
-            found = mpsim.run_tests(
-                file,
-                params,
-                top=top,
-                start=start,
-                include=include or (),
-                labels=labels,
-                engine=engine,
-                seed=seed,
-            )
+            found = mpsim.run_tests(file.checked(), **keywords)
         except MpsimError as error:
             report(error)
             broken += 1
             continue
         for outcome in found:
-            _show(file, outcome)
+            _show(file.path, outcome)
         outcomes += [outcome.mismatch is None for outcome in found]
     if not outcomes and not broken:
         raise MpsimError(f"found no tests in {', '.join(map(str, paths))}")
@@ -111,6 +104,8 @@ def _show(file: Path, outcome: Outcome) -> None:
     if wrong:
         values = f"expected {wrong.expected:.12g}, got {wrong.got:.12g}"
         say(*excerpt(wrong.place, f"`{wrong.signal}` at tick {wrong.tick}: {values}"))
+        if outcome.fitting_lag is not None:
+            say(f"    with `lag {outcome.fitting_lag}` it would pass")
         say("", *(f"    {line}" for line in _around(outcome.trace, wrong).splitlines()[:20]), "")
 
 

@@ -1,7 +1,9 @@
 """The options that drive a circuit, and what they mean."""
 
 import contextlib
+import re
 import shlex
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,15 +15,16 @@ from mpsim.circuit.cells import Kind
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.netlist import Netlist, lower
 from mpsim.cli.console import note
-from mpsim.cli.options import assignments
+from mpsim.cli.options import Seed, assignments
 from mpsim.engines.simulator import Simulator
+from mpsim.engines.stimulus import bits_of
 from mpsim.engines.words import symbol_inputs, word_stimulus
 from mpsim.errors import MpsimError, located
 from mpsim.formats.matrices import read_matrix
 from mpsim.formats.patterns import read_patterns
 from mpsim.formats.stimuli import parse_values, read_stimulus
 
-Input = Annotated[
+_Input = Annotated[
     list[str] | None,
     typer.Option(
         "-i",
@@ -30,20 +33,20 @@ Input = Annotated[
         help="Drive an input: s=1101, x=0.5,-1, a=5,12, a=0b101 or s=random:0.3.",
     ),
 ]
-Inputs = Annotated[
+_Inputs = Annotated[
     Path | None,
     typer.Option(metavar="FILE.csv", help="A header of input names, then a row a tick."),
 ]
-Word = Annotated[
+_Word = Annotated[
     str | None, typer.Option(metavar="TEXT", help="A symbol, or else a bit pattern, a tick.")
 ]
-Init = Annotated[
+_Init = Annotated[
     list[str] | None,
     typer.Option(
         metavar="NAME=VALUE", help="A cell's value at tick 0; an array also takes a file."
     ),
 ]
-Stuck = Annotated[
+_Stuck = Annotated[
     list[str] | None, typer.Option(metavar="NAME=VALUE", help="Hold a cell at a value throughout.")
 ]
 
@@ -51,31 +54,34 @@ Stuck = Annotated[
 _TWO_VALUED = [Kind.INPUT, Kind.STEP, Kind.SIGN, Kind.SPIN, Kind.BISTABLE]
 
 
-def simulator(
-    circuit: Circuit, engine: str, seed: int, init: list[str] | None, stuck: list[str] | None
-) -> Simulator:
-    netlist = lower(circuit)
-    settings = _states(netlist, "--init", init), _states(netlist, "--stuck", stuck)
-    return Simulator(netlist, engine, seed, *settings)
+@dataclass(frozen=True)
+class Driving:
+    input_: _Input = None
+    inputs: _Inputs = None
+    word: _Word = None
+    init: _Init = None
+    stuck: _Stuck = None
+    seed: Seed = 0
 
+    def applied_to(
+        self, circuit: Circuit, engine: str = "auto"
+    ) -> tuple[Simulator, dict[str, Any]]:
+        """A simulator that stands before tick 0, and its stimulus."""
+        netlist = lower(circuit)
+        init, stuck = _states(netlist, "--init", self.init), _states(netlist, "--stuck", self.stuck)
+        return Simulator(netlist, engine, self.seed, init, stuck), self._stimulus(netlist)
 
-def read(
-    netlist: Netlist, typed: list[str] | None, table: Path | None, word: str | None
-) -> dict[str, Any]:
-    sources: list[dict[str, Any]] = [
-        {
-            name: parse_values(netlist, name, text)
-            for name, text in assignments("-i", typed).items()
-        },
-        read_stimulus(table, netlist, note) if table else {},
-        {} if word is None else word_stimulus(netlist.directory, _words(netlist, word)),
-    ]
-    stimulus: dict[str, Any] = {}
-    for source in sources:
-        for name in sorted(source.keys() & stimulus.keys()):
-            raise MpsimError(f"the input `{name}` is driven twice")
-        stimulus |= source
-    return stimulus
+    def _stimulus(self, netlist: Netlist) -> dict[str, Any]:
+        typed = assignments("-i", self.input_).items()
+        stimulus: dict[str, Any] = {name: parse_values(netlist, name, text) for name, text in typed}
+        others = [read_stimulus(self.inputs, netlist, note)] if self.inputs else []
+        if self.word is not None:
+            others.append(word_stimulus(netlist.directory, _words(netlist, self.word)))
+        for other in others:
+            if twice := other.keys() & stimulus.keys():
+                raise MpsimError(f"the input `{min(twice)}` is driven twice")
+            stimulus |= other
+        return stimulus
 
 
 def _words(netlist: Netlist, text: str) -> list[str]:
@@ -92,14 +98,6 @@ def _words(netlist: Netlist, text: str) -> list[str]:
     if any("," in symbol for symbol in symbols):
         return words
     return [part for word in words for part in word.split(",") if part]
-
-
-def watched(netlist: Netlist, given: list[str] | None) -> list[str]:
-    names: list[str] = []
-    for text in given or ():
-        whole = netlist.directory.get(text) is not None
-        names += [text] if whole else filter(None, map(str.strip, text.split(",")))
-    return names
 
 
 def _states(netlist: Netlist, flag: str, given: list[str] | None) -> dict[str, object]:
@@ -122,19 +120,25 @@ def _from_file(path: Path) -> exact.Array:
 
 
 def _state(kinds: exact.Array, text: str) -> object:
+    are_bits = kinds.size > 1 and bool((kinds <= Kind.STEP).all())
     if Path(text).suffix[1:2].isalpha():
         pattern = _from_file(Path(text))
         pattern = pattern.ravel() if kinds.ndim == 1 else pattern
     elif len(text) == kinds.size > 1 and not text.strip("01") and np.isin(kinds, _TWO_VALUED).all():
         pattern = np.array(list(map(int, text)))
+    elif are_bits and re.fullmatch("0b[01]+", text):
+        return bits_of(np.array(int(text, 2), object), kinds.size)
     else:
         numbers = [exact.parse(word) for word in text.strip("[]").split(",")]
+        if are_bits and len(numbers) == 1 and isinstance(numbers[0], int) and numbers[0] > 1:
+            hint = f"one value goes to every bit; as a number, write 0b{numbers[0]:b}"
+            raise MpsimError(f"a bit is 0 or 1, not {text}", hint=hint)
+        if are_bits and numbers == [1]:
+            note(f"1 sets all {kinds.size:,} bits; the number one is 0b1")
         return numbers if len(numbers) > 1 else numbers[0]
     # A pattern is two-valued, and either way of writing its blanks means the cell's low value.
-    if (
-        np.isin(kinds, [Kind.SIGN, Kind.SPIN, Kind.BISTABLE]).all()
-        and np.isin(pattern, [0, 1]).all()
-    ):
+    are_signs = np.isin(kinds, [Kind.SIGN, Kind.SPIN, Kind.BISTABLE]).all()
+    if are_signs and np.isin(pattern, [0, 1]).all():
         return 2 * pattern - 1
     if (kinds == Kind.STEP).all() and np.isin(pattern, [-1, 1]).all():
         return (pattern + 1) // 2

@@ -1,0 +1,57 @@
+"""The predict command."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from mpsim import models
+from mpsim.cli import options
+from mpsim.cli.console import emit, say
+from mpsim.cli.loading import NetLoading
+from mpsim.errors import Place, counted, located, percent
+from mpsim.formats.traces import csv_fields
+from mpsim.views.pictures import table
+
+
+def predict(
+    net: options.Net,
+    data: Annotated[Path, typer.Argument(metavar="DATA", help="Samples, with or without targets.")],
+    format: Literal["text", "csv", "json"] = "text",
+    engine: options.Engine = "auto",
+    *,
+    loading: NetLoading,
+) -> None:
+    """Run a feed-forward net on each row, and score it if the rows have targets."""
+    circuit = loading.circuit(net)
+    with located(Place(str(net))):
+        found = models.predict(circuit, models.read_for(circuit, data), engine=engine)
+    rows = [answer if isinstance(answer, list) else [answer] for answer in found.predictions]
+    if format == "json":
+        fields = {key: value for key, value in vars(found).items() if value is not None}
+        emit([json.dumps(fields | {"outputs": found.outputs.tolist()}), "\n"])
+    elif format == "csv":
+        titles = circuit.meta.get("targets")
+        titles = titles if isinstance(titles, list) else [f"y[{k}]" for k in range(len(rows[0]))]
+        emit([csv_fields([titles, *rows])])
+    else:
+        say(*(", ".join(map(_shown, row)) for row in rows))
+        if found.confusion:
+            header = ["true \\ predicted", *next(iter(found.confusion.values()))]
+            counts = ([truth, *row.values()] for truth, row in found.confusion.items())
+            say("", *table([header, *counts]))
+        if found.confusion or found.error is not None:
+            say(score_of(found))
+
+
+def _shown(value: object) -> str:
+    return f"{value:.8g}" if isinstance(value, float) else str(value)
+
+
+def score_of(found: models.Prediction) -> str:
+    count = len(found.predictions)
+    if found.accuracy is None:
+        return f"mean squared error {found.error:.4g} on {counted(count, 'sample')}"
+    right = round(found.accuracy * count)
+    return f"accuracy {percent(right, count, 1)} ({right:,} of {count:,})"
