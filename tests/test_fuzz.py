@@ -21,7 +21,7 @@ KISS2 = ".i 2\n.o 1\n.s 2\n.p 3\n.r a\n0- a b 1\n1- a a 0\n-- b a -\n.e\n"
 SOURCES = ["basics/scaler.mp", "machines/divisible.mp", "std/adders.mp", "std/decoder.mp"]
 
 DESIGNS = {name.replace("/", "_"): EXAMPLES[name].read_text("utf-8") for name in SOURCES} | {
-    "a.json": mpsim.to_json(mpsim.load(EXAMPLES["std/latch.mp"])),
+    "a.json": mpsim.to_json(mpsim.load(EXAMPLES["std/register.mp"])),
     "a.jff": JFLAP,
     "a.dot": DOT,
     "a.kiss2": KISS2,

@@ -69,7 +69,7 @@ def compare(x, n):
             "ripple_adder",
             lambda n, q, x: (0, spelt(number(x[:n]) + number(x[n:]), n + 1)),
         ),
-        ("latch", "register", lambda n, q, x: (q := number(x[:n]) if x[n] else q, spelt(q, n))),
+        ("register", "register", lambda n, q, x: (q := number(x[:n]) if x[n] else q, spelt(q, n))),
         (
             "shift_register",
             "shift_register",
