@@ -1,4 +1,4 @@
-# Adders: one bit, bit-serial, and two parallel designs that take new numbers at every tick.
+# Adders: one bit, bit-serial, and parallel, with a carry in or with subtraction.
 
 # carry comes one tick late, and sum two.
 circuit full_adder {
@@ -46,6 +46,60 @@ circuit ripple_adder(n = 4) {
   }
 
   test "adds" lag 5 { a: [5, 9, 15]; b: [7, 9, 15]; sum: [12, 18, 30] }
+}
+
+# a + b + c, two ticks late. It is adder, below, with c as one more bit of weight 1.
+circuit adder_with_carry(n = 4) {
+  input a[n], b[n], c
+  output sum
+  cell carry[n] threshold [2 ** (i + 1) for i in range(n)]
+  cell sum[n + 1]
+
+  let low_bits = [[2 ** j * (j <= i) for j in range(n)] for i in range(n)]
+  a -> carry weights low_bits
+  b -> carry weights low_bits
+  c -> carry
+  a, b -> sum[0:n] each delay 2
+  c -> sum[0] delay 2
+  carry -> sum[0:n] each weight -2
+  carry -> sum[1:n + 1] each
+
+  test "adds" lag 2 { a: [5, 5, 15, 0]; b: [7, 7, 15, 0]; c: 0111; sum: [12, 13, 31, 1] }
+}
+
+# a + b, or a - b while subtract is 1, two ticks late. sum[n] is the carry, or the borrow: a < b.
+circuit adder_subtractor(n = 4) {
+  input a[n], b[n], subtract
+  output sum
+  cell carry[n] threshold [2 ** (i + 1) for i in range(n)]
+  cell borrow[n] threshold [2 ** (i + 1) + 1 for i in range(n)]    # out of reach without subtract
+  cell minus[n] threshold 2
+  cell sum[n + 1]
+
+  let low_bits = [[2 ** j * (j <= i) for j in range(n)] for i in range(n)]
+  a -> carry weights low_bits
+  b -> carry weights low_bits
+  subtract -| carry
+  a -> borrow weights [[-w for w in row] for row in low_bits]
+  b -> borrow weights low_bits
+  subtract -> borrow weights [[2 ** (i + 1)] for i in range(n)]
+  b -> minus each
+  subtract -> minus
+
+  # A bit is a + b + carry in - 2 carry out, or a - b - borrow in + 2 borrow out.
+  a, b -> sum[0:n] each delay 2
+  carry, minus -> sum[0:n] each weight -2
+  carry -> sum[1:n + 1] each
+  borrow -> sum[0:n] each weight 2
+  borrow[0:n - 1] -> sum[1:n] each weight -1
+  borrow[n - 1] -> sum[n]
+
+  test "adds and subtracts" lag 2 {
+    a:        [9, 9, 7, 3]
+    b:        [7, 7, 7, 5]
+    subtract: 0 1 1 1
+    sum:      [16, 2, 0, 16 + 14]
+  }
 }
 
 # Each carry weighs all the bits below it at once, so the sum comes two ticks late at any width.
