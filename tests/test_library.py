@@ -1,6 +1,8 @@
 """The circuits of `std/`, proved against specifications or tested against arithmetic."""
 
-from itertools import product
+from functools import partial
+from itertools import islice, product
+from math import prod
 
 import numpy as np
 import pytest
@@ -16,6 +18,10 @@ def part(file, top, **params):
 
 def number(bits):
     return sum(bit << k for k, bit in enumerate(bits))
+
+
+def word(row):
+    return number(np.ravel(row).tolist())
 
 
 def spelt(value, width):
@@ -102,6 +108,124 @@ def test_parts_with_a_size(file, top, rule, n):
 def test_other_parts(file, top, rule):
     net = part(file, top)
     assert isinstance(mpsim.verify(net, specification(net, rule)), mpsim.Proved)
+
+
+def assert_proved(net, rule, lag):
+    """`rule(state, **inputs) -> (state, outputs)`, with each port as a whole number."""
+    widths = {
+        name: prod(net.directory.find(name).shape)
+        for name in [*net.inputs, *net.directory.outputs.names]
+    }
+
+    def on_bits(state, bits):
+        rest = iter(bits)
+        inputs = {name: number(islice(rest, widths[name])) for name in net.inputs}
+        state, outputs = rule(state, **inputs)
+        named = zip(net.directory.outputs.names, outputs, strict=True)
+        return state, [bit for name, value in named for bit in spelt(value, widths[name])]
+
+    verdict = mpsim.verify(net, specification(net, on_bits))
+    assert (type(verdict), verdict.lag) == (mpsim.Proved, lag)
+
+
+def alu(n, a, b, op):
+    """y, carry and zero."""
+    exact = [a + b, a - b, a & b, a | b, a ^ b, 0, 0, 0][op]
+    return [exact % 2**n, not 0 <= exact < 2**n, exact % 2**n == 0]
+
+
+def register_with_reset(n, q, d, load, reset):
+    return (q := 0 if reset else d if load else q), [q]
+
+
+def program_counter(n, q, d, load, pulse, reset):
+    return (q := 0 if reset else d if load else (q + pulse) % 2**n), [q]
+
+
+WORD_PARTS = [
+    ("adders", "adder_with_carry", 2, lambda n, q, a, b, c: (0, [a + b + c])),
+    (
+        "adders",
+        "adder_subtractor",
+        2,
+        lambda n, q, a, b, subtract: (0, [(a - b if subtract else a + b) % 2 ** (n + 1)]),
+    ),
+    ("words", "word_delay", 1, lambda n, q, a: (0, [a])),
+    ("words", "word_not", 1, lambda n, q, a: (0, [2**n - 1 - a])),
+    ("words", "word_and", 1, lambda n, q, a, b: (0, [a & b])),
+    ("words", "word_or", 1, lambda n, q, a, b: (0, [a | b])),
+    ("words", "word_xor", 2, lambda n, q, a, b: (0, [a ^ b])),
+    ("alu", "alu", 4, lambda n, q, a, b, op: (0, alu(n, a, b, op))),
+    ("register", "register_with_reset", 2, register_with_reset),
+    ("counter", "program_counter", 2, program_counter),
+]
+
+
+@pytest.mark.parametrize("n", [1, 2, 3])
+@pytest.mark.parametrize(("file", "top", "lag", "rule"), WORD_PARTS, ids=[p[1] for p in WORD_PARTS])
+def test_parts_for_words(file, top, lag, rule, n):
+    assert_proved(part(file, top, n=n), partial(rule, n), lag)
+
+
+@pytest.mark.parametrize(("file", "top", "lag", "rule"), WORD_PARTS, ids=[p[1] for p in WORD_PARTS])
+def test_words_wider_than_a_machine_word(file, top, lag, rule):
+    net, rng, state = part(file, top, n=70), np.random.default_rng(0), 0
+    stimulus = {
+        name: rng.integers(2, size=(60, *net.directory.find(name).shape)) for name in net.inputs
+    }
+    trace = mpsim.Simulator(net).run(stimulus, 60 + lag)
+    for t in range(60):
+        state, expected = rule(70, state, **{k: word(rows[t]) for k, rows in stimulus.items()})
+        assert [word(trace[name][t + lag]) for name in net.directory.outputs.names] == expected
+
+
+@pytest.mark.parametrize(("n", "words"), [(2, 1), (3, 2), (2, 3), (1, 4), (1, 5)])
+def test_the_word_multiplexer(n, words):
+    net = part("words", "word_multiplexer", n=n, words=words)
+    assert_proved(net, lambda q, data, select: (0, [(data >> n * select) % 2**n]), 2)
+
+
+@pytest.mark.parametrize(("n", "words"), [(3, 1), (2, 2), (1, 3), (1, 4)])
+def test_the_ram(n, words):
+    def rule(state, address, d, write):
+        """The state has the words as its digits."""
+        old = (state >> n * address) % 2**n
+        return state + ((d - old) << n * address) * (write and address < words), [old]
+
+    assert_proved(part("ram", "ram", n=n, words=words), rule, 3)
+
+
+@pytest.mark.parametrize(
+    "contents", [[5], [0, 1], [7, 0, -1, 8, 13], [k * k // 3 for k in range(64)]]
+)
+def test_the_rom(contents):
+    words = dict(enumerate(contents))
+    net = part("rom", "rom", contents=contents, n=3)
+    assert_proved(net, lambda q, address: (0, [words.get(address, 0) % 8]), 2)
+
+
+def test_a_rom_of_zeros_is_silent():
+    assert_proved(part("rom", "rom", contents=[0, 0]), lambda q, address: (0, [0]), 0)
+
+
+@pytest.mark.parametrize(("k", "first"), [(1, 0), (4, 0), (4, 1), (3, 7)])
+def test_the_clock(k, first):
+    # A machine needs an input.
+    net = mpsim.parse(
+        f'import "std/clock.mp"\ncircuit c {{ input x; part p = clock({k}, {first}); output y = p.pulse }}'
+    )
+    assert_proved(net, lambda t, x: (t + 1 if t + 1 < first + k else first, [t == first]), 0)
+
+
+def test_the_accumulator_on_random_orders():
+    rng, ticks = np.random.default_rng(0), 2000
+    b, op, go = (rng.integers(2, size=(ticks, *shape)) for shape in [(4,), (3,), ()])
+    net = mpsim.load(EXAMPLES["basics/accumulator.mp"])
+    trace = mpsim.Simulator(net).run({"b": b, "op": op, "go": go}, ticks)
+    expected = [[0, 0, 0]] * 6
+    for t in range(ticks):
+        assert [word(trace[name][t]) for name in ("total", "carry", "zero")] == expected[t]
+        expected.append(alu(4, expected[t][0], word(b[t]), word(op[t])) if go[t] else expected[-1])
 
 
 def test_life_on_a_random_board():
