@@ -80,10 +80,10 @@ def run_tests(
 ) -> None:
     """Run the test blocks of files and folders; with --top, those of one definition."""
     (files, _), outcomes, broken = files_in(paths, [".mp"]), [], 0
-    keywords = loading.keywords | {"params": loading.params, "engine": engine, "seed": seed}
+    params, keywords = loading.params, loading.keywords
     for file in files:
         try:
-            found = mpsim.run_tests(file.checked(), **keywords)
+            found = mpsim.run_tests(file.checked(), params, engine=engine, seed=seed, **keywords)
         except MpsimError as error:
             report(error)
             broken += 1

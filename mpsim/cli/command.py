@@ -13,7 +13,7 @@ from mpsim.cli.console import PIPE_CLOSED
 def add_command(app: typer.Typer, name: str, function: Callable[..., None]) -> None:
     """A parameter whose type is a dataclass stands for that class's fields."""
     own = inspect.signature(function).parameters.values()
-    groups = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
+    groups: dict[str, Any] = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
     members = {key: inspect.signature(group).parameters for key, group in groups.items()}
     flat = [q for p in own for q in (members[p.name].values() if p.name in groups else [p])]
 

@@ -10,7 +10,7 @@ from mpsim import api
 from mpsim.cli import options
 from mpsim.cli.console import emit, note, say
 from mpsim.cli.loading import Loading
-from mpsim.errors import counted
+from mpsim.errors import MpsimError, counted
 from mpsim.files import read_text
 
 

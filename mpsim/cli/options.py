@@ -15,8 +15,9 @@ Net = Annotated[Path, typer.Argument(metavar="NET", help="A circuit that `train`
 Regex = Annotated[
     str | None, typer.Option(metavar="TEXT", help="A regular expression, in place of a file.")
 ]
-FileOrNet = Annotated[Path, typer.Argument(metavar="NET", help="A circuit that `train` wrote.")]
-Regex = Annotated[Path | None, typer.Argument(metavar="FILE", help="A .mp, .json or machine file.")]
+FileOrRegex = Annotated[
+    Path | None, typer.Argument(metavar="FILE", help="A .mp, .json or machine file.")
+]
 Minimize = Annotated[
     bool, typer.Option("--minimize", help="Make a symbol machine deterministic and smallest.")
 ]

@@ -188,8 +188,8 @@ def _lines(memory: models.Memory, found: _Trials) -> Iterator[str]:
 def _scores(memory: models.Memory, found: _Trials, is_named: bool, is_noisy: bool) -> Iterator[str]:
     count = len(found.results)
     if is_noisy:
-        share = percent(found.recovered, count)
-        yield f"the clean probe came back in {found.recovered:,} of {counted(count, 'trial')} ({share})"
+        back = f"{found.recovered:,} of {counted(count, 'trial')}"
+        yield f"the clean probe came back in {back} ({percent(found.recovered, count)})"
     if is_named and count > 1 and set(found.names) <= set(memory.stored.labels or ()):
         right = sum(
             result.outcome == "stored" and memory.stored.label(result.match or 0) == name

@@ -255,4 +255,13 @@ def _split_top(top: list[Row], names: set[str]) -> tuple[Row | None, list[Row]]:
     fullest = max(range(first), key=lambda k: (len(filled(top[k])), k * (len(filled(top[k])) == 1)))
     if top[first:] and len(filled(top[fullest])) == 1 < len(filled(top[first])):
         return None, top[first:]
+    if _stands_apart(top[fullest], top[first:]):
+        return None, top[first:]
     return top[fullest], top[fullest + 1 :]
+
+
+def _stands_apart(title: Row, body: list[Row]) -> bool:
+    """A line with too few fields for a header, and a gap below it, is a title with a comma in it."""
+    if len(body) < 2 or len(title[1]) >= len(body[0][1]):
+        return False
+    return body[0][0] - title[0] > body[1][0] - body[0][0]

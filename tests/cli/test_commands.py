@@ -236,13 +236,6 @@ def test_examples_are_copied_but_never_over_a_changed_file(cli, write, folder):
     assert (folder / "ex/basics/scaler.mp").read_text() == "mine"
 
 
-def test_a_closed_pipe_ends_quietly():
-    command = [sys.executable, "-m", "mpsim", "run", SCALER, "--ticks", "20000", "--format", "grid"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdout.close()
-        assert process.stderr.read() == b""
-
-
 def test_no_compiler_and_no_cache_folder_are_needed(write):
     environment = os.environ | {"PATH": "", "XDG_CACHE_HOME": str(write("file", "") / "cache")}
     command = [

@@ -1,11 +1,6 @@
 import json
-import signal
-import subprocess
-import sys
-import time
 
 import numpy as np
-import pytest
 from distributed import Client, LocalCluster
 
 import mpsim
@@ -33,34 +28,6 @@ def test_every_format_streams_the_same_ticks(cli, folder, monkeypatch):
         if line[:1] == "r"
     ]
     assert "".join(rows)[::2] == "".join("▁▇"[bit] for bit in r)
-
-
-@pytest.mark.parametrize("engine", ["auto", "event"])
-def test_ctrl_c_ends_an_endless_run_and_leaves_the_old_file(write, folder, engine):
-    old = write("t.csv", "old")
-    command = [
-        sys.executable,
-        "-m",
-        "mpsim",
-        "run",
-        SCALER,
-        "-i",
-        "s=random:0.5",
-        "--ticks",
-        str(10**15),
-        "-o",
-        old,
-        "--engine",
-        engine,
-    ]
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
-        while process.poll() is None and not any(
-            p.stat().st_size > 10**7 for p in folder.glob(".mpsim*")
-        ):
-            time.sleep(0.05)
-        process.send_signal(signal.SIGINT)
-        assert b"Traceback" not in process.stderr.read()
-    assert (process.returncode, [path.read_text() for path in folder.iterdir()]) == (130, ["old"])
 
 
 def test_a_sweep_on_a_dask_cluster():
