@@ -209,7 +209,7 @@ ANALYSES = {
     "draw ticks": source("ticks", WIDE.format(1), "draw c.mp --tick 99999999999999 -o c.dot"),
     "draw": source("too large", "cell m[1]; " + "; ".join(f"cell c{k}" for k in range(500)), "draw c.mp -o c.svg"),
     "view": source("page", "cell m[50_001]", "view c.mp -o c.html"),
-    "trace picture": source("trace", "output m; cell m[10**5]", "run c.mp --ticks 999999 -o c.png", True),
+    "trace picture": source("trace", "output m; cell m[10**5]", "run c.mp --ticks 999999 -o c.png"),
     "flat JSON": source("flat graph", "cell m[2000]; m -> m all", "convert c.mp c.json"),
     "Verilog": source("Verilog", "cell m[7000]; m -> m all", "convert c.mp c.v", True),
     "memory": Case("fibers", "train hopfield a.npy -o net.mp", {"a.npy": npy((1, 10**4))}),

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import event, given
 from hypothesis import strategies as st
 from lark import Lark
 from PIL import Image
@@ -40,7 +40,9 @@ def use(path):
         assert mpsim.Simulator(net, "reference").run({}, 3).ticks == 3
         mpsim.save(net, "flat.mp")
     except mpsim.MpsimError:
+        event("refused")
         return
+    event("accepted")
     assert mpsim.load("flat.mp").fiber_count == net.fiber_count
 
 

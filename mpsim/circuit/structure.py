@@ -107,7 +107,7 @@ def _spread(
     starts, order = index_by(source, need.size)
     gains, delays = (np.broadcast_to(x, source.size)[order].astype(float) for x in (gain, delay))
     times = np.zeros(need.size) if arrival is None else arrival
-    wake = compiled_if_large(_wake, source.size + need.size)
+    wake = compiled_if_large(_wake, 4 * (source.size + need.size))  # `check` makes four passes
     return wake(starts, target[order], gains, delays, need.astype(float), times)
 
 

@@ -80,7 +80,8 @@ def run(
         stream = simulator.stream(given, ticks, watched, until)
         pieces = _followed(stream, last, lambda done: report(done, total))
         if output is not None and is_picture:
-            mpsim.plot(join(pieces), output, format and ("wave" if format == "wave" else "raster"))
+            trace = join(pieces, 0 if until else total)
+            mpsim.plot(trace, output, format and ("wave" if format == "wave" else "raster"))
         else:
             emit(_text(pieces, format, circuit), output)
     if until is not None and not last[0].stopped:

@@ -135,12 +135,12 @@ class Trace(Mapping[str, Array]):
         return flat
 
 
-def join(pieces: Iterable[Trace]) -> Trace:
-    """One trace from the pieces that `Simulator.stream` yields."""
+def join(pieces: Iterable[Trace], ticks: int = 0) -> Trace:
+    """One trace from the pieces that `Simulator.stream` yields, of at least this many ticks."""
     kept, size = [], 0
     for piece in pieces:
         kept.append(piece)
         size += piece.table.nbytes
-        limits.TRACE.check(size)
+        limits.TRACE.check(max(size, ticks * piece.table.shape[-1] * piece.table.itemsize))
     table = np.concatenate([piece.table for piece in kept])
     return Trace(kept[0].columns, table, kept[0].first, kept[-1].stopped)

@@ -261,7 +261,7 @@ def _split_top(top: list[Row], names: set[str]) -> tuple[Row | None, list[Row]]:
 
 
 def _stands_apart(title: Row, body: list[Row]) -> bool:
-    """A line with too few fields for a header, and a gap below it, is a title with a comma in it."""
+    """A line with too few fields for a header, and a gap below it, is a title with a comma."""
     if len(body) < 2 or len(title[1]) >= len(body[0][1]):
         return False
     return body[0][0] - title[0] > body[1][0] - body[0][0]

@@ -44,7 +44,7 @@ def assess(circuit: Circuit, seed: int = 0, progress: Progress = quiet) -> Asses
     """Tries every single flip of every pattern where that is quick, and otherwise a sample."""
     memory, rng = Memory(circuit, seed=seed), np.random.default_rng(seed)
     count, size = memory.stored.values.shape
-    probe_work = 20 * count**2 if memory.races else size**2
+    probe_work = 20 * count * (count + size // 20) if memory.races else size**2
     probes = int(np.clip(_WORK // probe_work, _FEWEST_FLIPS, _MOST_FLIPS))
     tried = min(count, max(probes // 3, 100) if memory.races else _MOST_PATTERNS)
     clean = memory.stored.values[np.sort(rng.permutation(count)[:tried])]
