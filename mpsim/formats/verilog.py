@@ -12,7 +12,7 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.names import fresh
 from mpsim.circuit.netlist import lower
 
-# Those of SystemVerilog too, because many tools read every file as that.
+# Those of SystemVerilog and its built-in names too, because many tools read every file as that.
 _KEYWORDS = """
 accept_on alias always always_comb always_ff always_latch and assert assign assume automatic before
 begin bind bins binsof bit bool break buf bufif0 bufif1 byte case casex casez cell chandle checker
@@ -34,7 +34,7 @@ specify specparam static string strong strong0 strong1 struct super supply0 supp
 sync_reject_on table tagged task this throughout time timeprecision timeunit tran tranif0 tranif1
 tri tri0 tri1 triand trior trireg type typedef union unique unique0 unsigned until until_with
 untyped use uwire var vectored virtual void wait wait_order wand weak weak0 weak1 while wildcard
-wire with within wor wreal xnor xor
+wire with within wor wreal xnor xor mailbox process semaphore std
 """
 _TERMS_A_LINE = 4
 
@@ -59,20 +59,15 @@ class _Module:
         self.now: dict[int, str] = {}
         for name, port in self.inputs.items():
             signals = directory.signals.numbers(name)
-            self.now |= {
-                s: f"{port}[{k}]" if signals.ndim else port
-                for k, s in enumerate(signals.ravel().tolist())
-            }
+            for k, signal in enumerate(signals.ravel().tolist()):
+                self.now[signal] = f"{port}[{k}]" if signals.ndim else port
 
     def _identifier(self, name: str) -> str:
         plain = re.sub("[^A-Za-z0-9_]+", "_", name.replace("]", ""))[:200]
         if plain in self.taken and plain not in _KEYWORDS.split():
             plain += f"_{len(self.taken)}"
-        self.taken.add(
-            identifier := fresh(
-                f"_{plain}" if plain[:1].isdigit() or not plain else plain, self.taken
-            )
-        )
+        identifier = fresh(f"_{plain}" if plain[:1].isdigit() or not plain else plain, self.taken)
+        self.taken.add(identifier)
         return identifier
 
     def _wire(self, signal: int, role: str) -> str:
@@ -97,12 +92,10 @@ class _Module:
             ("input wire clk", "a rising edge is a tick"),
             ("input wire rst", "at an edge, goes back to tick 0"),
         ]
-        ports += [
-            self._port("input", n, p, directory.signals.numbers(n)) for n, p in self.inputs.items()
-        ]
-        ports += [
-            self._port("output", name, port, shown[name]) for name, port in self.outputs.items()
-        ]
+        for name, port in self.inputs.items():
+            ports.append(self._port("input", name, port, directory.signals.numbers(name)))
+        for name, port in self.outputs.items():
+            ports.append(self._port("output", name, port, shown[name]))
         name = re.sub("[^A-Za-z0-9_]+", "_", self.circuit.name)
         yield f"module {fresh('_' * name[0].isdigit() + name, _KEYWORDS.split())} ("
         for k, (port, remark) in enumerate(ports, 1):
@@ -126,12 +119,11 @@ class _Module:
     def _port(self, direction: str, name: str, port: str, signals: Array) -> tuple[str, str]:
         are_bits = self.netlist.is_bit[signals].all()
         width = signals.size * (1 if are_bits else 2)
-        size = ("" if are_bits or signals.ndim else "signed ") + f"[{width - 1}:0] " * (
-            width > 1 or signals.ndim > 0
-        )
-        remarks = [json.dumps(name)] * (name != port) + ["two's complement, two bits a value"] * (
-            not are_bits
-        )
+        size = f"[{width - 1}:0] " if width > 1 or signals.ndim else ""
+        remarks = [] if name == port else [json.dumps(name)]
+        if not are_bits:
+            size = size if signals.ndim else f"signed {size}"
+            remarks.append("two's complement, two bits a value")
         return f"{direction} wire {size}{port}", "; ".join(remarks)
 
     def _values(self, signals: Array) -> list[str]:
@@ -146,20 +138,18 @@ class _Module:
     def _registers(self, signal: int) -> Iterator[tuple[str, str, str, str]]:
         """The size, name, first value and next value of each."""
         length, init = int(self.netlist.reach[signal]) - 1, self.netlist.init[signal]
-        for bit, role, is_set in zip(
-            self._bits(signal), ("above", "below"), (init > 0, init < 0), strict=False
-        ):
+        roles = {"above": init > 0, "below": init < 0}
+        for bit, (role, is_set) in zip(self._bits(signal), roles.items(), strict=False):
             if signal not in self.now:
                 yield "", bit, f"1'b{int(is_set)}", self._wire(signal, f"next_{role}")
             if length:
                 line = self._wire(signal, f"past_{role}")
                 shifted = f"{{{line}[{length - 2}:0], {bit}}}" if length > 1 else bit
-                yield f"[{length - 1}:0] ", line, f"{length}'d0", shifted
+                yield f"[{length - 1}:0] ", line, "0", shifted
 
     def _cell(self, cell: WholeCell) -> Iterator[str]:
-        width = (
-            sum(abs(weight) for _, _, weight in cell.fibers) + abs(cell.threshold)
-        ).bit_length() + 1
+        bound = sum(abs(weight) for _, _, weight in cell.fibers) + abs(cell.threshold)
+        width = bound.bit_length() + 1
 
         def number(value: int) -> str:
             return f"{'-' * (value < 0)}{width}'sd{abs(value)}"
@@ -175,9 +165,8 @@ class _Module:
         rules = [f"{a} >= 0", f"{a} < 0"]
         if cell.kind == Kind.SPIN:
             old = self._bits(cell.signal)
-            rules = [
-                f"({a} {sign} 0 || {a} == 0 && {bit})" for sign, bit in zip("><", old, strict=True)
-            ]
+            sides = zip("><", old, strict=True)
+            rules = [f"({a} {sign} 0 || {a} == 0 && {bit})" for sign, bit in sides]
         free = [f"!{self._bits(source, delay)[0]}" for source, delay in cell.vetoes]
         for wire, rule in zip(self._bits(cell.signal, NEWEST), rules, strict=False):
             yield f"  wire {wire} = {_wrapped([rule, *free], ' && ')};"
