@@ -235,3 +235,15 @@ def test_parallel_fibers_do_not_put_a_large_bundle_in_the_text(folder):
     mpsim.save(net, "c.mp")
     assert len((folder / "c.mp").read_text().splitlines()) < 1_000
     assert description(mpsim.load("c.mp")) == description(net)
+
+
+@pytest.mark.parametrize(
+    ("multigraph", "keys"), [(True, [0, 0]), (True, [0, 1]), (True, [None] * 2), (False, [0, 1])]
+)
+def test_json_has_the_edges_that_networkx_finds_or_is_refused(multigraph, keys):
+    edges = [{"source": "A", "target": "A", "key": key} for key in keys]
+    data = {"directed": True, "multigraph": multigraph, "nodes": [{"id": "A"}], "edges": edges}
+    if nx.node_link_graph(data, edges="edges").number_of_edges() == 2:
+        assert mpsim.from_json(json.dumps(data)).fiber_count == 2
+    else:
+        assert "listed twice" in str(refusal(mpsim.from_json, json.dumps(data)))

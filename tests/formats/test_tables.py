@@ -25,6 +25,7 @@ def read(write, text, body="input a, n[3]; input Volts real; cell B"):
         "a Volts\n1 0.5\n0 -2\n",
         ' A , "volts" \n 1 , "0,5"\nFALSE, \u22122.0\n',
         "Run 7, by day\n\na,Volts\n1,0.5\n0,-2\n,\n",
+        "Inputs,a\na,Volts\n1,0.5\n0,-2\n",
         "sep=;\na;Volts;\n1;.5;\n0;-2;\n",
         "tick,a,B,Volts\n0,1,0,1/2\n1,0,1,-2e0\n",
         ",a,Volts\n0,1,0.5\n1,0,-2\n",
@@ -41,6 +42,7 @@ def test_a_spare_column_is_left_out_once_every_input_has_its_own(write):
 
 def test_a_column_for_an_array_holds_whole_numbers(write):
     assert read(write, "n\n6\n1\n") == {"n": [[0, 1, 1], [1, 0, 0]]}
+    assert read(write, "n\n0b110\n0x1\n") == {"n": [[0, 1, 1], [1, 0, 0]]}
 
 
 @pytest.mark.parametrize(

@@ -87,3 +87,12 @@ def test_names_cannot_clash_or_become_code(tool, folder):
 
 def test_graded_cells_are_refused():
     assert "`g` is a graded cell" in str(refusal(mpsim.to_verilog, circuit("cell g linear")))
+
+
+def test_verilator_takes_built_in_names_and_long_delays(tool, write):
+    net = circuit(
+        "input process, mailbox, semaphore; output std; cell std; process -> std delay 70000"
+    )
+    subprocess.run(
+        [tool("verilator"), "--lint-only", write("c.v", mpsim.to_verilog(net))], check=True
+    )
