@@ -37,6 +37,7 @@ class Program:
 
     sources: Sources
     file: File
+    passes: int = 0
 
     @staticmethod
     def read(
@@ -71,7 +72,11 @@ class Program:
             return from_python(value)
 
     def build(self, blueprint: Blueprint) -> Circuit | Machine:
-        return Elaboration(self.sources).build(blueprint)
+        elaboration = Elaboration(self.sources)
+        design = elaboration.build(blueprint)
+        self.passes += elaboration.budget.passes
+        limits.ALL_PASSES.check(self.passes, blueprint.definition.place)
+        return design
 
 
 def is_json(path: PathLike) -> bool:

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple
 
+DECIMAL_COMMAS = "with decimal commas, each row of a table needs a semicolon"
+
 
 class Place(NamedTuple):
     """A spot in a file. Lines and columns count from 1, and 0 means the whole file or line."""

@@ -19,6 +19,7 @@ LIBRARY = "std/"
 _SIDE_FILE = re.compile(r"\.[0-9a-f]{12}\.np[yz]\Z")
 _SIDE_FILE_HINT = "it was saved beside the circuit; `mpsim convert` copies a circuit with its files"
 
+_drafts: set[Path] = set()
 _inputs: ContextVar[set[str] | None] = ContextVar("inputs", default=None)
 
 
@@ -71,6 +72,7 @@ def _drafting(path: Path) -> Iterator[Path]:
         refuse_overwrite(path)
         target = Path(os.path.realpath(path))
         draft = target.with_name(f".mpsim-{os.urandom(6).hex()}.tmp")
+        _drafts.add(draft)
         try:
             draft.touch(exist_ok=False)
             if target.exists():
@@ -79,6 +81,13 @@ def _drafting(path: Path) -> Iterator[Path]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+            _drafts.discard(draft)
+
+
+def remove_drafts() -> None:
+    """For a process that has to end without unwinding."""
+    for draft in list(_drafts):
+        draft.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""numba's cache of compiled code, made to survive an upgrade, a full disk and a second process.
+"""numba's cache of compiled code, made to survive an upgrade, a bad disk and a second process.
 
 Importing this module imports numba.
 """
@@ -31,8 +31,14 @@ class _Files(IndexDataCacheFile):  # type: ignore[misc]
         super().save(key, (self._label(key), data))
 
     def load(self, key: Any) -> Any:
-        entry = super().load(key)
-        return entry[1] if entry and entry[0] == self._label(key) else None
+        with suppress(Exception):  # a damaged pickle can raise anything
+            label, data = super().load(key)
+            return data if label == self._label(key) else None
+
+    def _load_index(self) -> Any:
+        with suppress(Exception):
+            return super()._load_index()
+        return {}
 
     def _label(self, key: Any) -> object:
         return self._version, self._source_stamp, key
@@ -43,10 +49,6 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         super().__init__(function)
         stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _Files(self.cache_path, self._impl.filename_base, stamp)
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        with suppress(OSError):
-            return super().load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):

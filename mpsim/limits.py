@@ -32,6 +32,8 @@ NESTING = Limit(200, "levels of nesting")
 ENTRIES = Limit(50_000_000, "entries in a list or matrix")
 LIST_WORK = Limit(200_000_000, "list entries made or searched")
 LAG = Limit(1_000_000, "ticks of lag")
+ALL_PASSES = Limit(10_000_000, "loop passes in all that is built from one file")
+STEPS = Limit(10**11, "ticks times signals and fibers")
 TESTS = Limit(100_000_000, "signals, fibers and entries in the tests of one definition")
 
 # Machines

@@ -4,9 +4,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
+from mpsim import limits
 from mpsim.api import Params, Program, as_circuit, is_json, started
 from mpsim.circuit.circuit import Circuit
 from mpsim.engines.simulator import Simulator
@@ -17,6 +20,7 @@ from mpsim.language.cases import Case, cases_of
 from mpsim.language.values import Blueprint
 
 _FURTHER_LAGS = 16
+_LEAST_SIZE = 1_000  # so that the traces of a small circuit's tests fit in memory too
 
 
 @dataclass(frozen=True)
@@ -77,16 +81,23 @@ def run_tests(
     """Runs the tests of each definition in one file, or only those of `top`."""
     if is_json(path):
         raise MpsimError("a JSON file holds no tests", Place(str(path)))
-    cases = cases_in(Program.read(path, include, labels), top, params, start)
-    return [_run(definition, case, engine, seed) for definition, case in cases]
+    outcomes, steps = [], 0
+    every = cases_in(Program.read(path, include, labels), top, params, start)
+    for definition, cases in groupby(every, key=itemgetter(0)):
+        own = [case for _, case in cases]
+        for case in own:
+            size = max(case.netlist.size + case.netlist.fibers.size, _LEAST_SIZE)
+            steps += case.ticks * size
+            limits.STEPS.check(steps, case.place)
+        outcomes += [_run(definition, case, engine, seed) for case in own]
+    return outcomes
 
 
 def _run(definition: str, case: Case, engine: str, seed: int) -> Outcome:
-    length = max(expected.values.size for expected in case.expected)
     watch = [*case.netlist.directory.inputs, *(expected.name for expected in case.expected)]
     simulator = Simulator(case.netlist, engine, seed, case.init)
     with located(case.place):
-        trace = simulator.run(case.stimulus, case.lag + length, watch)
+        trace = simulator.run(case.stimulus, case.ticks, watch)
     if (mismatch := _mismatch(case, trace, case.lag)) is None:
         return Outcome(definition, case.name, case.place, None, trace)
     fitting = None

@@ -75,7 +75,12 @@ def test_a_full_standard_output_is_one_error():
 
 @pytest.mark.parametrize(
     ("engine", "sent"),
-    [("auto", signal.SIGINT), ("event", signal.SIGINT), ("event", signal.SIGTERM)],
+    [
+        ("auto", signal.SIGINT),
+        ("event", signal.SIGINT),
+        ("event", signal.SIGTERM),
+        ("auto", signal.SIGHUP),
+    ],
 )
 def test_a_signal_ends_an_endless_run_and_leaves_the_old_file(write, folder, engine, sent):
     process = start(*LONG_RUN, "-o", write("t.csv", "old"), "--engine", engine)
@@ -109,6 +114,23 @@ for _ in range(3):
     assert subprocess.check_output([sys.executable, "-c", script], timeout=60) == b"caught\n" * 3
 
 
+def test_ctrl_c_in_a_callback_from_c_is_not_lost(write, folder):
+    script = """
+import ctypes, signal, sys
+from mpsim.cli import main, run
+
+def interrupted(*_):
+    ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))()
+    yield "new"
+
+run._text = interrupted
+main()
+"""
+    words = "run", SCALER, "-i", "s=1", "-o", write("t.csv", "old")
+    done = subprocess.run([sys.executable, "-c", script, *words], capture_output=True)
+    assert (done.returncode, done.stderr, contents(folder)) == (130, b"", {"t.csv": b"old"})
+
+
 def test_ctrl_c_while_a_memory_is_tested_leaves_the_old_net(cli, folder, monkeypatch):
     cli("train", "hopfield", LETTERS, "-o", "net.mp")
     before = contents(folder)
@@ -132,7 +154,8 @@ def test_a_closed_pipe_ends_quietly(words):
     with start(*words) as process:
         process.stdout.readline()
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == ("", 128 + signal.SIGPIPE)
+        messages = [line for line in process.stderr if not line.startswith("ticks:")]
+        assert (messages, process.wait()) == ([], 128 + signal.SIGPIPE)
 
 
 def test_runs_at_once_leave_one_whole_net_each(folder):
@@ -181,6 +204,11 @@ def test_compiled_code_is_cached_only_while_it_is_whole_and_current(install, fol
     assert not loads_from_the_cache(preexec_fn=with_room_for(3_000))
     assert not loads_from_the_cache()
     assert loads_from_the_cache()
+    for damaged in ("*.nbi", "*.nbc"):
+        for path in folder.rglob(damaged):
+            os.truncate(path, 20)
+        assert not loads_from_the_cache()
+        assert loads_from_the_cache()
     with (folder / "mpsim" / "engines" / "shuffle.py").open("a") as callee:
         callee.write("# a later release\n")
     assert not loads_from_the_cache()

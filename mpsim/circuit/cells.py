@@ -12,7 +12,7 @@ from mpsim import limits
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Array, Number
 from mpsim.circuit.names import Shape
-from mpsim.errors import MpsimError, located, unknown
+from mpsim.errors import DECIMAL_COMMAS, MpsimError, located, unknown
 
 
 class Kind(IntEnum):
@@ -59,9 +59,8 @@ def as_shape(shape: int | Iterable[int]) -> Shape:
 
 
 def input_node(shape: Shape, real: bool) -> Node:
-    return (
-        {"kind": "input"} | ({"real": True} if real else {}) | ({"shape": shape} if shape else {})
-    )
+    given = {"real": bool(real), "shape": shape}
+    return {"kind": "input"} | {key: value for key, value in given.items() if value}
 
 
 def cell_node(kind: str, shape: Shape, order: str, settings: Mapping[str, object]) -> Node:
@@ -97,7 +96,8 @@ def per_cell(value: object, shape: Shape) -> Number | Array:
     values = exact.array(value)
     size = math.prod(shape)
     if values.ndim and (values.size != size or values.squeeze().shape not in _layouts(shape)):
-        raise MpsimError(f"found {sized(values.shape)} values for {sized(shape)} cells")
+        hint = DECIMAL_COMMAS if values.shape == (size, 2) else None
+        raise MpsimError(f"found {sized(values.shape)} values for {sized(shape)} cells", hint=hint)
     same = exact.uniform(values)
     return values.ravel() if same is None else same
 
@@ -111,9 +111,8 @@ def check_values(kind: Kind, values: Number | Array) -> None:
     if kind > Kind.SPIN:
         return
     found = np.asarray(values)
-    if found.dtype.kind == "b" or (
-        found.dtype.kind in "iu" and _within(found, -(kind > Kind.STEP))
-    ):
+    lowest = -1 if kind > Kind.STEP else 0
+    if found.dtype.kind == "b" or (found.dtype.kind in "iu" and _within(found, lowest)):
         return
     wrong = (found != 0) & (found != 1) & ((found != -1) | (kind <= Kind.STEP))
     if wrong.any():

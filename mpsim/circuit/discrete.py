@@ -27,11 +27,8 @@ def check_discrete(netlist: Netlist, job: str) -> None:
     hint = f"{job} takes bit inputs and `step`, `sign` and `spin` cells, in a fixed order"
     for signal in np.flatnonzero(netlist.is_graded)[:1].tolist():
         kind = Kind(netlist.kind[signal])
-        what = (
-            "a `real` input"
-            if kind == Kind.REAL_INPUT
-            else f"a graded cell (`{kind.name.lower()}`)"
-        )
+        is_input = kind == Kind.REAL_INPUT
+        what = "a `real` input" if is_input else f"a graded cell (`{kind.name.lower()}`)"
         raise MpsimError(f"`{netlist.name(signal)}` is {what}", netlist.place(signal), hint)
     for array in (array for array in netlist.ordered if array.random):
         raise MpsimError(f"`{array.name}` has `order random`", netlist.place(array.first), hint)
@@ -48,14 +45,7 @@ def whole_cells(netlist: Netlist) -> Iterator[WholeCell]:
         own = [next(rows) for _ in range(count)]
         if not netlist.is_input[signal]:
             scale = math.lcm(thresholds[signal].denominator, *(row[2].denominator for row in own))
-            yield WholeCell(
-                signal,
-                Kind(netlist.kind[signal]),
-                int(thresholds[signal] * scale),
-                [
-                    (source, delay, int(w * scale))
-                    for source, _, w, delay, veto, _ in own
-                    if not veto
-                ],
-                [(source, delay) for source, _, _, delay, veto, _ in own if veto],
-            )
+            sums = [(s, delay, int(w * scale)) for s, _, w, delay, veto, _ in own if not veto]
+            vetoes = [(s, delay) for s, _, _, delay, veto, _ in own if veto]
+            threshold = int(thresholds[signal] * scale)
+            yield WholeCell(signal, Kind(netlist.kind[signal]), threshold, sums, vetoes)

@@ -121,14 +121,16 @@ def _from_floats(values: Array) -> Array:
     return np.array(values, dtype=np.int64 if whole else np.float64)
 
 
+def _is_float(value: Number) -> bool:
+    return -WHOLE_FLOATS < value < WHOLE_FLOATS and not isinstance(compact(value), Fraction)
+
+
 def pack(numbers: Sequence[Number]) -> Array:
     """The cheapest array that holds `numbers`."""
     distinct = set(numbers)
     if all(isinstance(n, int) and abs(n) < 2**63 for n in distinct):
         return np.array(numbers, dtype=np.int64)
-    if all(
-        -WHOLE_FLOATS < n < WHOLE_FLOATS and not isinstance(compact(n), Fraction) for n in distinct
-    ):
+    if all(map(_is_float, distinct)):
         return np.array(numbers, dtype=np.float64)
     return np.array(numbers, dtype=object)
 

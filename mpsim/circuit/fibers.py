@@ -9,7 +9,7 @@ from mpsim import limits
 from mpsim.circuit import exact
 from mpsim.circuit.cells import sized
 from mpsim.circuit.exact import Array, Number
-from mpsim.errors import MpsimError, counted
+from mpsim.errors import DECIMAL_COMMAS, MpsimError, counted
 from mpsim.jit import kernel
 
 NO_ORIGIN = -1
@@ -99,10 +99,10 @@ class Matrix:
         vector = len(shape) < 2 and 1 in (sources, targets) and np.prod(shape) == sources * targets
         if shape != (targets, sources) and not vector:
             flipped = "; this one is the other way round" if shape == (sources, targets) else ""
-            raise MpsimError(
-                f"the matrix is {sized(shape)}, and {targets} x {sources} is needed",
-                hint=f"a matrix has a row for each target and a column for each source{flipped}",
-            )
+            hint = f"a matrix has a row for each target and a column for each source{flipped}"
+            message = f"the matrix is {sized(shape)}, and {targets} x {sources} is needed"
+            is_split = shape == (targets, 2 * sources) and not flipped
+            raise MpsimError(message, hint=f"{hint}; {DECIMAL_COMMAS}" if is_split else hint)
         self._values = self._values.reshape((targets, sources))
 
     def count(self) -> int:

@@ -139,10 +139,9 @@ def _refuse_misspelt(attributes: Mapping[str, Any], known: tuple[str, ...]) -> N
     """Other tools add their own keys, but a near miss would silently take the default."""
     absent = [key for key in known if key not in attributes]
     for key in attributes.keys() - {*known, "id", "source", "target", "key", "origin"}:
-        near = [
-            k for k in absent if abs(len(k) - len(str(key))) < 2 and k[0] == str(key)[:1].lower()
-        ]
-        if hint := did_you_mean(str(key), near):
+        text = str(key)
+        near = [k for k in absent if abs(len(k) - len(text)) < 2 and k[0] == text[:1].lower()]
+        if hint := did_you_mean(text, near):
             raise MpsimError(f"unknown attribute `{key}`", hint=hint)
 
 
@@ -157,7 +156,7 @@ def _outputs(outputs: Mapping[str, Any]) -> Iterator[tuple[str, Shape, list[obje
     for array, names in runs:
         indices = {reading(name)[1] for name in names}
         shape = full_shape(indices, max(indices), len(names))
-        if shape and names == flat_names(array, shape) and array not in outputs:
-            yield array, shape, [outputs[name] for name in names]
+        if shape and array not in outputs:  # a tool may have sorted the keys
+            yield array, shape, [outputs[name] for name in flat_names(array, shape)]
         else:
             yield from ((name, (), [outputs[name]]) for name in names)

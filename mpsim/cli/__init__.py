@@ -1,10 +1,6 @@
 """The `mpsim` command: arguments in, one call, result out."""
 
-import atexit
-import gc
 import io
-import os
-import signal
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -12,7 +8,8 @@ from typing import Annotated
 import typer
 
 from mpsim.cli.command import add_command
-from mpsim.cli.console import BAD_INPUT, INTERRUPTED, TERMINATED, UNDECIDED, report
+from mpsim.cli.console import BAD_INPUT, INTERRUPTED, UNDECIDED, report
+from mpsim.cli.process import set_up_process
 from mpsim.errors import MpsimError, OutOfReachError
 from mpsim.files import guarding_inputs
 
@@ -73,27 +70,9 @@ def _options(
     """Write, run, test and draw McCulloch-Pitts nets and other neural circuits."""
 
 
-def _set_up_process() -> None:
-    # Importing and parsing make many objects and few cycles, and the exit needs no tidying.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-    atexit.register(_drop_unwritable_output)
-    # By way of an exception, which takes unfinished files away.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
-
-
-def _drop_unwritable_output() -> None:
-    """Python would try it once more, and complain."""
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        try:
-            stream.flush()
-        except OSError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
-        _set_up_process()
+        set_up_process()
     words = sys.argv[1:] if arguments is None else arguments
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -10,7 +10,7 @@ from mpsim.errors import MpsimError, Place, counted, listing
 from mpsim.files import accessing, replacing
 
 FAILED, BAD_INPUT, UNDECIDED = 1, 2, 3
-INTERRUPTED, PIPE_CLOSED, TERMINATED = 130, 141, 143  # as a shell reports those signals
+INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports those signals
 _WIDEST = 160  # characters of a source line
 
 

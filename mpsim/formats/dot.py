@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 from pathlib import Path
 
 from mpsim import limits
@@ -50,7 +51,9 @@ def _markers(graph: Graph) -> set[str]:
     """The invisible nodes from which start arrows come."""
     edges = graph.edges.values()
     states = {edge.target for edge in edges}
-    states |= {e.source for e in edges if _text(_label(e)) and not e.source.startswith(_START)}
+    states |= {
+        e.source for e in edges if _label(e) not in ("", " ") and not e.source.startswith(_START)
+    }
     return {name for name, node in graph.nodes.items() if _is_invisible(name, node)} - states
 
 
@@ -75,13 +78,18 @@ def _transitions(moves: list[Edge], reading: Reading, place: Place) -> list[Tran
     is_mealy = any(
         _has_break(label) or ("/" in _text(label) and _text(label) != "/") for label in labels
     )
+
+    @lru_cache(typed=True)  # a group of nodes gives one label to many edges
+    def meanings(label: str) -> list[tuple[str, frozenset[str]]]:
+        pairs = _mealy(label, reading) if is_mealy else _plain(label, reading)
+        for symbol in (symbol for symbol, _ in pairs if symbol or is_mealy):
+            check_name(symbol)
+        return [(symbol, output_name(output)) for symbol, output in pairs]
+
     transitions = []
     for edge in moves:
         with located(None, f"the edge from `{edge.source}` to `{edge.target}`"):
-            for symbol, output in (_mealy if is_mealy else _plain)(_label(edge), reading):
-                if symbol or is_mealy:
-                    check_name(symbol)
-                emits = output_name(output)
+            for symbol, emits in meanings(_label(edge)):
                 transitions.append(Transition(edge.source, symbol, edge.target, emits, place=place))
         limits.TRANSITIONS.check(len(transitions))
     return transitions

@@ -1,7 +1,8 @@
 """The nodes and edges of a DOT text, as Graphviz would find them."""
 
 import re
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise, product
@@ -14,6 +15,9 @@ from mpsim.errors import MpsimError, Place
 from mpsim.files import bundled
 
 Attributes = dict[str, str]
+
+# The rest only say how a machine looks, and each edge would have a copy of them.
+_MEANINGFUL = ("label", "key", "shape", "peripheries", "style", "color")
 
 
 class Html(str):
@@ -28,6 +32,7 @@ class Edge(NamedTuple):
 
 class _Block(NamedTuple):
     statements: list[Any]
+    name: str | None = None
 
 
 class _Defaults(NamedTuple):
@@ -44,9 +49,11 @@ class _Chain(NamedTuple):
 
 class _Builder(Transformer[Token, Any]):
     graph = assignment = staticmethod(tuple)
-    attributes = staticmethod(dict[str, str])
     block = staticmethod(_Block)
     nodes = staticmethod(list[str])
+
+    def attributes(self, c: list[tuple[str, str]]) -> Attributes:
+        return {key: value for key, value in c if key in _MEANINGFUL}
 
     def defaults(self, c: list[Any]) -> _Defaults:
         return _Defaults(c[0].lower(), c[1])
@@ -55,7 +62,7 @@ class _Builder(Transformer[Token, Any]):
         return _Chain(c[:-1], c[-1] or {})
 
     def subgraph(self, c: list[Any]) -> _Block:
-        return c[-1]
+        return c[-1]._replace(name=c[0] if c[1:] else None)
 
     def node(self, c: list[str]) -> str:
         """What follows a colon only says where an arrow meets the node."""
@@ -81,44 +88,68 @@ def _parser() -> Lark:
 
 
 @dataclass
+class _Subgraph:
+    """One with a name may be opened again."""
+
+    defaults: dict[str, Attributes] = field(default_factory=lambda: defaultdict(dict))
+    members: dict[str, None] = field(default_factory=dict)
+    inner: dict[str, "_Subgraph"] = field(default_factory=dict)
+
+
+@dataclass
 class Graph:
     is_strict: bool
     nodes: dict[str, Attributes] = field(default_factory=dict)
     edges: dict[Hashable, Edge] = field(default_factory=dict)
     _work: int = 0
 
-    def add(self, block: _Block, defaults: dict[str, Attributes], depth: int = 0) -> list[str]:
-        """Returns the block's nodes. A default holds for what first appears after it."""
-        limits.NESTING.check(depth)
-        defaults, members = dict(defaults), []
+    def add(self, block: _Block, within: list[_Subgraph]) -> None:
+        """A default holds for what first appears after it."""
+        limits.NESTING.check(len(within) - 1)
         for statement in block.statements:
             if isinstance(statement, _Defaults):
-                defaults[statement.kind] = defaults[statement.kind] | statement.attributes
+                within[-1].defaults[statement.kind].update(statement.attributes)
             elif isinstance(statement, _Chain):
-                members += self._add_chain(statement, defaults, depth)
-        return list(dict.fromkeys(members))
+                self._add_chain(statement, within)
 
-    def _add_chain(self, chain: _Chain, defaults: dict[str, Attributes], depth: int) -> list[str]:
-        ends = []
-        for end in chain.ends:
-            ends.append(self.add(end, defaults, depth + 1) if isinstance(end, _Block) else end)
-            for name in ends[-1]:
-                self.nodes.setdefault(name, defaults["node"])
+    def _add_chain(self, chain: _Chain, within: list[_Subgraph]) -> None:
+        ends = [self._add_end(end, within) for end in chain.ends]
         if len(ends) == 1 and not isinstance(chain.ends[0], _Block):
             for name in ends[0]:
                 self.nodes[name] = self.nodes[name] | chain.attributes
         for sources, targets in pairwise(ends):
-            self._work += len(sources) * len(targets)
-            limits.TRANSITIONS.check(self._work)
+            self._spend(len(sources) * len(targets))
+            defaults = _defaults(within, "edge")
             for pair in product(sources, targets):
-                self._add_edge(*pair, chain.attributes, defaults["edge"])
-        return [name for end in ends for name in end]
+                self._add_edge(*pair, chain.attributes, defaults)
+
+    def _add_end(self, end: list[str] | _Block, within: list[_Subgraph]) -> Collection[str]:
+        if isinstance(end, _Block):
+            inner = _Subgraph()
+            inner = inner if end.name is None else within[-1].inner.setdefault(end.name, inner)
+            self.add(end, [*within, inner])
+            return inner.members
+        self._spend(len(end) * (len(within) - 1))
+        defaults = _defaults(within, "node")
+        for name in end:
+            self.nodes.setdefault(name, defaults)
+        for subgraph in within[1:]:
+            subgraph.members.update(dict.fromkeys(end))
+        return end
+
+    def _spend(self, work: int) -> None:
+        self._work += work
+        limits.TRANSITIONS.check(self._work)
 
     def _add_edge(self, source: str, target: str, given: Attributes, defaults: Attributes) -> None:
         """In a strict graph, or under the same `key`, a second edge only changes the first."""
         key = source, target, None if self.is_strict else given.get("key", len(self.edges))
         earlier = self.edges[key].attributes if key in self.edges else defaults
         self.edges[key] = Edge(source, target, earlier | given)
+
+
+def _defaults(within: list[_Subgraph], kind: str) -> Attributes:
+    return {key: value for subgraph in within for key, value in subgraph.defaults[kind].items()}
 
 
 def parse_digraph(text: str, place: Place) -> Graph:
@@ -131,5 +162,5 @@ def parse_digraph(text: str, place: Place) -> Graph:
     if kind.lower() != "digraph":
         raise MpsimError("a machine is a `digraph`", place)
     graph = Graph(strict is not None)
-    graph.add(block, {"graph": {}, "node": {}, "edge": {}})
+    graph.add(block, [_Subgraph()])
     return graph

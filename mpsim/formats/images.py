@@ -39,8 +39,9 @@ def read_image(path: Path, threshold: float | None = None) -> Array:
 
 def _greys(image: Image.Image) -> Array:
     """As seen on white paper, on which white ink is shown black."""
-    if image.mode.startswith("I"):  # Pillow would clip 16 bits to 8
-        return np.asarray(image) / 257
+    if image.mode.startswith(("I", "F")):  # Pillow would clip these, whose white may be any number
+        values = np.nan_to_num(np.asarray(image), posinf=0, neginf=0).astype(float)
+        return values * (_WHITE / (values.max() or 1))
     coloured = image.convert("RGBA")
     paper = Image.new("RGBA", image.size, "white")
     greys = np.asarray(Image.alpha_composite(paper, coloured).convert("L"), float)

@@ -33,9 +33,8 @@ def to_json(circuit: Circuit, meta: Mapping[str, Any] | None = None) -> str:
     )
     dump = json.JSONEncoder(ensure_ascii=False, default=_number).encode
     graph = json.dumps(header, default=_number)
-    node_lines, edge_lines = (
-        ",".join(f"\n  {dump(item)}" for item in items) for items in (nodes, _edges(circuit))
-    )
+    node_lines = ",".join(f"\n  {dump(node)}" for node in nodes)
+    edge_lines = ",".join(f"\n  {dump(edge)}" for edge in _edges(circuit))
     return (
         f'{{"directed": true, "multigraph": true,\n "graph": {graph},\n'
         f' "nodes": [{node_lines}],\n "edges": [{edge_lines}]}}\n'
@@ -83,7 +82,7 @@ def _circuit(data: Any) -> Circuit:
     if not isinstance(header, dict) or data.get("directed") is False:
         raise MpsimError("a circuit is a directed graph, whose `graph` is an object")
     if header.get("format", FORMAT) != FORMAT:
-        message = f"this file has format {header['format']}, and this mpsim reads format {FORMAT}"
+        message = f"this file has format {header['format']!r}, and this mpsim reads format {FORMAT}"
         raise MpsimError(message, hint="a newer mpsim may read it")
     nodes = _objects(data, "nodes", "id")
     links = _objects(data, "links" if "links" in data else "edges", "source", "target")

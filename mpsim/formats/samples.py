@@ -17,6 +17,7 @@ from mpsim.formats.matrices import read_npy
 from mpsim.formats.patterns import Patterns, holds_pictures, read_patterns
 from mpsim.formats.tables import Table, read_table
 
+_TARGET_TITLES = ("class", "label", "target")
 _SPELT_OUT = re.compile("true|false|0[0-9]+")
 
 
@@ -82,7 +83,7 @@ class Sheet:
             elif idx.is_idx(path):
                 self._array = _labelled_images(path)
             else:
-                self._table = read_table(path, names, may_be_numbered=True)
+                self._table = read_table(path, names or _TARGET_TITLES, may_be_numbered=True)
             if not self._table and self._array.ndim != 2:
                 raise MpsimError("expected a table with a row for each sample")
             if not len(self._table.lines if self._table else self._array):

@@ -11,7 +11,7 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.stimulus import RandomBits, input_signals, parse_bits, rows_of
 from mpsim.engines.words import flat_inputs
-from mpsim.errors import MpsimError, located, unknown
+from mpsim.errors import MpsimError, listing, located, unknown
 from mpsim.formats.tables import Table, read_table
 
 
@@ -82,6 +82,9 @@ def read_stimulus(path: Path, netlist: Netlist, note: Callable[[str], None]) -> 
     others += strange
     if not stimulus:
         raise MpsimError("no column of this table names an input", at_header)
+    driven = np.concatenate([directory.find(name).ravel() for name in stimulus])
+    if (absent := np.setdiff1d(np.flatnonzero(netlist.is_input), driven)).size:
+        note(f"{path}: no column for {listing(map(netlist.name, absent.tolist()[:9]))}")
     if others:
         note(f"{path}: left out the columns that are not inputs: {', '.join(others[:8])}")
     return stimulus

@@ -13,6 +13,7 @@ from mpsim.errors import MpsimError, Place, counted
 # From the least ink to the most. Of two marks in a file, the heavier is +1.
 _BLANKS, _INKS = " ._-·0", "oO+*xX#@1█"
 _MARKS = _BLANKS + _INKS
+_MOST_TITLES = 50
 _STRAY = re.compile(f"[^{re.escape(_MARKS)}]")
 
 Line = tuple[Place, str]
@@ -50,7 +51,9 @@ def _labelled(lines: Iterable[Line]) -> Iterator[tuple[str | None, list[Line]]]:
     """A label belongs to the next drawing. Of several lines of text, the earlier are titles."""
     label = None
     for block in _blocks(lines):
-        while block and _is_label(block[0][1].strip(), block[1:100]):
+        for _ in range(_MOST_TITLES):
+            if not block or not _is_label(block[0][1].strip(), block[1:_MOST_TITLES]):
+                break
             label = block.pop(0)[1].strip().removeprefix("# ").removesuffix(":").strip()
         if block:
             yield label, block
@@ -72,12 +75,13 @@ def _is_label(text: str, below: list[Line]) -> bool:
     widths = {len(row.strip()) for _, row in below}
     # `X` and `O` are both marks and likely labels.
     is_letter = len(text) == 1 and text.isalnum() and len(widths) == 1 and widths != {1}
+    # So are 0 and 1, but not in a drawing of other marks.
+    is_number = text.isdigit() and bool(below) and not any(re.search("[01]", r) for _, r in below)
     strays = _STRAY.findall(text)
     fits = not below or len(text) == len(below[0][1].strip())
     is_mistyped_row = fits and len(text) > 2 and len(strays) == 1
-    return (
-        text.endswith(":") or is_letter or (any(map(str.isalnum, strays)) and not is_mistyped_row)
-    )
+    is_words = any(map(str.isalnum, strays)) and not is_mistyped_row
+    return text.endswith(":") or is_letter or is_number or is_words
 
 
 def _drawing(label: str | None, rows: list[Line], inks: list[str]) -> Drawing:

@@ -23,6 +23,7 @@ from mpsim.language.sources import Sources
 from mpsim.language.values import Blueprint
 
 _TOLERANCE = 1e-9
+_NAME_SIZE = 30  # a flat name takes about the memory of this many entries
 
 
 @dataclass
@@ -42,6 +43,10 @@ class Case:
     init: dict[str, float] = field(default_factory=dict)
     stimulus: dict[str, Array] = field(default_factory=dict)
     expected: list[Expectation] = field(default_factory=list)
+
+    @property
+    def ticks(self) -> int:
+        return self.lag + max(expected.values.size for expected in self.expected)
 
 
 def _only_tests(block: s.Block) -> s.Block:
@@ -73,7 +78,8 @@ def cases_of(
                 netlists[variant] = netlist = lower(build(variant))
                 size += netlist.size + netlist.fibers.size
             cases.append(case := _case(test, scope, netlists[variant], Elaboration(sources)))
-            size += sum(map(len, [*case.stimulus.values(), *(e.values for e in case.expected)]))
+            rows = [*case.stimulus.values(), *(expected.values for expected in case.expected)]
+            size += sum(map(len, rows)) + _NAME_SIZE * (len(rows) + len(case.init))
             limits.TESTS.check(size, test.place)
     return cases
 
@@ -84,12 +90,13 @@ def _tests(
     body = _only_tests(definition.body)
     if not body.statements:
         return
-    root = open_scope(blueprint, Budget(), complete=False)
+    budget = Budget()
+    root = open_scope(blueprint, budget, complete=False)
     for test, scope in root.walk(body, wiring=False):
         if isinstance(test, s.Test):
             with located(test.place):
                 variant = blueprint.given(scope.arguments(test.parameters))
-            yield test, variant, open_scope(variant, Budget()).inner(scope.below(root))
+            yield test, variant, open_scope(variant, budget).inner(scope.below(root))
 
 
 def _case(test: s.Test, scope: Scope, netlist: Netlist, elaboration: Elaboration) -> Case:

@@ -185,19 +185,24 @@ class _Builder:
 
     def _add_outputs(self, declared: list[Declared]) -> None:
         """One output may show another that is declared later, and that one is then added first."""
-        pending = defaultdict(list)
-        for _, declaration, scope in declared:
-            pending[_stem(declaration.name)].append((declaration, scope))
+        module, by_stem = self.module, defaultdict(list)
+        pending = {declaration.name: (declaration, scope) for _, declaration, scope in declared}
+        for name in pending:
+            by_stem[_stem(name)].append(name)
 
-        def add(stem: str) -> None:
-            for declaration, scope in pending.pop(stem, ()):
-                for name in s.names_in(declaration.shows):
-                    add(_stem(name))
-                with located(declaration.place):
-                    self._add_output(declaration, scope)
+        def add(name: str) -> None:
+            if name not in pending:
+                return
+            declaration, scope = pending.pop(name)
+            for shown in s.names_in(declaration.shows):
+                if shown not in module.names.entries and shown not in module.parts:
+                    for other in [shown] if shown in pending else by_stem.pop(_stem(shown), ()):
+                        add(other)
+            with located(declaration.place):
+                self._add_output(declaration, scope)
 
-        for stem in list(pending):
-            add(stem)
+        for name in list(pending):
+            add(name)
         self.module.outputs = {d.name: self.module.outputs[d.name] for _, d, _ in declared}
 
     def _add_output(self, declaration: s.Declaration, scope: Scope) -> None:

@@ -99,17 +99,11 @@ class _Builder:
 
     def close_declarations(self) -> None:
         if self.symbols and (self.ports["input"] or self.enable):
-            hint = (
-                "a symbol machine holds by itself when it is used as a part"
-                if self.enable
-                else None
-            )
+            hint = "as a part, a symbol machine holds by itself" if self.enable else None
             raise MpsimError("a machine has `symbols` or wires, not both", hint=hint)
         if self.enable in self.seen:
-            hint = "`enable` declares its own input"
-            raise MpsimError(
-                f"`{self.enable}` is already declared", self.seen[self.enable].place, hint
-            )
+            place, hint = self.seen[self.enable].place, "`enable` declares its own input"
+            raise MpsimError(f"`{self.enable}` is already declared", place, hint)
         if self.accepts and ACCEPT not in self.ports["output"]:
             self._add_port("output", ACCEPT, ())
 

@@ -58,9 +58,7 @@ def _checked(keys: Path, shape: Shape) -> list[int | slice]:
         if isinstance(key, str):
             raise MpsimError(f"only a part has ports, so there is no `.{key}` here")
     if len(keys) > len(shape):
-        raise MpsimError(
-            "too many indices" if shape else "this is not an array, so it has no index"
-        )
+        raise MpsimError("too many indices" if shape else "this is not an array")
     numeric = (key for key in keys if not isinstance(key, str))
     return [v.checked_key(key, size) for key, size in zip(numeric, shape, strict=False)]
 

@@ -48,9 +48,7 @@ def _number(text: str) -> exact.Number:
     if digits.isdigit() and digits[0] == "0" and digits.strip("0"):
         hint = f"write 0b{digits[:40]} for binary, or leave out the leading zeros"
         raise MpsimError(f"the number `{text[:40]}` is ambiguous", hint=hint)
-    return (
-        exact.checked(int(digits)) if digits.isdigit() and len(digits) < 99 else exact.parse(digits)
-    )
+    return exact.parse(digits)
 
 
 def _settings(settings: Iterable[s.Setting]) -> dict[str, s.Setting]:

@@ -101,9 +101,8 @@ class _Hop:
         for key in self.settings.keys() & {"weight", "delay"}:
             if not v.is_number(self.settings[key]):
                 place = self.statement.settings[key].place
-                raise MpsimError(
-                    f"`{key}` takes one number", place, f"a matrix goes after `{key}s`"
-                )
+                hint = f"a matrix goes after `{key}s`"
+                raise MpsimError(f"`{key}` takes one number", place, hint)
         singles = [[end for end in ends if isinstance(end, int)] for ends in (sources, targets)]
         has_arrays = len(singles[0]) < len(sources), len(singles[1]) < len(targets)
         if all(has_arrays) and "all" not in self.settings:

@@ -79,10 +79,11 @@ class _Writer:
         self.names = circuit.directory.signals
 
     def declarations(self, inputs: bool) -> Iterator[str]:
-        nodes = [
-            (n, node) for n, node in self.circuit.nodes() if (node["kind"] == "input") == inputs
+        described = [
+            (name, node.get("shape", ()), self._settings(node))
+            for name, node in self.circuit.nodes()
+            if (node["kind"] == "input") == inputs
         ]
-        described = [(n, node.get("shape", ()), self._settings(node)) for n, node in nodes]
         for settings, run in groupby(described, key=lambda item: item[2]):
             declared = _COMMA.join(_sizes(name, shape) for name, shape, _ in run)
             yield f"{'input' if inputs else 'cell'} {declared}{settings}"
@@ -187,11 +188,8 @@ class _Writer:
         order = np.argsort(position)
         if some.size < 3 or not np.diff(position[order]).all():
             return None
-        veto, weight, delay = (
-            bool(some.veto[0]),
-            exact.uniform(some.weight),
-            exact.uniform(some.delay),
-        )
+        veto = bool(some.veto[0])
+        weight, delay = exact.uniform(some.weight), exact.uniform(some.delay)
         line = _line(quoted(ends[0]), quoted(ends[1]), veto)
         if weight is not None and delay is not None:
             if some.size == sources.size * targets.size:

@@ -29,10 +29,8 @@ def answers(machine: Machine, word: Iterable[str | None]) -> Iterator[Answer]:
             taken += matching or [t for t in leaving if t.guard is None]
         states = machine.closure(t.target for t in taken if t.target is not None)
         emitted = machine.moore_outputs(states).union(*(t.emits for t in taken))
-        unspecified = (
-            frozenset.intersection(*(t.unspecified for t in taken)) if taken else frozenset()
-        )
-        yield Answer(emitted, unspecified, not taken)
+        left_open = [t.unspecified for t in taken] or [frozenset()]
+        yield Answer(emitted, frozenset.intersection(*left_open), not taken)
 
 
 def _fits(machine: Machine, guard: str, letter: str) -> bool:

@@ -53,18 +53,14 @@ def minimize(machine: Machine) -> Machine:
     """A complete machine stays complete. Any other loses the states from which it is silent."""
     machine.check()
     if machine.wires or machine.enable:
-        raise MpsimError(
-            "only a symbol machine can be minimized", machine.place, "see `mpsim extract`"
-        )
+        hint = "see `mpsim extract`"
+        raise MpsimError("only a symbol machine can be minimized", machine.place, hint)
     subsets, successors, emits = _determinized(machine)
     moore = [machine.moore_outputs(subset) for subset in subsets]
     kinds: dict[Hashable, int] = {}
-    answers = [
-        [kinds.setdefault((own, *row), len(kinds))] for own, row in zip(moore, emits, strict=True)
-    ]
-    classes = equivalent_states(
-        np.array(successors, int).reshape(len(subsets), -1), np.array(answers)
-    )
+    pairs = zip(moore, emits, strict=True)
+    answers = np.array([[kinds.setdefault((own, *row), len(kinds))] for own, row in pairs])
+    classes = equivalent_states(np.array(successors, int).reshape(len(subsets), -1), answers)
 
     is_complete = not machine.choice and not any(machine.gaps())
     silent = None if is_complete else classes[1]
@@ -111,9 +107,8 @@ def _determinized(
             if numbers.setdefault(target, len(subsets)) == len(subsets):
                 subsets.append(target)
             row.append(numbers[target])
-            own.append(
-                frozenset().union(*(t.emits for t in taken[symbol])) - machine.moore_outputs(target)
-            )
+            emitted = frozenset().union(*(t.emits for t in taken[symbol]))
+            own.append(emitted - machine.moore_outputs(target))
         successors.append(row)
         emits.append(own)
     return subsets, successors, emits

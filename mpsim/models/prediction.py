@@ -17,7 +17,7 @@ from mpsim.errors import MpsimError, counted, listing
 from mpsim.files import PathLike
 from mpsim.formats.patterns import Patterns, holds_pictures, read_patterns
 from mpsim.formats.samples import Samples, Sheet
-from mpsim.formats.tables import is_number
+from mpsim.formats.table_fields import is_number
 
 
 @dataclass(frozen=True)
@@ -100,6 +100,7 @@ def predict(circuit: Circuit, data: object, *, engine: str = "auto") -> Predicti
     simulator = Simulator(circuit, engine)
     depth = checked_count(circuit.meta.get("depth") or latency(simulator.netlist), "`meta depth`")
     limits.LAG.check(depth)
+    limits.STEPS.check(depth * (simulator.netlist.size + circuit.fiber_count))
     trace = simulator.run({"x": samples.inputs}, len(samples) + depth, "y")
     outputs = trace["y"][depth:].reshape(len(samples), y.size)
 

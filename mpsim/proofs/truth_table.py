@@ -16,7 +16,6 @@ from mpsim.errors import MpsimError
 from mpsim.proofs import lanes
 
 _INPUTS = limits.Limit(20, "inputs for a truth table")
-_WORK = limits.Limit(10**11, "rows times ticks times signals and fibers for a truth table")
 _GROUP_ENTRIES = 2**24
 
 
@@ -37,7 +36,7 @@ def truth_table(circuit: Circuit) -> TruthTable:
     limits.ENTRIES.check(len(outputs) << len(names))
 
     rows, ticks = lanes.counting(len(names)), structure.settling_time(netlist) + 1
-    _WORK.check(len(rows) * ticks * (netlist.size + netlist.fibers.size))
+    limits.STEPS.check(len(rows) * ticks * (netlist.size + netlist.fibers.size))
     size = max(1, _GROUP_ENTRIES // (ticks * (len(names) + len(outputs))))
     pieces = []
     for start in range(0, len(rows), size):

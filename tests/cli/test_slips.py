@@ -47,6 +47,12 @@ def test_computed_bounds_may_cross():
 def test_outputs_may_show_later_ones():
     shown = "\n".join(f"output y{k} = y{k + 1}" for k in range(500))
     assert set(circuit(f"{shown}\ncell y500").outputs.values()) == {"y500"}
+    for outputs in (
+        'r = A, "A.copy" = r',
+        '"y[1]" = "y[0]", "y[0]" = A',
+        '"y[1]" = y[0], "y[0]" = A',
+    ):
+        assert set(circuit(f"cell A; output {outputs}").outputs.values()) == {"A"}
 
 
 def test_a_bus_is_held_at_a_binary_number(cli):

@@ -156,7 +156,7 @@ def test_memory_grows_only_with_what_is_recorded():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert np.flatnonzero(trace["y"]).tolist() == [1_000_001 - 10]
-    assert peak < trace.table.nbytes + 10 * 2**20
+    assert peak < trace.table.nbytes + 20 * 2**20  # two blocks of ticks
 
 
 def test_a_trace_too_large_for_memory_is_refused():

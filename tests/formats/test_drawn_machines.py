@@ -119,6 +119,7 @@ def test_dot_as_people_write_it(write):
         r'digraph { "a" + "1" -> b [label="x" + "y"] }',
         "digraph { {a b} -> subgraph s { edge [label=y]; c -> d } [label=x]; d -> a }",
         "digraph { a, b -> c [label=x][color=red; style=bold,] }",
+        "digraph { subgraph s { edge [label=y]; b c } a -> subgraph s { c -> d } [label=x] }",
         "strict digraph { a -> b [label=x]; a -> b [label=y] }",
         "digraph { a -> b [key=k, label=x]; a -> b [key=k, label=y] }",
         '# 1 "x"\ndigraph { // 5" {{{{{{\n a -> b [label=x] /* } */ }',

@@ -247,3 +247,9 @@ def test_json_has_the_edges_that_networkx_finds_or_is_refused(multigraph, keys):
         assert mpsim.from_json(json.dumps(data)).fiber_count == 2
     else:
         assert "listed twice" in str(refusal(mpsim.from_json, json.dumps(data)))
+
+
+def test_json_with_sorted_keys_keeps_an_array_of_outputs():
+    text = mpsim.to_json(circuit("cell m[12]; output y = m"))
+    net = mpsim.from_json(json.dumps(json.loads(text), sort_keys=True))
+    assert list(net.outputs.items()) == [(f"y[{k}]", f"m[{k}]") for k in range(12)]

@@ -63,6 +63,8 @@ def test_a_column_for_an_array_holds_whole_numbers(write):
         ("n\n001\n", 2, "ambiguous"),
         ('a,Volts\n1,"1,234"\n', 2, "thousands"),
         ("a;Volts\n1;0,5\n1;1.234\n", 3, "thousands"),
+        ("Volts\n1,000\n12,500\n", 2, "thousands"),
+        ("a\n1,0\n0,0\n", 2, "2 fields"),
         ("tick,a\n0,1\n5,1\n", 3, "expected tick 1"),
         (b"a\n1\n\xff\n", 3, "UTF-8"),
     ],
@@ -96,6 +98,15 @@ def test_a_float_in_a_file_is_its_shortest_decimal(folder, name):
         ("x[0]", "h[1]", -2, 1),
         ("x[1]", "h[1]", Fraction(7, 10), 1),
     ]
+
+
+def test_one_column_of_decimal_commas_is_named_as_such(write):
+    body = 'cell h[3] threshold "t.csv"'
+    for text in ("0,5\n1,5\n2,5\n", "0,5\n1\n2,5\n"):
+        write("t.csv", text)
+        assert "decimal commas" in str(refusal(circuit, body))
+    write("t.csv", "0,5;\n1;\n2,5;\n")
+    assert circuit(body).node("h")["threshold"].tolist() == [0.5, 1, 2.5]
 
 
 def test_a_table_keeps_long_numbers_exact(write):

@@ -1,0 +1,45 @@
+"""How the process of a command starts and ends."""
+
+import atexit
+import gc
+import os
+import signal
+import sys
+from typing import Any
+
+from mpsim.cli.console import INTERRUPTED
+from mpsim.files import remove_drafts
+
+_SHOW_CURSOR = "\x1b[?25h"
+
+
+def set_up_process() -> None:
+    # Importing and parsing make many objects and few cycles, and the exit needs no tidying.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    atexit.register(_drop_unwritable_output)
+    sys.unraisablehook = _end_if_asked
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            # By way of an exception, which takes unfinished files away.
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+
+
+def _end_if_asked(lost: Any) -> None:
+    """While numba compiles, a signal can land in a callback that cannot pass exceptions on."""
+    if not isinstance(lost.exc_value, KeyboardInterrupt | SystemExit):
+        sys.__unraisablehook__(lost)
+        return
+    remove_drafts()
+    if sys.stderr.isatty():  # a progress bar may have hidden it
+        print(_SHOW_CURSOR, file=sys.stderr, flush=True)
+    os._exit(getattr(lost.exc_value, "code", INTERRUPTED))
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try it once more, and complain."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,0 +1,39 @@
+"""What one field of a table holds."""
+
+import re
+
+from mpsim.circuit import exact
+from mpsim.circuit.exact import Number
+from mpsim.errors import MpsimError
+
+_NUMBER = re.compile(r"[+\-\u2212]?([0-9]++[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?(/[0-9]+)?")
+_BASED = re.compile("0b[01]+|0x[0-9a-fA-F]+")
+_TRUTHS = {"true": 1.0, "false": 0.0}
+
+
+def is_number(text: str) -> bool:
+    text = text.strip()
+    return bool(_NUMBER.fullmatch(text) or _BASED.fullmatch(text)) or text.lower() in _TRUTHS
+
+
+def is_missing(text: str) -> bool:
+    return text.strip().casefold() in ("", "?", "na", "n/a", "#n/a", "nan", "null")
+
+
+def number_in(field: str) -> Number | float:
+    """A float where one stands for the text, since those are quick."""
+    text = field.strip()
+    if _BASED.fullmatch(text):
+        return exact.checked(int(text, 0))
+    if not is_number(text):
+        fault = "a value is missing" if is_missing(text) else f"`{text[:50]}` is not a number"
+        raise MpsimError(fault)
+    if text.lower() in _TRUTHS:
+        return _TRUTHS[text.lower()]
+    text = text.replace(",", ".").replace("\u2212", "-")
+    near = 0.0 if "/" in text else float(text)
+    # The last form is how numpy.savetxt writes a float.
+    if 1e-290 < abs(near) < 1e290 and (len(text) <= 15 or text in (repr(near), f"{near:.18e}")):
+        return near
+    number = exact.parse(text)
+    return number if number else 0.0
