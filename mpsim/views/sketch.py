@@ -18,7 +18,7 @@ from mpsim.circuit.names import flat_name
 from mpsim.errors import MpsimError, counted
 
 # A picture is easy to read up to here, and more is hidden if it can be.
-_FEW_BOXES, _FEW_LINKS = 22, 48
+_FEW_BOXES, _FEW_LINKS = 22, 48  # the frame of an open part counts as a box
 _SMALL_ARRAY = 8
 _FEW_LINKS_OF_ELEMENTS = 30  # fibers between open arrays cross far more than others
 MOST_LINKS = 400  # that Graphviz lays out in a few seconds
@@ -60,7 +60,8 @@ def sketch(circuit: Circuit, depth: int | None = None, summarise: bool = True) -
     for level, opens_arrays in product(levels, (True, False)):
         boxes = _boxes(circuit, level, opens_arrays, lambda node: None)
         most = _FEW_LINKS_OF_ELEMENTS if opens_arrays else _FEW_LINKS
-        if len(boxes) <= _FEW_BOXES and (links := _links(circuit, every, boxes, most)) is not None:
+        shapes = len(boxes) + len({box.frame for box in boxes if box.frame})
+        if shapes <= _FEW_BOXES and (links := _links(circuit, every, boxes, most)) is not None:
             return _with_outputs(circuit, boxes, links)
     if summarise and _links(circuit, every, boxes, _FEW_LINKS) is None:
         boxes = _boxes(circuit, levels[-1], False, lambda node: None, folds=True)

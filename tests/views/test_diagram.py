@@ -99,3 +99,10 @@ def test_a_tick_fills_what_fires(cli, folder):
 def test_parts_open_to_a_depth(cli, folder, depth, cells):
     cli("draw", mpsim.examples()["basics/counter.mp"], "--depth", depth, "-o", "d.svg")
     assert (folder / "d.svg").read_text("utf-8").count(">A</text>") == cells
+
+
+def test_parts_stay_closed_where_their_frames_would_crowd_the_picture(cli, folder):
+    cli("draw", mpsim.examples()["basics/accumulator.mp"], "-o", "d.svg")
+    picture = (folder / "d.svg").read_text("utf-8")
+    assert ">register</text>" in picture
+    assert 'class="cluster"' not in picture
