@@ -250,9 +250,9 @@ def view(
 
 def plot(trace: Trace, path: PathLike, style: Literal["wave", "raster"] | None = None) -> None:
     """Writes a trace as `.svg`, `.png` or `.pdf`: a waveform if it is small, and else a raster."""
-    from mpsim.views import plots
+    from mpsim.views import picture_format, plots
 
-    write_bytes(Path(path), plots.trace_picture(trace, plots.check_format(Path(path)), style))
+    write_bytes(Path(path), plots.trace_picture(trace, picture_format(Path(path)), style))
 
 
 def latency(circuit: Circuit) -> int:

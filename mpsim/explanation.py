@@ -126,7 +126,8 @@ class _Past:
     def _before(self, cell: int, tick: int) -> set[int]:
         """The cells of the same ordered array that had their turn earlier in this tick."""
         for name, first, size, is_random in self.netlist.ordered:
-            if cell in (turns := list(range(first, first + size))):
+            if first <= cell < first + size:
+                turns = list(range(first, first + size))
                 if is_random:
                     shuffle(turns, shuffle_key(self.simulator.seed, name), tick)
                 return set(turns[: turns.index(cell)])

@@ -83,6 +83,12 @@ def compact(value: Number) -> Number | float:
     return near if Decimal(repr(near)).as_integer_ratio() == value.as_integer_ratio() else value
 
 
+def for_json(value: Fraction) -> float | str:
+    """The float that stands for a fraction or, if there is none, its ratio as text."""
+    near = compact(value)
+    return near if isinstance(near, float) else str(value)
+
+
 def text(value: Number) -> str:
     return str(compact(value))
 

@@ -67,8 +67,7 @@ def _as_text(file: Path, result: mpsim.Report) -> Iterator[str]:
 def _as_json(file: Path, result: mpsim.Report) -> str:
     warnings = [{"place": str(place or file), "message": text} for text, place in result.warnings]
     fields = {"file": str(file), **vars(result), "warnings": warnings}
-    fields["largest_weight"] = exact.compact(result.largest_weight)
-    return json.dumps(fields, default=str)
+    return json.dumps(fields, default=exact.for_json)
 
 
 def run_tests(

@@ -9,6 +9,7 @@ import typer
 from mpsim.circuit import exact
 from mpsim.engines.catalogue import ENGINES
 from mpsim.errors import MpsimError, located
+from mpsim.views import picture_format
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A .mp, .json or machine file.")]
 Net = Annotated[Path, typer.Argument(metavar="NET", help="A circuit that `train` wrote.")]
@@ -40,11 +41,7 @@ Threshold = Annotated[
 
 def plot_format(path: Path | None) -> str:
     """Checked before the work, which may be long."""
-    if path is None:
-        return ""
-    from mpsim.views.plots import check_format
-
-    return check_format(path)
+    return "" if path is None else picture_format(path)
 
 
 def numbers(flag: str, text: str) -> list[exact.Number]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import mpsim
 from mpsim.circuit.exact import Array
 from mpsim.cli.console import width
+from mpsim.engines.stimulus import number_of
 from mpsim.errors import MpsimError
 from mpsim.machines.machine import ACCEPT
 from mpsim.views.terminal import waveform
@@ -96,4 +97,4 @@ def _replay(judged: Judged, verdict: mpsim.Refuted) -> str:
 def _typed(values: Array) -> str:
     if values.ndim == 1:
         return "".join(map(str, values.tolist()))
-    return ",".join(str(sum(bit << k for k, bit in enumerate(row))) for row in values.tolist())
+    return ",".join(str(number_of(row)) for row in values)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from fractions import Fraction
 from typing import Annotated, Literal
 
 import typer
@@ -41,16 +40,12 @@ def why(
     simulator, given = driving.applied_to(circuit, engine)
     found = mpsim.why(simulator, signal, tick, given, None if all_ else depth)
     if format == "json":
-        emit([json.dumps({"explanations": list(map(_as_json, found))}, default=_plain), "\n"])
+        fields = {"explanations": list(map(_as_json, found))}
+        emit([json.dumps(fields, default=exact.for_json), "\n"])
         return
     if found[0].signal != signal:
         say(f"`{signal}` shows `{found[0].signal}`.")
     say(*[line for explanation in found for line in (*_lines(explanation), "")][:-1])
-
-
-def _plain(value: Fraction) -> object:
-    near = exact.compact(value)
-    return near if isinstance(near, float) else str(value)
 
 
 def _as_json(found: Explanation) -> dict[str, object]:

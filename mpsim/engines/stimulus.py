@@ -166,6 +166,11 @@ def _numbers(values: object) -> Array:
     return quick if quick.dtype.kind in "bi" else exact.array(values)
 
 
+def number_of(bits: Array) -> int:
+    """The whole number that a row of bits spells, the lowest first."""
+    return int.from_bytes(np.packbits(bits > 0, bitorder="little").tobytes(), "little")
+
+
 def bits_of(numbers: Array, size: int) -> Array:
     """Each whole number as `size` bits, the lowest first."""
     if numbers.dtype.kind not in "biu":

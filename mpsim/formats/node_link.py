@@ -31,8 +31,8 @@ def to_json(circuit: Circuit, meta: Mapping[str, Any] | None = None) -> str:
         for name, node in circuit.nodes()
         for flat, element in edges.elements(name, node)
     )
-    dump = json.JSONEncoder(ensure_ascii=False, default=_number).encode
-    graph = json.dumps(header, default=_number)
+    dump = json.JSONEncoder(ensure_ascii=False, default=exact.for_json).encode
+    graph = json.dumps(header, default=exact.for_json)
     node_lines = ",".join(f"\n  {dump(node)}" for node in nodes)
     edge_lines = ",".join(f"\n  {dump(edge)}" for edge in _edges(circuit))
     return (
@@ -41,15 +41,10 @@ def to_json(circuit: Circuit, meta: Mapping[str, Any] | None = None) -> str:
     )
 
 
-def _number(value: Fraction) -> float | str:
-    near = exact.compact(value)
-    return near if isinstance(near, float) else str(value)
-
-
 def _has_ratio(value: Any) -> bool:
     if isinstance(value, list):
         return any(map(_has_ratio, value))
-    return isinstance(value, Fraction) and isinstance(_number(value), str)
+    return isinstance(value, Fraction) and isinstance(exact.for_json(value), str)
 
 
 def _edges(circuit: Circuit) -> Iterator[dict[str, Any]]:

@@ -12,6 +12,7 @@ from vcd import VCDWriter
 
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import flat_names, fresh
+from mpsim.engines.stimulus import number_of
 from mpsim.engines.trace import Columns, Trace
 
 _PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_]*(\[[0-9]+\])*")
@@ -50,7 +51,7 @@ def _value(variable: Any, values: Array) -> int | float:
         return float(values[0])
     if values.size == 1:
         return int(values[0])
-    return int.from_bytes(np.packbits(values > 0, bitorder="little").tobytes(), "little")
+    return number_of(values)
 
 
 def _declare(writer: VCDWriter, columns: Columns, top: str) -> Iterator[tuple[Any, int, int]]:

@@ -75,9 +75,11 @@ class _Parser:
             raise self._error("this `)` closes nothing")
         return tree
 
+    def _place(self, at: int) -> Place:
+        return Place("<regex>", 1, at + 1, 1, self.text)
+
     def _error(self, message: str, at: int | None = None, hint: str | None = None) -> MpsimError:
-        column = (self.at if at is None else at) + 1
-        return MpsimError(message, Place("<regex>", 1, column, 1, self.text), hint)
+        return MpsimError(message, self._place(self.at if at is None else at), hint)
 
     def _take(self, wanted: str) -> bool:
         found = self.text.startswith(wanted, self.at)
@@ -121,7 +123,7 @@ class _Parser:
             raise self._error("a symbol must be printable", start)
         self.named.update(found.members)
         self._members += len(found.members)
-        limits.TRANSITIONS.check(self._members, self._error("", start).place)
+        limits.TRANSITIONS.check(self._members, self._place(start))
         return found
 
     def _characters(self) -> str:
@@ -150,7 +152,7 @@ class _Parser:
             if len(low + high) != 2 or low > high:
                 raise self._error("this range has no order", start)
             members += "".join(map(chr, range(ord(low), ord(high) + 1)))
-            limits.REGEX.check(len(members), self._error("", start).place)
+            limits.REGEX.check(len(members), self._place(start))
         return _Symbols(members, negated)
 
     def _count(self) -> tuple[int, int | None] | None:

@@ -1,3 +1,13 @@
 """Circuits and traces for the eye: diagrams, waveforms and grids."""
 
+from pathlib import Path
+
+from mpsim.errors import unknown
+
 PICTURES = (".svg", ".png", ".pdf")
+
+
+def picture_format(path: Path) -> str:
+    if path.suffix.lower() not in PICTURES:
+        raise unknown("picture format", path.suffix, PICTURES)
+    return path.suffix.lower()[1:]

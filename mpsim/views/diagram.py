@@ -10,7 +10,7 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import Fibers
 from mpsim.errors import counted
 from mpsim.views.canonical_grid import canonical_grid
-from mpsim.views.drawing import Drawing, label
+from mpsim.views.drawing import Drawing, label, round_shape
 from mpsim.views.sketch import Box, Link, Sketch, sketch, span
 
 _WIDEST_BUS = 16  # bits that are shown as one number
@@ -77,7 +77,7 @@ def _box_style(box: Box) -> dict[str, str]:
     outline = {
         "part": {"shape": "box", "style": "rounded", "margin": "0.1", "group": "parts"},
         "array": {"shape": "box3d", "margin": "0.12"},
-        "cell": {"shape": "circle" if max(map(len, box.lines)) <= 6 else "ellipse"},
+        "cell": {"shape": round_shape(box.lines)},
     }
     return outline[box.kind] | ({"penwidth": "2.5"} if box.is_output else {})
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import Fibers
+from mpsim.engines.stimulus import number_of
 
 FONT = {"fontname": "Helvetica", "fontsize": "11"}
 _FIRING, _PULSE = "#ffc94d", "#b45309"
@@ -19,6 +20,10 @@ _FIRING, _PULSE = "#ffc94d", "#b45309"
 def label(*lines: str) -> str:
     """Text that Graphviz shows as it is: no escape, entity or HTML in it has any effect."""
     return graphviz.nohtml("\\n".join(graphviz.escape(s).replace("&", "&amp;") for s in lines if s))
+
+
+def round_shape(lines: Sequence[str]) -> str:
+    return "circle" if max(map(len, lines)) <= 6 else "ellipse"
 
 
 def new_graph(name: str, **attributes: str) -> graphviz.Digraph:
@@ -54,7 +59,7 @@ class Drawing:
         if self._past is not None and signals:
             values = self._past[-1, signals]
             if is_bus and np.isin(values, (0, 1)).all():
-                lines = [*lines, f"= {sum(int(bit) << k for k, bit in enumerate(values))}"]
+                lines = [*lines, f"= {number_of(values)}"]
             elif len(signals) > 1:
                 lines = [*lines, f"{np.count_nonzero(values > 0):,} above 0"]
             elif values[0] not in (0, 1):

@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -16,8 +15,6 @@ from matplotlib.ticker import MaxNLocator
 from mpsim import limits
 from mpsim.circuit.exact import Array
 from mpsim.engines.trace import Trace
-from mpsim.errors import unknown
-from mpsim.views import PICTURES
 from mpsim.views.terminal import rows_of
 
 INK, FILL = "#1f2937", "#ffc94d"
@@ -44,12 +41,6 @@ def styled() -> Iterator[None]:
 
 def figure(width: float, height: float) -> Figure:
     return Figure((width, height), dpi=120, layout="constrained")
-
-
-def check_format(path: Path) -> str:
-    if path.suffix.lower() not in PICTURES:
-        raise unknown("picture format", path.suffix, PICTURES)
-    return path.suffix.lower()[1:]
 
 
 def rendered(drawn: Figure, format: str) -> bytes:

@@ -6,7 +6,7 @@ import graphviz
 
 from mpsim.errors import counted
 from mpsim.machines.machine import ACCEPT, EMPTY_MOVE, Machine, Transition
-from mpsim.views.drawing import label, new_graph
+from mpsim.views.drawing import label, new_graph, round_shape
 
 _MOST_LINES = 5  # of an edge's label
 _MOST_LABELLED = 90  # edges
@@ -33,7 +33,7 @@ def state_diagram(machine: Machine, summarise: bool = True) -> graphviz.Digraph:
     for state in machine.states:
         moore = machine.moore.get(state, frozenset())
         lines = [state, _outputs(machine, moore - {ACCEPT})]
-        shape = "circle" if max(map(len, lines)) <= 6 else "ellipse"
+        shape = round_shape(lines)
         dot.node(ids[state], label(*lines), shape=shape, peripheries=str(1 + (ACCEPT in moore)))
     for k, state in enumerate(machine.starts):
         dot.node(f"start{k}", "", shape="point", width="0.06", fillcolor="black")

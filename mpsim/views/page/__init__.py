@@ -17,7 +17,6 @@ from mpsim.circuit import exact
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import index_by
-from mpsim.circuit.names import picture_shape
 from mpsim.engines.scaling import scale
 from mpsim.engines.shuffle import shuffle_key
 from mpsim.engines.simulator import Simulator
@@ -77,8 +76,7 @@ def _file(name: str) -> str:
 
 
 def _preset(simulator: Simulator, stimulus: Mapping[str, Any]) -> dict[str, Any]:
-    stuck = np.flatnonzero(simulator.netlist.is_input & ~simulator.running.is_input)
-    given = Stimulus(simulator.netlist, stimulus, simulator.seed, stuck)
+    given = Stimulus(simulator.netlist, stimulus, simulator.seed, simulator.stuck)
     length = _PRESET_TICKS if given.endless else given.ticks or 0
     limits.ENTRIES.check(50 * length * given.signals.size)
     return {"signals": given.signals.tolist(), "rows": given.block(0, length, 0).tolist()}
@@ -129,7 +127,7 @@ def _pictures(circuit: Circuit) -> list[dict[str, Any]]:
     if cells is None or not is_memory:
         return found
     stored = stored_patterns(circuit, cells.size)
-    shape = cells.shape if cells.ndim == 2 else picture_shape(circuit.meta.get("shape"), cells.size)
+    shape = cells.shape if cells.ndim == 2 else stored.shape
     shown = stored.values[:_MOST_PATTERNS].tolist()
     memory = {
         "name": "x",
