@@ -1,5 +1,8 @@
 """What the commands say: results on standard output, and the rest on standard error."""
 
+import os
+import re
+import shlex
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
@@ -21,6 +24,24 @@ def printable(text: str) -> str:
 
 def width() -> int:
     return shutil.get_terminal_size((100, 24)).columns
+
+
+def shell_line(words: Iterable[str]) -> str:
+    """A command line that the user can paste into their shell."""
+    # Git Bash and Cygwin set SHELL. PowerShell and cmd do not.
+    if sys.platform == "win32" and "SHELL" not in os.environ:
+        return " ".join(map(_quoted_for_windows, words))
+    return shlex.join(words)
+
+
+def _quoted_for_windows(word: str) -> str:
+    """Double quotes are the only ones that both PowerShell and cmd understand."""
+    if re.fullmatch(r"-[\w-]+|[\w./\\][\w./\\:=+-]*", word):
+        return word
+    # Backslashes before a quote would escape it when Python splits the command line.
+    word = re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""')
+    # PowerShell runs `$(...)` inside double quotes, and takes curly quotes for straight ones.
+    return '"' + re.sub("[$`\u201c\u201d\u201e]", r"`\g<0>", word) + '"'
 
 
 def note(message: str) -> None:
