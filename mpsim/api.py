@@ -41,17 +41,25 @@ class Program:
 
     @staticmethod
     def read(
-        path: PathLike, include: Iterable[PathLike] = (), labels: str | None = None
+        path: PathLike,
+        include: Iterable[PathLike] = (),
+        labels: str | None = None,
+        notation: str | None = None,
     ) -> "Program":
         path = Path(path)
         if path.suffix.lower() in _NOT_CIRCUITS:
             raise MpsimError(f"a {path.suffix} file holds no circuit or machine", Place(str(path)))
-        sources = Sources(path.parent, include, labels)
+        sources = Sources(path.parent, include, labels, notation)
         return Program(sources, sources.read(path))
 
     @staticmethod
-    def parse(text: str, include: Iterable[PathLike] = (), labels: str | None = None) -> "Program":
-        sources = Sources(Path(), include, labels)
+    def parse(
+        text: str,
+        include: Iterable[PathLike] = (),
+        labels: str | None = None,
+        notation: str | None = None,
+    ) -> "Program":
+        sources = Sources(Path(), include, labels, notation)
         return Program(sources, sources.parse(text, Path("<text>")))
 
     def design(self, top: str | None = None, params: Params | None = None) -> Circuit | Machine:
@@ -91,10 +99,11 @@ def read(
     start: str | None = None,
     include: Iterable[PathLike] = (),
     labels: str | None = None,
+    notation: str | None = None,
 ) -> Circuit | Machine:
     """Like `load`, but a machine stays a machine."""
     if not is_json(path):
-        return started(Program.read(path, include, labels).design(top, params), start)
+        return started(Program.read(path, include, labels, notation).design(top, params), start)
     path = Path(path)
     circuit = node_link.from_json(read_text(path), str(path))
     if params or top not in (None, circuit.name):
@@ -104,11 +113,15 @@ def read(
 
 
 def parameters(
-    path: PathLike, top: str | None, include: Iterable[PathLike], labels: str | None
+    path: PathLike,
+    top: str | None,
+    include: Iterable[PathLike],
+    labels: str | None,
+    notation: str | None = None,
 ) -> list[str]:
     if is_json(path) or is_machine_file(Path(path)):
         return []
-    return list(Program.read(path, include, labels).blueprint(top, None).parameters)
+    return list(Program.read(path, include, labels, notation).blueprint(top, None).parameters)
 
 
 def started(design: Circuit | Machine, start: str | None) -> Circuit | Machine:
@@ -141,6 +154,7 @@ def load(
     start: str | None = None,
     include: Iterable[PathLike] = (),
     labels: str | None = None,
+    notation: str | None = None,
 ) -> Circuit:
     """Reads a `.mp`, `.json` or machine file. A machine becomes its canonical net.
 
@@ -150,8 +164,11 @@ def load(
         start: a machine's start state, in place of its own.
         include: further folders from which the circuit may read files.
         labels: how to read a JFLAP or DOT label: as a `string`, a `symbol` or a `list`.
+        notation: how to read a `.regex` file: in `python` or in `textbook` notation.
     """
-    return as_circuit(read(path, params, top=top, start=start, include=include, labels=labels))
+    return as_circuit(
+        read(path, params, top=top, start=start, include=include, labels=labels, notation=notation)
+    )
 
 
 def load_machine(
@@ -162,9 +179,20 @@ def load_machine(
     start: str | None = None,
     include: Iterable[PathLike] = (),
     labels: str | None = None,
+    notation: str | None = None,
 ) -> Machine:
     with located(Place(str(path))):
-        return as_machine(read(path, params, top=top, start=start, include=include, labels=labels))
+        return as_machine(
+            read(
+                path,
+                params,
+                top=top,
+                start=start,
+                include=include,
+                labels=labels,
+                notation=notation,
+            )
+        )
 
 
 def parse(
@@ -175,9 +203,12 @@ def parse(
     start: str | None = None,
     include: Iterable[PathLike] = (),
     labels: str | None = None,
+    notation: str | None = None,
 ) -> Circuit:
     """Like `load`, for source text. The files that it names lie in the current folder."""
-    return as_circuit(started(Program.parse(text, include, labels).design(top, params), start))
+    return as_circuit(
+        started(Program.parse(text, include, labels, notation).design(top, params), start)
+    )
 
 
 def save(circuit: Circuit, path: PathLike) -> list[Path]:

@@ -71,11 +71,12 @@ def check_file(
     start: str | None = None,
     include: Iterable[PathLike] = (),
     labels: str | None = None,
+    notation: str | None = None,
 ) -> Report:
     """Reports on the top definition. Without `top`, errors in the others and in tests count too."""
     if api.is_json(path):
         return check(api.read(path, params, top=top, start=start, include=include))
-    program = api.Program.read(path, include, labels)
+    program = api.Program.read(path, include, labels, notation)
     elaboration, blueprint = Elaboration(program.sources), program.blueprint(top, params)
     report = check(api.started(elaboration.build(blueprint), start), elaboration.machines)
     for name in () if top else program.file.definitions:

@@ -75,6 +75,7 @@ def run_tests(
     start: str | None = None,
     include: Iterable[PathLike] = (),
     labels: str | None = None,
+    notation: str | None = None,
     engine: str = "auto",
     seed: int = 0,
 ) -> list[Outcome]:
@@ -82,7 +83,7 @@ def run_tests(
     if is_json(path):
         raise MpsimError("a JSON file holds no tests", Place(str(path)))
     outcomes, steps = [], 0
-    every = cases_in(Program.read(path, include, labels), top, params, start)
+    every = cases_in(Program.read(path, include, labels, notation), top, params, start)
     for definition, cases in groupby(every, key=itemgetter(0)):
         own = [case for _, case in cases]
         for case in own:

@@ -18,13 +18,14 @@ def compile_machine(
     file: options.FileOrRegex = None,
     output: options.Source = None,
     regex: options.Regex = None,
+    alphabet: options.Alphabet = None,
     minimize: options.Minimize = False,
     hold: options.Hold = False,
     *,
     loading: Loading,
 ) -> None:
     """Write a machine's canonical net as source."""
-    machine = api.as_machine(loading.design(file, regex))
+    machine = api.as_machine(loading.design(file, regex, alphabet))
     net = mpsim.canonical_net(mpsim.minimize(machine) if minimize else machine, hold=hold)
     if output is None:
         emit([mpsim.to_source(net)])

@@ -9,10 +9,11 @@ import typer
 from mpsim import api
 from mpsim.circuit.circuit import Circuit
 from mpsim.cli.console import note
-from mpsim.cli.options import assignments
+from mpsim.cli.options import assignments, symbols_of
 from mpsim.errors import MpsimError
+from mpsim.formats.machine_files import is_regex_file, read_regex
 from mpsim.machines.machine import Machine
-from mpsim.machines.regex import regex_machine
+from mpsim.machines.regex import Regex
 
 _Top = Annotated[
     str | None, typer.Option(metavar="NAME", help="The definition to use. Default: the last.")
@@ -30,8 +31,10 @@ _Labels = Annotated[
     str | None,
     typer.Option(metavar="string|symbol|list", help="How to read a JFLAP or DOT file's labels."),
 ]
-
-_TEXTBOOK_SIGNS = " ελ∪∅·"  # noqa: RUF001
+_Notation = Annotated[
+    str | None,
+    typer.Option(metavar="python|textbook", help="How to read a regular expression."),
+]
 
 
 @dataclass(frozen=True)
@@ -50,31 +53,35 @@ class NetLoading:
     def keywords(self) -> dict[str, Any]:
         return {"top": self.top, "include": self.include or ()}
 
-    def design(self, file: Path | None, regex: str | None = None) -> Circuit | Machine:
-        if (file is None) == (regex is None):
-            raise MpsimError("give either a file or --regex")
-        if file is None:
-            note_textbook_signs(regex or "")
-            return api.started(regex_machine(regex or ""), self.keywords.get("start"))
+    def circuit(self, file: Path) -> Circuit:
+        return api.as_circuit(self._read(file))
+
+    def _read(self, file: Path) -> Circuit | Machine:
         found = api.read(file, self.params, **self.keywords)
         if isinstance(found, Machine) and not found.outputs:
             note(f"warning: {file}: this machine has no output")
         return found
-
-    def circuit(self, file: Path | None, regex: str | None = None) -> Circuit:
-        return api.as_circuit(self.design(file, regex))
 
 
 @dataclass(frozen=True)
 class Loading(NetLoading):
     start: _Start = None
     labels: _Labels = None
+    notation: _Notation = None
 
     @property
     def keywords(self) -> dict[str, Any]:
-        return super().keywords | {"start": self.start, "labels": self.labels}
+        own = {"start": self.start, "labels": self.labels, "notation": self.notation}
+        return super().keywords | own
 
-
-def note_textbook_signs(regex: str) -> None:
-    if sign := next((sign for sign in _TEXTBOOK_SIGNS if sign in regex), None):
-        note(f"warning: `{sign}` is a symbol like any other; write `a|b`, and `()` for no symbol")
+    def design(
+        self, file: Path | None, regex: str | None = None, alphabet: str | None = None
+    ) -> Circuit | Machine:
+        if (file is None) == (regex is None):
+            raise MpsimError("give either a file or --regex")
+        if file is not None and alphabet is None:
+            return self._read(file)
+        if file is not None and not is_regex_file(file):
+            raise MpsimError("--alphabet is for a regular expression: --regex or a .regex file")
+        expression = Regex(regex or "") if file is None else read_regex(file)
+        return api.started(expression.machine(symbols_of(alphabet), self.notation), self.start)

@@ -16,6 +16,10 @@ Net = Annotated[Path, typer.Argument(metavar="NET", help="A circuit that `train`
 Regex = Annotated[
     str | None, typer.Option(metavar="TEXT", help="A regular expression, in place of a file.")
 ]
+Alphabet = Annotated[
+    str | None,
+    typer.Option(metavar="abc|a,b,c", help="All the symbols, for a regular expression."),
+]
 FileOrRegex = Annotated[
     Path | None, typer.Argument(metavar="FILE", help="A .mp, .json or machine file.")
 ]
@@ -42,6 +46,21 @@ Threshold = Annotated[
 def plot_format(path: Path | None) -> str:
     """Checked before the work, which may be long."""
     return "" if path is None else picture_format(path)
+
+
+def symbols_of(alphabet: str | None) -> list[str]:
+    """Reads `abc`, and also `a,b,c` or `{a, b, c}`. Only with commas can a symbol be a word."""
+    if alphabet is None:
+        return []
+    text = alphabet.strip()
+    if text.startswith("{") and text.endswith("}") and len(text) > 2:
+        text = text[1:-1]
+    symbols = (
+        [part.strip() for part in text.split(",")] if "," in text else [*"".join(text.split())]
+    )
+    if not symbols or not all(symbol and symbol.isprintable() for symbol in symbols):
+        raise MpsimError(f"--alphabet takes symbols, as in `abc` or `a,b,c`, not `{alphabet}`")
+    return list(dict.fromkeys(symbols))
 
 
 def numbers(flag: str, text: str) -> list[exact.Number]:

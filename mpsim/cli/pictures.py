@@ -31,13 +31,14 @@ def draw(
         int | None, typer.Option(metavar="T", help="Colour what fires at this tick.")
     ] = None,
     regex: options.Regex = None,
+    alphabet: options.Alphabet = None,
     minimize: options.Minimize = False,
     *,
     driving: Driving,
     loading: Loading,
 ) -> None:
     """Draw a circuit, or a machine's state diagram."""
-    design = loading.design(file, regex)
+    design = loading.design(file, regex, alphabet)
     design = mpsim.minimize(api.as_machine(design)) if minimize else design
     if tick is None:
         if driving != Driving(seed=driving.seed):
@@ -54,11 +55,12 @@ def view(
     file: options.FileOrRegex = None,
     depth: Depth = None,
     regex: options.Regex = None,
+    alphabet: options.Alphabet = None,
     *,
     driving: Driving,
     loading: Loading,
 ) -> None:
     """Write one offline page on which the circuit runs."""
-    circuit = loading.circuit(file, regex)
+    circuit = api.as_circuit(loading.design(file, regex, alphabet))
     simulator, given = driving.applied_to(circuit)
     mpsim.view(circuit, output, depth=depth, stimulus=given, simulator=simulator)

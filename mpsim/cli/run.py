@@ -51,6 +51,7 @@ def run(
         Path | None, typer.Option("-o", "--output", metavar="OUT", help="Write the trace here.")
     ] = None,
     regex: options.Regex = None,
+    alphabet: options.Alphabet = None,
     hold: options.Hold = False,
     engine: options.Engine = "auto",
     *,
@@ -65,7 +66,7 @@ def run(
         raise MpsimError(f"a picture is a `wave` or a `raster`, not `{format}`")
     if output is not None and not is_picture:
         format = format or _format_of(output)
-    design = loading.design(file, regex)
+    design = loading.design(file, regex, alphabet)
     if hold:
         design = mpsim.canonical_net(api.as_machine(design), hold=True)
     circuit = api.as_circuit(design)

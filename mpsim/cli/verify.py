@@ -12,7 +12,7 @@ import mpsim
 from mpsim import api
 from mpsim.cli import options, verdicts
 from mpsim.cli.console import BAD_INPUT, FAILED, UNDECIDED, emit, note, note_left_out, report, say
-from mpsim.cli.loading import Loading, note_textbook_signs
+from mpsim.cli.loading import Loading
 from mpsim.engines.words import flat_inputs, symbol_inputs
 from mpsim.errors import MpsimError, Place, counted, located, unknown
 from mpsim.files import Found, files_in
@@ -129,15 +129,15 @@ class _Judge:
         if spec:
             own: dict[str, object] = dict(options.assignments("--set", proving.spec_set))
             self.spec, self.spec_params = self._read(spec, proving.spec_top, own)
-        note_textbook_signs(proving.regex or "")
 
     def _read(
         self, file: Path, top: str | None, own: dict[str, object]
     ) -> tuple[Design, dict[str, object]]:
         include, labels, start = self.loading.include or (), self.loading.labels, self.loading.start
-        known = api.parameters(file, top, include, labels) if self.shared else ()
+        notation = self.loading.notation
+        known = api.parameters(file, top, include, labels, notation) if self.shared else ()
         params = {name: value for name, value in self.shared.items() if name in known} | own
-        design = api.read(file, params, top=top, include=include, labels=labels)
+        design = api.read(file, params, top=top, include=include, labels=labels, notation=notation)
         has_no_start = isinstance(design, mpsim.Machine) and not design.starts
         return api.started(
             design, start if has_no_start or self._has_start(design) else None
@@ -156,7 +156,7 @@ class _Judge:
         circuit = api.as_circuit(design)
         mapping = self._mapping_for(circuit)
         spec = self.spec or mpsim.regex_machine(
-            self.proving.regex or "", _alphabet(circuit, mapping)
+            self.proving.regex or "", _alphabet(circuit, mapping), self.loading.notation
         )
         with located(None, f"`{design.name}`"):
             verdict = mpsim.verify(design, spec, mapping=mapping, **self.keywords)

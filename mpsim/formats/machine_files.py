@@ -1,6 +1,5 @@
 """Picks the reader for a machine file by its extension. The XML and DOT parsers load slowly."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from mpsim import limits
@@ -9,7 +8,7 @@ from mpsim.files import read_text
 from mpsim.formats.kiss2 import read_kiss2
 from mpsim.formats.labels import Reading, machine_name
 from mpsim.machines.machine import Machine
-from mpsim.machines.regex import regex_machine
+from mpsim.machines.regex import Regex
 
 _KISS2, _JFLAP, _DOT = (".kiss2", ".kiss"), (".jff", ".jflap"), (".dot", ".gv")
 _REGEX = (".regex", ".re")
@@ -20,7 +19,11 @@ def is_machine_file(path: Path) -> bool:
     return path.suffix.lower() in EXTENSIONS
 
 
-def read_machine(path: Path, reading: Reading) -> Machine:
+def is_regex_file(path: Path) -> bool:
+    return path.suffix.lower() in _REGEX
+
+
+def read_machine(path: Path, reading: Reading, notation: str | None = None) -> Machine:
     if path.suffix.lower() in _JFLAP:
         from mpsim.formats.jflap import read_jflap
 
@@ -29,19 +32,14 @@ def read_machine(path: Path, reading: Reading) -> Machine:
         from mpsim.formats.dot import read_dot
 
         return read_dot(path, reading)
-    return _read_regex(path) if path.suffix.lower() in _REGEX else read_kiss2(path)
+    return read_regex(path).machine((), notation) if is_regex_file(path) else read_kiss2(path)
 
 
-def _read_regex(path: Path) -> Machine:
+def read_regex(path: Path) -> Regex:
     text = read_text(path, limits.MACHINE_FILE)
-    lines = [(k, line.strip()) for k, line in enumerate(text.split("\n"), 1) if line.strip()]
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if len(lines) != 1:
         raise MpsimError("a regular expression's file has just one line", Place(str(path)))
     ((number, line),) = lines
-    try:
-        machine = regex_machine(line)
-    except MpsimError as error:
-        column = error.place.column if error.place else 0
-        error.place = Place(str(path), number, column, text="\n" * (number - 1) + line)
-        raise
-    return replace(machine, name=machine_name(path), place=Place(str(path)))
+    column = len(line) - len(line.lstrip()) + 1
+    return Regex(line.strip(), machine_name(path), Place(str(path), number, column, text=text))

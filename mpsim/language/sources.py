@@ -13,13 +13,19 @@ from mpsim.formats.matrices import read_matrix
 from mpsim.language import syntax
 from mpsim.language.parser import parse_file
 from mpsim.language.values import Blueprint, File
+from mpsim.machines.regex import check_notation
 
 
 class Sources:
     def __init__(
-        self, folder: Path, include: Iterable[PathLike] = (), labels: str | None = None
+        self,
+        folder: Path,
+        include: Iterable[PathLike] = (),
+        labels: str | None = None,
+        notation: str | None = None,
     ) -> None:
-        self._reading = Reading.of(labels)
+        check_notation(notation)
+        self._reading, self._notation = Reading.of(labels), notation
         self.folders = Folders(folder, include)
         self._files: dict[Path, File] = {}
         self._importing: dict[Path, str] = {}
@@ -28,7 +34,7 @@ class Sources:
     def read(self, path: Path, title: str | None = None) -> File:
         """`title` stands for the path in messages."""
         if is_machine_file(path):
-            machine = read_machine(path, self._reading)
+            machine = read_machine(path, self._reading, self._notation)
             return File(path, {machine.name: machine}, [], {})
         return self.parse(read_text(path), path, title)
 

@@ -74,11 +74,6 @@ def test_the_timeout_covers_the_building_of_the_logic(monkeypatch):
     assert isinstance(mpsim.verify(net, net, timeout=1e-9), mpsim.Undecided)
 
 
-@pytest.mark.parametrize("sign", " ε∪")  # noqa: RUF001
-def test_a_textbook_sign_in_a_regex_gets_a_warning(cli, sign):
-    assert f"`{sign}` is a symbol" in cli("compile", "--regex", f"a{sign}b").err
-
-
 def test_a_mistake_in_a_regex_file_names_its_place(cli, write):
     assert "a.regex:2:2" in cli("check", write("a.regex", "\na(b\n")).err
 
