@@ -1,5 +1,8 @@
 """The stated limits. Each is checked as soon as a size is known, before the memory is taken."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from mpsim.errors import MpsimError, Place
@@ -14,6 +17,17 @@ class Limit(NamedTuple):
             shown = f"{amount:,}" if amount < 10**18 else "over 10**18"
             message = f"too large: {shown} {self.unit}; the limit is {self.most:,}"
             raise MpsimError(message, place, hint)
+
+
+@contextmanager
+def room_to_recurse() -> Iterator[None]:
+    """Room for parts and brackets nested to their limits, which Python's default lacks."""
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, 10_000))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)
 
 
 # Circuits
@@ -40,6 +54,7 @@ TESTS = Limit(100_000_000, "signals, fibers and entries in the tests of one defi
 TRANSITIONS = Limit(2_000_000, "transitions")
 RIVALS = Limit(100_000, "transitions from one state that may overlap")
 EMPTY_MOVES = Limit(5_000_000, "states that empty moves reach, counted from each state")
+LABEL_SPLITS = Limit(5_000_000, "steps to split JFLAP 8 labels into symbols")
 REGEX_TEXT = Limit(1_000_000, "characters in a regular expression")
 REGEX = Limit(100_000, "symbols in a regular expression, with its repeats written out")
 

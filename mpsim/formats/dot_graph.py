@@ -17,7 +17,10 @@ from mpsim.files import bundled
 Attributes = dict[str, str]
 
 # The rest only say how a machine looks, and each edge would have a copy of them.
-_MEANINGFUL = ("label", "key", "shape", "peripheries", "style", "color")
+_MEANINGFUL = {
+    *("label", "key", "shape", "peripheries", "style", "color"),
+    *("dir", "arrowhead", "arrowtail", "is_final"),
+}
 
 
 class Html(str):
@@ -59,6 +62,8 @@ class _Builder(Transformer[Token, Any]):
         return _Defaults(c[0].lower(), c[1])
 
     def chain(self, c: list[Any]) -> _Chain:
+        if any(isinstance(end, Token) for end in c):
+            raise MpsimError("a machine is a `digraph`, whose edges are written `->`, not `--`")
         return _Chain(c[:-1], c[-1] or {})
 
     def subgraph(self, c: list[Any]) -> _Block:

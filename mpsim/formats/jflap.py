@@ -1,7 +1,7 @@
-"""JFLAP's files, of versions 4 to 8: finite automata, and Mealy and Moore machines."""
+"""JFLAP's files, of versions 4 to 8: finite automata, Mealy and Moore machines, expressions."""
 
 import codecs
-import re
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError
@@ -12,8 +12,11 @@ from mpsim import limits
 from mpsim.circuit.names import check_name, fresh
 from mpsim.errors import MpsimError, Place, located
 from mpsim.files import read_bytes
-from mpsim.formats.labels import Reading, alternatives, imported_machine, output_name
-from mpsim.machines.machine import ACCEPT, EMPTY_MOVE, Machine, Transition
+from mpsim.formats.jflap_labels import Labels, trimmed
+from mpsim.formats.labels import Reading, imported_machine, machine_name, output_name
+from mpsim.machines.machine import ACCEPT, Machine, Transition
+from mpsim.machines.regex import Regex
+from mpsim.machines.regex_syntax import TEXTBOOK_SIGNS, JflapParser
 
 _OTHER_KINDS = {
     "pda": "a pushdown automaton",
@@ -21,12 +24,13 @@ _OTHER_KINDS = {
     "turingbb": "a Turing machine",
     "tm": "a Turing machine",
     "grammar": "a grammar",
-    "re": "a regular expression, which a .regex file takes as text",
+    "mealy_machine": "a Mealy machine of JFLAP 8",
+    "moore_machine": "a Moore machine of JFLAP 8",
     "lsystem": "an L-system",
 }
 _EDITOR = ("editor_panel", "transition_graph")
-_RANGE = re.compile(r"\[(.)-(.)\]")
-_EXPRESSION = re.compile(r".[*?]|.[+|].|\.\.|\(.*\)|\[.*\]|\A\w-\w\Z|\s")
+_KINDS_7, _KINDS_8 = ("fa", "mealy", "moore", "re"), ("fsa", "regex")
+_DOUBTFUL_SIGNS = set(TEXTBOOK_SIGNS + "|?^[") - set("λε")  # plain symbols to JFLAP
 
 
 class _State(NamedTuple):
@@ -44,7 +48,7 @@ class _Edge(NamedTuple):
     output: str = ""
 
 
-def read_jflap(path: Path, reading: Reading) -> Machine:
+def read_jflap(path: Path, reading: Reading, notation: str | None = None) -> Machine:
     place = Place(str(path))
     with located(place):
         root = _parse(path, place)
@@ -53,12 +57,53 @@ def read_jflap(path: Path, reading: Reading) -> Machine:
         kind = (root.findtext("type") or (inner[0].get("type") if inner else None) or "").strip()
         if not kind:
             raise MpsimError("this XML is not a JFLAP file")
-        if kind not in (("fsa",) if root.find("type") is None else ("fa", "mealy", "moore")):
+        if kind not in (_KINDS_8 if root.find("type") is None else _KINDS_7):
             what = _OTHER_KINDS.get(kind.lower(), "a structure")
-            hint = "mpsim reads finite automata, and Mealy and Moore machines"
+            hint = (
+                "mpsim reads finite automata and regular expressions, "
+                "and the Mealy and Moore machines of JFLAP 7 or earlier"
+            )
             raise MpsimError(f"this file holds {what} (type `{kind}`)", hint=hint)
-        states, edges = _version_8(inner[0]) if kind == "fsa" else _up_to_version_7(root, kind)
-        return _machine(path, kind, states, edges, reading)
+        if kind == "re":
+            return _expression(path, _label(root, "expression"), reading, notation)
+        if kind == "regex":
+            return _expression(path, _expression_8(inner[0]), reading, notation)
+        if kind == "fsa":
+            labels = Labels(reading, has_ranges=False, alphabet=_alphabet(inner[0]))
+            return _machine(path, kind, *_version_8(inner[0]), labels)
+        labels = Labels(reading, has_ranges=kind == "fa")
+        return _machine(path, kind, *_up_to_version_7(root, kind, reading), labels)
+
+
+def _expression(path: Path, text: str, reading: Reading, notation: str | None) -> Machine:
+    if not text:
+        raise MpsimError("the regular expression in this file is empty")
+    regex = Regex(text, machine_name(path), Place(str(path)))
+    sign = next((sign for sign in text if sign in _DOUBTFUL_SIGNS), None)
+    if sign is None or reading.string:
+        return regex.read_by(JflapParser)
+    if notation == "textbook":
+        return replace(regex, text=text.replace("!", "λ")).machine((), notation)
+    what = "a blank" if sign == " " else f"`{sign}`"
+    raise MpsimError(
+        f"this expression is ambiguous: JFLAP reads {what} as a symbol like any other",
+        hint="--labels string reads it like JFLAP, and --notation textbook as textbooks do",
+    )
+
+
+def _expression_8(structure: Element) -> str:
+    for symbol in _alphabet(structure):
+        if len(symbol) > 1:
+            raise MpsimError(
+                f"in a regular expression a symbol is one character, and `{symbol}` is longer",
+                hint="let JFLAP convert the expression to a finite automaton",
+            )
+    return "".join(_text(structure, ".//exp").split())
+
+
+def _alphabet(structure: Element) -> list[str]:
+    symbols = structure.iterfind("structure[@type='input_alph']/symbol")
+    return [_text(symbol, ".") for symbol in symbols]
 
 
 def _parse(path: Path, place: Place) -> Element:
@@ -83,10 +128,16 @@ def _text(element: Element, path: str) -> str:
 def _label(element: Element, path: str) -> str:
     """A blank can be a symbol, but a line end is only layout."""
     text = element.findtext(path) or ""
-    return text if text == " " else text.strip()
+    return text.strip() if "\n" in text or "\r" in text else text
 
 
-def _up_to_version_7(root: Element, kind: str) -> tuple[list[_State], list[_Edge]]:
+def _up_to_version_7(
+    root: Element, kind: str, reading: Reading
+) -> tuple[list[_State], list[_Edge]]:
+    def output(element: Element, tag: str) -> str:
+        with located(None, "an output"):
+            return trimmed(_label(element, tag), reading)
+
     automaton = next(root.iterfind("automaton"), root)
     states = [
         _State(
@@ -94,7 +145,7 @@ def _up_to_version_7(root: Element, kind: str) -> tuple[list[_State], list[_Edge
             state.get("name", "").strip(),
             state.find("initial") is not None,
             state.find("final") is not None and kind == "fa",
-            _text(state, "output") if kind == "moore" else "",
+            output(state, "output") if kind == "moore" else "",
         )
         for state in automaton.iterfind("state")
     ]
@@ -103,7 +154,7 @@ def _up_to_version_7(root: Element, kind: str) -> tuple[list[_State], list[_Edge
             _text(t, "from"),
             _text(t, "to"),
             _label(t, "read"),
-            _text(t, "transout") if kind == "mealy" else "",
+            output(t, "transout") if kind == "mealy" else "",
         )
         for t in automaton.iterfind("transition")
     ]
@@ -125,7 +176,7 @@ def _version_8(automaton: Element) -> tuple[list[_State], list[_Edge]]:
 
 
 def _machine(
-    path: Path, kind: str, states: list[_State], edges: list[_Edge], reading: Reading
+    path: Path, kind: str, states: list[_State], edges: list[_Edge], labels: Labels
 ) -> Machine:
     place = Place(str(path))
     names: dict[str, str] = {}
@@ -147,7 +198,7 @@ def _machine(
         source, target = names[edge.source], names[edge.target]
         with located(None, f"the edge from `{source}` to `{target}`"):
             emits = output_name(edge.output)
-            for *before, last in _words(edge.label, reading):
+            for *before, last in labels.words(edge.label):
                 limits.TRANSITIONS.check(len(transitions) + len(before) + 1)
                 at = source
                 for symbol in before:
@@ -164,23 +215,3 @@ def _machine(
     starts = [names[state.id] for state in states if state.is_start]
     outputs = [ACCEPT] if kind in ("fa", "fsa") else []
     return imported_machine(path, taken, starts, transitions, moore, outputs)
-
-
-def _words(label: str, reading: Reading) -> list[list[str]]:
-    """The runs of symbols that an edge consumes."""
-    words = []
-    for text in alternatives(label, reading, literal="string"):
-        if text:
-            check_name(text)
-        span = _RANGE.fullmatch(text)
-        if not text or reading.symbol:
-            words.append([text or EMPTY_MOVE])
-        elif span and span[1] <= span[2]:
-            words += [[chr(code)] for code in range(ord(span[1]), ord(span[2]) + 1)]
-        elif len(text) > 1 and _EXPRESSION.search(text[:1000]) and not reading.string:
-            hint = "--labels string reads it as text, like JFLAP, and --labels symbol as one symbol"
-            message = f"the label `{text}` is ambiguous: it looks like an expression"
-            raise MpsimError(message, hint=hint)
-        else:
-            words.append(list(text))
-    return words

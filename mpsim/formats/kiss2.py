@@ -1,4 +1,4 @@
-"""KISS2, the Mealy tables of the LGSynth'91 benchmarks."""
+"""KISS2, the Mealy tables of the LGSynth'91 benchmarks, as SIS reads them."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +12,7 @@ from mpsim.machines.machine import Machine, Transition
 from mpsim.machines.patterns import is_pattern
 
 _ANY = "*"
+_WILDCARDS = (_ANY, "ANY")
 _HEADERS = (".i", ".o", ".p", ".s", ".r")
 _IGNORED = (".ilb", ".ob", ".model", ".start_kiss", ".inputs", ".outputs", ".code", ".type")
 _ENDS = (".e", ".end", ".end_kiss")
@@ -33,8 +34,8 @@ def read_kiss2(path: Path) -> Machine:
     rows = list(_rows(lines, inputs, outputs))
     named = (state for row in rows for state in (row.source, row.target))
     states = [state for state in dict.fromkeys(named) if state not in (_ANY, None)]
-    starts = [row.source for row in rows if row.source != _ANY][:1] or states[:1]
-    if ".r" in headers:
+    starts = states[:1]  # as in SIS: after a first row `* reset`, that is `reset`
+    if ".r" in headers and headers[".r"][0][0] not in _WILDCARDS:
         starts, place = headers[".r"]
         if starts[0] not in states:
             raise unknown("state", starts[0], map(str, states), place)
@@ -114,5 +115,6 @@ def _rows(lines: list[Line], inputs: int, outputs: int) -> Iterator[Transition]:
             frozenset(name for name, bit in zip(names, answer, strict=True) if bit == wanted)
             for wanted in "1-"
         )
-        next_state = None if target == _ANY else target
+        next_state = None if target in _WILDCARDS else target
+        source = _ANY if source in _WILDCARDS else source
         yield Transition(source, guard or None, next_state, emits, unspecified, place)

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from mpsim.circuit.names import check_name
 from mpsim.errors import MpsimError, Place, unknown
 from mpsim.machines.machine import ACCEPT, Machine, Transition
+from mpsim.machines.regex_syntax import EMPTY_WORD
 
 READINGS = ("string", "symbol", "list")
-_EMPTY = ("λ", "ε", "ϵ", "Λ")
+_EMPTY = (*EMPTY_WORD, "epsilon", "eps", "lambda")
 _BARE_COMMA = re.compile(r",(?![^()\[\]]{0,1000}+[)\]])")
 
 
@@ -19,7 +20,7 @@ class Reading(NamedTuple):
 
     string: bool = False  # each character is a symbol
     symbol: bool = False  # the whole label is one
-    list: bool = False  # commas part alternatives, and a typed lambda is an empty move
+    list: bool = False  # commas separate alternatives, and a typed lambda is an empty move
 
     @staticmethod
     def of(text: str | None) -> "Reading":

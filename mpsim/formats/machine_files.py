@@ -27,7 +27,7 @@ def read_machine(path: Path, reading: Reading, notation: str | None = None) -> M
     if path.suffix.lower() in _JFLAP:
         from mpsim.formats.jflap import read_jflap
 
-        return read_jflap(path, reading)
+        return read_jflap(path, reading, notation)
     if path.suffix.lower() in _DOT:
         from mpsim.formats.dot import read_dot
 

@@ -1,7 +1,6 @@
 """The names in force at a point of a definition, and the evaluation of expressions there."""
 
 import re
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from itertools import pairwise
@@ -22,16 +21,12 @@ _CONSTANTS = {"True": 1, "False": 0}
 
 @contextmanager
 def deep_recursion(place: Place) -> Iterator[None]:
-    """Room for parts and brackets nested to their limits, which Python's default lacks."""
-    before = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(before, 10_000))
     try:
-        yield
+        with limits.room_to_recurse():
+            yield
     except RecursionError:
         hint = "for a long chain of operators, use `sum` or a list"
         raise MpsimError("something here is nested too deeply", place, hint) from None
-    finally:
-        sys.setrecursionlimit(before)
 
 
 def _undefined(what: str, name: str, known: list[str]) -> MpsimError:

@@ -80,7 +80,8 @@ class Regex:
     def _parsed(self, kind: type[Parser]) -> tuple[Parser, Node]:
         limits.REGEX_TEXT.check(len(self.text), self._whole)
         parser = kind(self.text, self._start)
-        return parser, parser.whole()
+        with limits.room_to_recurse():
+            return parser, parser.whole()
 
     def _parser_for(self, notation: str | None) -> type[Parser]:
         check_notation(notation)
@@ -96,7 +97,7 @@ class Regex:
 
 
 def _machine(name: str, tree: Node, alphabet: list[str], place: Place) -> Machine:
-    with located(place):
+    with located(place), limits.room_to_recurse():
         limits.REGEX.check(_size(tree))
         builder = _Builder(alphabet)
         whole = builder.add(tree)

@@ -86,6 +86,11 @@ def test_bad_textbook_expressions(text, column, cause):
     assert (cause in str(error), error.place.column) == (True, column)
 
 
+@pytest.mark.parametrize("notation", ["python", "textbook"])
+def test_repeats_may_nest_to_the_limit(notation):
+    assert_language(mpsim.regex_machine("(" * 200 + "a" + ")*" * 200, (), notation), "a*")
+
+
 @pytest.mark.parametrize("sign", " ελ∪∅·Σ")
 def test_a_textbook_sign_is_ambiguous_until_a_notation_is_chosen(sign):
     with pytest.raises(
