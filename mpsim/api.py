@@ -248,7 +248,7 @@ def draw(
     from mpsim.views.render import is_picture, save_diagram
     from mpsim.views.state_diagram import state_diagram
 
-    path, past = Path(path), None
+    path, past, stuck = Path(path), None, []
     if isinstance(design, Machine) and tick is None:
         save_diagram(state_diagram(design, is_picture(path)), path)
         return
@@ -258,7 +258,8 @@ def draw(
         reach = int(simulator.netlist.reach.max(initial=1))
         limits.EXPLAINED_TICK.check(checked_count(tick, "a tick"))
         past = simulator.last_ticks(stimulus, tick + 1, reach)
-    save_diagram(diagram(circuit, depth, past, is_picture(path)).dot, path)
+        stuck = simulator.stuck.tolist()
+    save_diagram(diagram(circuit, depth, past, is_picture(path), stuck).dot, path)
 
 
 def view(

@@ -6,6 +6,7 @@ state's column as a bus. Fibers to outputs run along the bottom. A dot marks whe
 
 import textwrap
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -84,15 +85,19 @@ def _state(gate: str, symbol: str) -> str:
     return gate.removeprefix("c_").removesuffix(ending) if gate.endswith(ending) else ""
 
 
-def canonical_grid(circuit: Circuit, past: Array | None) -> Drawing | None:
+def canonical_grid(
+    circuit: Circuit, past: Array | None, stuck: Sequence[int] = ()
+) -> Drawing | None:
     grid = _recognised(circuit)
-    return grid and _Painter(circuit, grid, past).paint()
+    return grid and _Painter(circuit, grid, past, stuck).paint()
 
 
 class _Painter:
-    def __init__(self, circuit: Circuit, grid: _Grid, past: Array | None) -> None:
+    def __init__(
+        self, circuit: Circuit, grid: _Grid, past: Array | None, stuck: Sequence[int]
+    ) -> None:
         self.circuit, self.grid = circuit, grid
-        self.drawing = Drawing(past, layout="nop2", outputorder="edgesfirst")
+        self.drawing = Drawing(past, stuck, layout="nop2", outputorder="edgesfirst")
         self.ids: dict[str, str] = {}
         self.pitch = 2 * _RADIUS + 44 + _LANE * len(grid.symbols)
         self.lines: dict[object, list[tuple[Point, ...]]] = defaultdict(list)  # by what they carry

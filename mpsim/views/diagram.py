@@ -1,6 +1,6 @@
 """A circuit as a diagram, with its inputs on the left and its outputs on the right."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import graphviz
 import numpy as np
@@ -20,16 +20,20 @@ _PORT = {"shape": "box", "color": "transparent", "width": "0.3", "height": "0.25
 
 
 def diagram(
-    circuit: Circuit, depth: int | None = None, past: Array | None = None, summarise: bool = True
+    circuit: Circuit,
+    depth: int | None = None,
+    past: Array | None = None,
+    summarise: bool = True,
+    stuck: Sequence[int] = (),
 ) -> Drawing:
-    if grid := canonical_grid(circuit, past):
+    if grid := canonical_grid(circuit, past, stuck):
         return grid
     view = sketch(circuit, depth, summarise)
     hasty = {"nslimit": "2", "mclimit": "0.2"} if len(view.links) > _MOST_TIDY_LINKS else {}
     # Graphviz leaves no room for the label of a loop, and an array's has several lines.
     has_loops = any(k.source == k.target and k.fibers and k.fibers.size > 1 for k in view.links)
     roomy = {"nodesep": "0.7"} if has_loops else {}
-    drawing = Drawing(past, label=label(view.caption), **hasty, **roomy)
+    drawing = Drawing(past, stuck, label=label(view.caption), **hasty, **roomy)
     ids = _add_boxes(drawing, view)
     for link in view.links:
         source, target = view.boxes[link.source], view.boxes[link.target]

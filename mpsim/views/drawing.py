@@ -37,9 +37,13 @@ def new_graph(name: str, **attributes: str) -> graphviz.Digraph:
 
 
 class Drawing:
-    """`past` has a row of all signals for each of the last ticks, if a tick is to be shown."""
+    """`past` has a row of all signals for each of the last ticks, if a tick is to be shown.
 
-    def __init__(self, past: Array | None, **attributes: str) -> None:
+    `stuck` lists the signals that are held at one value, whatever their fibers bring.
+    """
+
+    def __init__(self, past: Array | None, stuck: Sequence[int], **attributes: str) -> None:
+        self._stuck = set(stuck)
         self.dot, self._past = new_graph("circuit", **attributes), past
         self.nodes: dict[str, list[int]] = {}
         self.edges: dict[str, list[list[int]]] = {}  # the sources, and how many ticks ago
@@ -64,6 +68,8 @@ class Drawing:
                 lines = [*lines, f"{np.count_nonzero(values > 0):,} above 0"]
             elif values[0] not in (0, 1):
                 lines = [*lines, f"= {values[0]:.3g}"]
+            if held := len(self._stuck.intersection(signals)):
+                lines = [*lines, "stuck" if len(signals) == 1 else f"{held:,} stuck"]
             if (values > 0).any():
                 style["style"] = f"{style['style']},filled" if "style" in style else "filled"
                 style["fillcolor"] = _FIRING

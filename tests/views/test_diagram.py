@@ -1,3 +1,4 @@
+import re
 import sys
 from xml.etree import ElementTree
 
@@ -106,3 +107,10 @@ def test_parts_stay_closed_where_their_frames_would_crowd_the_picture(cli, folde
     picture = (folder / "d.svg").read_text("utf-8")
     assert ">register</text>" in picture
     assert 'class="cluster"' not in picture
+
+
+def test_stuck_cells_are_marked(cli, write, folder):
+    write("c.mp", "circuit c { input x; cell A, B, m[30]; x -> A, B, m }")
+    cli("draw", "c.mp", "-i", "x=1", "--stuck", "A=0,m[1]=0", "--tick", 1, "-o", "c.dot")
+    marked = re.findall(r'label="(\w).*\\n([^\\]*stuck)"', (folder / "c.dot").read_text("utf-8"))
+    assert sorted(marked) == [("A", "stuck"), ("m", "1 stuck")]
