@@ -1,8 +1,11 @@
 """Compiling with numba, which is imported only when something is compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
+
+from mpsim.errors import MpsimError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -14,8 +17,9 @@ _WORTH_COMPILING = 1_000_000
 def _compile(function: Callable[..., Any], allocates: bool, any_order: bool) -> Any:
     import numba
 
-    from mpsim.jit_cache import enable_caching
-
+    if numba.config.DISABLE_JIT:  # the kernels use machine instructions that Python lacks
+        message = "mpsim needs numba's compiler for this job, but NUMBA_DISABLE_JIT turns it off"
+        raise MpsimError(message, hint="unset that environment variable")
     dispatcher = numba.njit(
         function,
         error_model="numpy",
@@ -23,7 +27,11 @@ def _compile(function: Callable[..., Any], allocates: bool, any_order: bool) -> 
         nogil=not allocates,
         _nrt=allocates,
     )
-    enable_caching(dispatcher)
+    # There is no cache if no folder is writable, or if numba has changed its private classes.
+    with suppress(Exception):
+        from mpsim.jit_cache import enable_caching
+
+        enable_caching(dispatcher)
     return dispatcher
 
 

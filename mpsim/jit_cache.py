@@ -1,6 +1,7 @@
 """numba's cache of compiled code, made to survive an upgrade, a bad disk and a second process.
 
-Importing this module imports numba.
+It builds on numba's private classes, so any failure here only means that the code is compiled
+again. Importing this module imports numba.
 """
 
 import hashlib
@@ -47,14 +48,20 @@ class _Files(IndexDataCacheFile):  # type: ignore[misc]
 class _Cache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Any) -> None:
         super().__init__(function)
+        # Otherwise numba would use files of its own, and load code from an earlier edition.
+        if not isinstance(self._cache_file, IndexDataCacheFile):  # type: ignore[has-type]
+            raise TypeError("numba keeps its cache in another way")
         stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _Files(self.cache_path, self._impl.filename_base, stamp)
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):
-            super().save_overload(signature, compiled)
+    def load_overload(self, *arguments: Any, **keywords: Any) -> Any:
+        with suppress(Exception):
+            return super().load_overload(*arguments, **keywords)
+
+    def save_overload(self, *arguments: Any, **keywords: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(*arguments, **keywords)
 
 
 def enable_caching(dispatcher: Any) -> None:
-    with suppress(RuntimeError):  # no folder is writable
-        dispatcher._cache = _Cache(dispatcher.py_func)
+    dispatcher._cache = _Cache(dispatcher.py_func)

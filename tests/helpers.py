@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 import mpsim
@@ -5,6 +7,17 @@ import mpsim
 EXAMPLES = mpsim.examples()
 SCALER = EXAMPLES["basics/scaler.mp"]
 MODELS = EXAMPLES["models/maxnet.mp"].parent
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="this needs Unix signals or devices")
+
+
+def symlink(link, target):
+    try:
+        link.symlink_to(target)
+    except OSError:
+        if os.name == "posix":
+            raise
+        pytest.skip("Windows lets only some users make symbolic links")
 
 
 def circuit(body, **params):

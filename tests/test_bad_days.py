@@ -1,7 +1,6 @@
 """A full disk, a signal, a closed pipe or a second run loses nothing."""
 
 import os
-import resource
 import shutil
 import signal
 import subprocess
@@ -15,10 +14,11 @@ import pytest
 import mpsim
 from mpsim import models
 from mpsim.files import bundled
-from tests.helpers import EXAMPLES, MODELS, SCALER
+from tests.helpers import EXAMPLES, MODELS, SCALER, posix_only
 
 LETTERS = MODELS / "letters.txt"
 LONG_RUN = "run", SCALER, "-i", "s=random:0.5", "--ticks", 10**15
+PRINTING = [("run", SCALER, "-i", "s=1"), ("--help",), ("train", "mlp", "--help"), ("--version",)]
 # `check` on this compiles one small kernel.
 WITH_A_KERNEL = "circuit c { input x; output y = m[0]; cell m[1100]; x -> m; m -> m all }"
 
@@ -36,6 +36,7 @@ def finish(process):
 
 
 def with_room_for(size):
+    resource = pytest.importorskip("resource")
     return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
@@ -67,29 +68,91 @@ def test_a_full_disk_leaves_every_file_as_it_was(cli, write, folder, command):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
-def test_a_full_standard_output_is_one_error():
+@pytest.mark.parametrize("words", PRINTING)
+def test_a_full_standard_output_is_one_error(words):
     with Path("/dev/full").open("w") as full:
-        code, _, err = finish(start("run", SCALER, "-i", "s=1", stdout=full))
+        code, _, err = finish(start(*words, stdout=full))
     assert (code, err) == (2, "error: cannot write `standard output`: no space left on device\n")
 
 
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_output_that_is_cut_short_is_an_error(folder, unbuffered):
+    settings = {"env": os.environ | {"PYTHONUNBUFFERED": unbuffered}}
+    with (folder / "net.mp").open("w") as small:
+        words = "compile", "--regex", "(a|b)*abbab"
+        code, _, err = finish(start(*words, stdout=small, preexec_fn=with_room_for(50), **settings))
+    assert (code, err) == (2, "error: cannot write `standard output`: file too large\n")
+
+
+@posix_only
+@pytest.mark.parametrize("words", PRINTING)
+def test_a_closed_standard_output_is_one_error(words):
+    code, _, err = finish(start(*words, preexec_fn=lambda: os.close(1)))
+    assert (code, err) == (2, "error: cannot write `standard output`: bad file descriptor\n")
+
+
+@posix_only
+def test_a_file_is_written_with_every_standard_stream_closed(folder):
+    words = "run", SCALER, "-i", "s=110", "--ticks", 3, "-o", "t.csv"
+    assert finish(start(*words, preexec_fn=lambda: os.closerange(0, 3)))[0] == 0
+    assert (folder / "t.csv").read_text() == "tick,s,r\n0,1,0\n1,1,0\n2,0,1\n"
+
+
+@posix_only
+@pytest.mark.parametrize("words", [("run", "missing.mp"), ("no_such_command",)])
 @pytest.mark.parametrize(
-    ("engine", "sent"),
-    [
-        ("auto", signal.SIGINT),
-        ("event", signal.SIGINT),
-        ("event", signal.SIGTERM),
-        ("auto", signal.SIGHUP),
-    ],
+    "spoil", [lambda: os.close(2), lambda: os.dup2(os.open(os.devnull, os.O_RDONLY), 2)]
 )
-def test_a_signal_ends_an_endless_run_and_leaves_the_old_file(write, folder, engine, sent):
-    process = start(*LONG_RUN, "-o", write("t.csv", "old"), "--engine", engine)
+def test_an_error_that_cannot_be_shown_keeps_its_exit_code(folder, words, spoil):
+    assert finish(start(*words, preexec_fn=spoil))[:2] == (2, "")
+
+
+@posix_only
+def test_help_for_a_closed_pipe_ends_quietly():
+    reading, writing = os.pipe()
+    os.close(reading)
+    code, _, err = finish(start("--help", stdout=writing))
+    os.close(writing)
+    assert (code, err) == (128 + signal.SIGPIPE, "")
+
+
+def test_the_command_works_with_numbas_compiler_turned_off():
+    words = "run", SCALER, "-i", "s=110", "--ticks", 3, "--engine", "event", "--format", "csv"
+    code, out, _ = finish(start(*words, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}))
+    assert (code, out) == (0, "tick,s,r\n0,1,0\n1,1,0\n2,0,1\n")
+
+
+def test_a_program_is_told_that_numbas_compiler_is_turned_off():
+    script = """
+import sys, mpsim
+for engine in ("event", "table", "vector", "packed"):
+    try:
+        mpsim.Simulator(mpsim.load(sys.argv[1]), engine).run_batch({"s": [[1, 1, 0]]})
+    except mpsim.MpsimError as error:
+        print("NUMBA_DISABLE_JIT" in error.message)
+"""
+    env = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    out = subprocess.check_output([sys.executable, "-c", script, SCALER], env=env)
+    assert out.split() == [b"True"] * 4
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("engine", "name"),
+    [("auto", "SIGINT"), ("event", "SIGINT"), ("event", "SIGTERM"), ("auto", "SIGHUP")],
+)
+def test_a_signal_ends_an_endless_run_and_leaves_the_old_file(write, folder, engine, name):
+    sent = signal.Signals[name]
+    # A shell's background job ignores Ctrl-C, and this process would inherit that and never end.
+    heeding = {"preexec_fn": lambda: signal.signal(sent, signal.SIG_DFL)}
+    process = start(*LONG_RUN, "-o", write("t.csv", "old"), "--engine", engine, **heeding)
     while process.poll() is None and sum(p.stat().st_size for p in folder.glob(".mpsim*")) < 10**7:
         time.sleep(0.05)
     process.send_signal(sent)
     assert (finish(process)[0], contents(folder)) == (128 + sent, {"t.csv": b"old"})
 
 
+@posix_only
 def test_ctrl_c_in_the_solver_can_be_caught_again_and_again():
     """Ten pigeons do not fit in nine holes, and a solver needs long to see that."""
     script = """
@@ -147,6 +210,7 @@ def test_a_diverged_net_does_not_replace_a_good_one(cli, folder, kind, data):
     assert mpsim.load("net.diverged.mp").name == kind
 
 
+@posix_only
 @pytest.mark.parametrize(
     "words", [(*LONG_RUN, "--format", "csv"), ("table", EXAMPLES["std/adders.mp"], "--set", "n=7")]
 )
@@ -212,3 +276,27 @@ def test_compiled_code_is_cached_only_while_it_is_whole_and_current(install, fol
     with (folder / "mpsim" / "engines" / "shuffle.py").open("a") as callee:
         callee.write("# a later release\n")
     assert not loads_from_the_cache()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "del caching.IndexDataCacheFile",
+        "caching.IndexDataCacheFile.__init__ = lambda self, one_argument: None",
+        "caching.FunctionCache.__init__ = lambda self, function: None",
+        "caching.FunctionCache._index_key = None",
+    ],
+)
+def test_a_change_in_numbas_private_classes_costs_only_the_cache(write, change):
+    script = f"""
+from numba.core import caching
+from mpsim.jit import kernel
+{change}
+
+def double(n):
+    return 2 * n
+
+print(kernel(double)(21))
+"""
+    out = subprocess.check_output([sys.executable, write("changed.py", script)])
+    assert out.split() == [b"42"]

@@ -1,5 +1,6 @@
 """Input past a limit is refused before its memory is taken."""
 
+import os
 import tracemalloc
 
 import pytest
@@ -11,6 +12,8 @@ from tests.oversized import CASES, prepare
 # `python -m benchmarks.refusals` also tries the slow ones.
 @pytest.mark.parametrize("name", [name for name, case in CASES.items() if not case.is_slow])
 def test_too_large(cli, folder, name):
+    if "/dev/" in CASES[name].command and os.name != "posix":
+        pytest.skip("this needs a Unix device")
     prepare(CASES[name], folder)
     before = set(folder.iterdir())
     tracemalloc.start()

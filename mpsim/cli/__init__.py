@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from mpsim.cli.command import add_command
-from mpsim.cli.console import BAD_INPUT, INTERRUPTED, UNDECIDED, report
+from mpsim.cli.console import BAD_INPUT, INTERRUPTED, UNDECIDED, report, say
 from mpsim.cli.process import set_up_process
 from mpsim.errors import MpsimError, OutOfReachError
 from mpsim.files import guarding_inputs
@@ -58,7 +58,7 @@ def _show_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        print(f"mpsim {version('mpsim')}")
+        say(f"mpsim {version('mpsim')}")
         raise typer.Exit
 
 

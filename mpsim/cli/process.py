@@ -8,6 +8,7 @@ import sys
 from typing import Any
 
 from mpsim.cli.console import INTERRUPTED
+from mpsim.cli.streams import set_up_streams
 from mpsim.files import remove_drafts
 
 _SHOW_CURSOR = "\x1b[?25h"
@@ -17,7 +18,9 @@ def set_up_process() -> None:
     # Importing and parsing make many objects and few cycles, and the exit needs no tidying.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    atexit.register(_drop_unwritable_output)
+    set_up_streams()
+    # People set this to debug their own programs, and the engines cannot run without the compiler.
+    os.environ.pop("NUMBA_DISABLE_JIT", None)
     sys.unraisablehook = _end_if_asked
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
@@ -34,12 +37,3 @@ def _end_if_asked(lost: Any) -> None:
     if sys.stderr.isatty():  # a progress bar may have hidden it
         print(_SHOW_CURSOR, file=sys.stderr, flush=True)
     os._exit(getattr(lost.exc_value, "code", INTERRUPTED))
-
-
-def _drop_unwritable_output() -> None:
-    """Python would try it once more, and complain."""
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        try:
-            stream.flush()
-        except OSError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,7 +1,7 @@
 import pytest
 
 import mpsim
-from tests.helpers import bits, refusal
+from tests.helpers import bits, refusal, symlink
 
 LIBRARY = """
 circuit late(k = 1) { input a; output y; cell y, hidden; a -> y delay k }
@@ -129,8 +129,8 @@ def test_a_circuit_reads_nothing_outside_its_folder(write, folder, name):
     path = write(
         "in/top.mp", f'import "{name.format(folder=folder)}"\ncircuit t {{ part p = out }}'
     )
-    (folder / "in/link.mp").symlink_to(folder / "out.mp")
-    (folder / "in/up").symlink_to(folder)
+    symlink(folder / "in/link.mp", folder / "out.mp")
+    symlink(folder / "in/up", folder)
     assert "outside" in str(refusal(mpsim.load, path))
     if not name.startswith("std"):
         assert list(mpsim.load(path, include=[folder]).graph) == ["p.A"]
