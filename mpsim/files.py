@@ -4,10 +4,10 @@ import io
 import os
 import re
 import shutil
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import BinaryIO, NamedTuple
 
 from mpsim import limits
@@ -18,9 +18,12 @@ PathLike = str | os.PathLike[str]
 LIBRARY = "std/"
 _SIDE_FILE = re.compile(r"\.[0-9a-f]{12}\.np[yz]\Z")
 _SIDE_FILE_HINT = "it was saved beside the circuit; `mpsim convert` copies a circuit with its files"
+# How Windows names another computer or a device: `\\host\share`, `\\?\...` or `\??\...`.
+_NETWORK_NAME = re.compile(r"[\\/]([\\/]|\?\?)")
 
 _drafts: set[Path] = set()
-_inputs: ContextVar[set[str] | None] = ContextVar("inputs", default=None)
+# The files that a command has read or written, each with the reason why it cannot be written now.
+_guarded: ContextVar[dict[Hashable, str] | None] = ContextVar("guarded", default=None)
 
 
 def bundled(folder: str) -> Path:
@@ -29,11 +32,20 @@ def bundled(folder: str) -> Path:
     return package / folder if (package / folder).is_dir() else package.parent / folder
 
 
+def identity(path: PathLike) -> Hashable:
+    """A value that is equal for all names of one file, such as `A.mp` and `a.mp` on macOS."""
+    with suppress(OSError):
+        status = Path(path).stat()
+        if status.st_ino:  # some network drives give 0 for every file
+            return status.st_dev, status.st_ino
+    return os.path.normcase(os.path.realpath(path))
+
+
 @contextmanager
 def accessing(path: PathLike, verb: str = "read") -> Iterator[None]:
     """Turns the system's refusal into the user's error."""
-    if verb == "read" and (inputs := _inputs.get()) is not None:
-        inputs.add(os.path.realpath(path))
+    if verb == "read":
+        _guard(path, "is both read and written")
     try:
         yield
     except BrokenPipeError:
@@ -78,7 +90,9 @@ def _drafting(path: Path) -> Iterator[Path]:
             if target.exists():
                 shutil.copymode(target, draft)
             yield draft
+            refuse_overwrite(path)  # again, because the block may have written other files
             draft.replace(target)
+            _guard(target, "is named for two outputs")
         finally:
             draft.unlink(missing_ok=True)
             _drafts.discard(draft)
@@ -126,17 +140,22 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 @contextmanager
 def guarding_inputs() -> Iterator[None]:
-    """Within this block, no file that has been read can be written."""
-    token = _inputs.set(set())
+    """Within this block, no file that has been read or written can be replaced."""
+    token = _guarded.set({})
     try:
         yield
     finally:
-        _inputs.reset(token)
+        _guarded.reset(token)
+
+
+def _guard(path: PathLike, reason: str) -> None:
+    if (guarded := _guarded.get()) is not None:
+        guarded[identity(path)] = reason
 
 
 def refuse_overwrite(output: Path) -> None:
-    if os.path.realpath(output) in (_inputs.get() or ()):
-        raise MpsimError(f"`{output}` is both read and written", hint="name another output")
+    if reason := (_guarded.get() or {}).get(identity(output)):
+        raise MpsimError(f"`{output}` {reason}", hint="name another output")
 
 
 def is_folder(path: Path) -> bool:
@@ -201,6 +220,8 @@ class Folders:
         """The file that `name` means when a file in the folder `beside` says it."""
         if not name.isprintable():
             raise MpsimError(f"{name!r} is not a file name")
+        if self._is_on_another_computer(name):
+            raise _outside(name)
         folders = [beside, *self._include]
         if name.startswith(LIBRARY):
             folders.insert(0, self._circuits)
@@ -210,8 +231,7 @@ class Folders:
                 if path.is_file():
                     return path
             if not self._allows(folders[0] / name):
-                hint = "move it there, or allow its folder with --include"
-                raise MpsimError(f"`{name}` is outside the circuit's folder", hint=hint)
+                raise _outside(name)
             if permitted[0].exists():
                 raise MpsimError(f"`{name}` is not a regular file")
             if _SIDE_FILE.search(name):
@@ -233,3 +253,17 @@ class Folders:
 
     def _allows(self, path: Path) -> bool:
         return any(is_within(path, folder) for folder in self._allowed)
+
+    def _is_on_another_computer(self, name: str) -> bool:
+        """Decided from the text alone: Windows logs in to a host just to look up a name on it."""
+        if not _NETWORK_NAME.match(name):
+            return False
+        named = PureWindowsPath(name)
+        return ".." in named.parts or not any(
+            named.is_relative_to(os.path.realpath(folder)) for folder in self._allowed
+        )
+
+
+def _outside(name: str) -> MpsimError:
+    hint = "move it there, or allow its folder with --include"
+    return MpsimError(f"`{name}` is outside the circuit's folder", hint=hint)

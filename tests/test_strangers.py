@@ -8,6 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import mpsim
+from tests.helpers import posix_only, refusal, symlink
+
 SECRET = "31337"
 
 
@@ -18,8 +21,8 @@ def outside(write, folder):
     write("private/marks.csv", f"{SECRET}\n")
     (folder / "class").mkdir()
     for name in ("answer.mp", "marks.csv"):
-        (folder / "class" / f"link_{name}").symlink_to(folder / "private" / name)
-    (folder / "class" / "door").symlink_to(folder / "private")
+        symlink(folder / "class" / f"link_{name}", folder / "private" / name)
+    symlink(folder / "class" / "door", folder / "private")
     return folder
 
 
@@ -28,7 +31,9 @@ WAYS = ["../private/{}", "{root}/private/{}", "link_{}", "door/{}", "std/../../p
 
 @pytest.mark.parametrize("way", WAYS)
 def test_no_import_or_matrix_leads_outside(cli, write, outside, way):
-    answer, marks = (way.format(name, root=outside) for name in ("answer.mp", "marks.csv"))
+    answer, marks = (
+        way.format(name, root=outside.as_posix()) for name in ("answer.mp", "marks.csv")
+    )
     for text in (
         f'import "{answer}"; circuit c {{ }}',
         f'circuit c {{ cell A threshold "{marks}" }}',
@@ -39,7 +44,7 @@ def test_no_import_or_matrix_leads_outside(cli, write, outside, way):
 
 @pytest.mark.parametrize("way", WAYS)
 def test_meta_takes_nothing_along_from_outside(cli, write, outside, way):
-    name = way.format("marks.csv", root=outside)
+    name = way.format("marks.csv", root=outside.as_posix())
     write(
         "class/c.mp",
         f'circuit c {{ cell x[1] spin; meta patterns = "{name}"; meta all = ["{name}"] }}',
@@ -55,6 +60,31 @@ def test_meta_takes_nothing_along_from_outside(cli, write, outside, way):
         assert [path.name for path in (outside / "out").iterdir()] == ["c.mp"]
         for result in (cli("recall", net, write("p.csv", "1\n")), cli("view", net, "-o", "c.html")):
             assert (result.code, "not beside the net" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "start", ["//", "\\\\", "/\\", "\\\\?\\UNC\\", "\\\\.\\UNC\\", "\\??\\UNC\\"]
+)
+def test_a_name_on_another_computer_is_never_looked_up(write, monkeypatch, start):
+    """On Windows, looking it up would send the user's login to that computer."""
+    name, asked = f"{start}elsewhere.invalid\\share\\a.csv", []
+
+    def intercepted(function):
+        def call(path, *rest, **keywords):
+            if "elsewhere.invalid" in str(path):
+                asked.append(path)
+                raise FileNotFoundError(path)
+            return function(path, *rest, **keywords)
+
+        return call
+
+    for owner, function in ((os, "stat"), (os, "lstat"), (os.path, "realpath")):
+        monkeypatch.setattr(owner, function, intercepted(getattr(owner, function)))
+    text = json.dumps(name)
+    for source in (f"import {text}; circuit c {{ }}", f"circuit c {{ cell A threshold {text} }}"):
+        assert "outside" in refusal(mpsim.load, write("c.mp", source)).message
+    assert mpsim.load(write("c.mp", f"circuit c {{ meta patterns = {text} }}")).files == {}
+    assert asked == []
 
 
 @pytest.mark.parametrize("command", ["check class", "test class", "verify class spec.mp"])
@@ -110,10 +140,11 @@ def test_no_entity_is_expanded(cli, write, outside, encoding):
     assert (result.code, "entities" in result.err, SECRET in result.err) == (2, True, False)
 
 
+@posix_only
 def test_no_import_hangs(cli, write, folder):
     os.mkfifo(folder / "pipe.mp")
-    (folder / "loop.mp").symlink_to("loop.mp")
-    (folder / "again").symlink_to(".")
+    symlink(folder / "loop.mp", "loop.mp")
+    symlink(folder / "again", ".")
     write("b.mp", 'import "again/again/a.mp"')
     for name, cause in (("pipe.mp", "regular file"), ("loop.mp", "no file"), ("b.mp", "cycle")):
         result = cli("check", write("a.mp", f'import "{name}"; circuit c {{ }}'))

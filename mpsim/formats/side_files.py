@@ -69,7 +69,9 @@ class SideFiles:
 
     def _is_free(self, name: str, content: bytes) -> bool:
         path = self._main.with_name(name)
-        if path == self._main or self._contents.get(name, content) != content:
+        # On macOS and Windows, names that differ only in case are the same file.
+        taken = [self._main.name, *(n for n, held in self._contents.items() if held != content)]
+        if name.casefold() in map(str.casefold, taken):
             return False
         with accessing(path, "write"):
             return not path.is_symlink() and (not path.exists() or _holds(path, content))

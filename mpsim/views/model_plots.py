@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
 
 from mpsim import models
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.models.memory import coupling, stored_patterns
+from mpsim.views.backend import colormaps
 from mpsim.views.plots import FILL, INK, figure, rendered, short, styled, whole_ticks
 
 _MOST_PATTERNS = 8

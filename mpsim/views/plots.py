@@ -7,14 +7,12 @@ from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
 
-import matplotlib
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from mpsim import limits
 from mpsim.circuit.exact import Array
 from mpsim.engines.trace import Trace
+from mpsim.views.backend import Figure, MaxNLocator, style_context
 from mpsim.views.terminal import rows_of
 
 INK, FILL = "#1f2937", "#ffc94d"
@@ -34,7 +32,8 @@ _STYLE: Any = {
 
 @contextmanager
 def styled() -> Iterator[None]:
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+    # The defaults come first, because a `matplotlibrc` could turn an image upside down.
+    with style_context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield
 

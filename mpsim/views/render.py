@@ -1,5 +1,6 @@
 """Lays a diagram out with Graphviz, in a process of its own so that it can be stopped."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -35,11 +36,19 @@ def save_diagram(dot: graphviz.Digraph, path: Path) -> None:
     write_bytes(path, content)
 
 
+def _installed_dot() -> str | None:
+    """Never a `dot` in the current folder, where `which("dot")` looks first on Windows."""
+    name = "dot.exe" if sys.platform == "win32" else "dot"
+    folders = (Path(folder) for folder in os.get_exec_path())
+    found = (shutil.which(str(folder / name)) for folder in folders if folder.is_absolute())
+    return next(filter(None, found), None)
+
+
 def render(dot: graphviz.Digraph, format: str) -> bytes:
     if len(dot.body) > _MOST_STATEMENTS:
         size = f"{len(dot.body):,} nodes and edges; the limit for a picture is {_MOST_STATEMENTS:,}"
         raise MpsimError(f"too large: {size}", hint=_TOO_LARGE)
-    system = shutil.which("dot")
+    system = _installed_dot()
     # -P keeps a `pygraphviz.py` in the current folder from being run.
     command = [system, f"-T{format}"] if system else [sys.executable, "-Pc", _BUNDLED_DOT, format]
     if format == "png":  # finer than a screen, but never so large that it takes long
