@@ -8,6 +8,7 @@ import numpy as np
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import Fibers
+from mpsim.circuit.netlist import lower
 from mpsim.errors import counted
 from mpsim.views.canonical_grid import canonical_grid
 from mpsim.views.drawing import Drawing, label, round_shape
@@ -34,7 +35,7 @@ def diagram(
     has_loops = any(k.source == k.target and k.fibers and k.fibers.size > 1 for k in view.links)
     roomy = {"nodesep": "0.7"} if has_loops else {}
     drawing = Drawing(past, stuck, label=label(view.caption), **hasty, **roomy)
-    ids = _add_boxes(drawing, view)
+    ids = _add_boxes(drawing, view, None if past is None else lower(circuit).is_bit)
     for link in view.links:
         source, target = view.boxes[link.source], view.boxes[link.target]
         carried = link.fibers or np.intersect1d(source.signals, target.signals).tolist()
@@ -58,7 +59,7 @@ def _sides(view: Sketch) -> dict[str, list[int]]:
     return sides
 
 
-def _add_boxes(drawing: Drawing, view: Sketch) -> list[str]:
+def _add_boxes(drawing: Drawing, view: Sketch, is_bit: Array | None) -> list[str]:
     frames: dict[tuple[str, ...], graphviz.Digraph] = {(): drawing.dot}
     ids = []
     for box in view.boxes:
@@ -67,6 +68,7 @@ def _add_boxes(drawing: Drawing, view: Sketch) -> list[str]:
                 style = {"label": label(path[-1]), **_FRAME}
                 frames[path] = graphviz.Digraph(f"cluster{len(frames)}", graph_attr=style)
         is_bus = box.kind != "part" and 1 < len(box.signals) <= _WIDEST_BUS
+        is_bus = is_bus and is_bit is not None and bool(is_bit[box.signals].all())
         ids.append(
             drawing.node(box.lines, box.signals, frames[box.frame], is_bus, **_box_style(box))
         )

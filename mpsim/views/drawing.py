@@ -62,7 +62,7 @@ class Drawing:
         self.nodes[id_] = list(signals)
         if self._past is not None and signals:
             values = self._past[-1, signals]
-            if is_bus and np.isin(values, (0, 1)).all():
+            if is_bus:
                 lines = [*lines, f"= {number_of(values)}"]
             elif len(signals) > 1:
                 lines = [*lines, f"{np.count_nonzero(values > 0):,} above 0"]

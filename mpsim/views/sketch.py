@@ -179,8 +179,8 @@ def _with_outputs(circuit: Circuit, boxes: list[Box], links: list[Link]) -> Sket
         for position, group in enumerate(owners):
             if is_apart or position == 0:
                 index = np.unravel_index(group[0], signals.shape) if is_apart else signals.shape
-                boxes.append(Box("output", [flat_name(name, tuple(map(int, index)))]))
-            boxes[-1].signals += signals.ravel()[group].tolist()
+                own = signals.ravel()[group] if is_apart else signals.ravel()
+                boxes.append(Box("output", [flat_name(name, tuple(map(int, index)))], own.tolist()))
             links.append(Link(int(box[signals.flat[group[0]]]), len(boxes) - 1, None))
     return Sketch(boxes, links)
 

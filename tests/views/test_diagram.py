@@ -114,3 +114,14 @@ def test_stuck_cells_are_marked(cli, write, folder):
     cli("draw", "c.mp", "-i", "x=1", "--stuck", "A=0,m[1]=0", "--tick", 1, "-o", "c.dot")
     marked = re.findall(r'label="(\w).*\\n([^\\]*stuck)"', (folder / "c.dot").read_text("utf-8"))
     assert sorted(marked) == [("A", "stuck"), ("m", "1 stuck")]
+
+
+def test_only_bits_are_shown_as_a_number(folder):
+    mpsim.draw(circuit("cell g[12] linear init 1; cell s[12] spin init 1"), "c.dot", tick=0)
+    assert (folder / "c.dot").read_text("utf-8").count("12 above 0") == 2
+
+
+def test_an_output_that_joins_arrays_shows_its_own_number(folder):
+    net = circuit("cell ones[12] init 1; cell z[12]; output y = z[0:3] + ones[0:6] + z[3:6]")
+    mpsim.draw(net, "c.dot", tick=0)
+    assert f"y[12]\\n= {0b000_111111_000}" in (folder / "c.dot").read_text("utf-8")
