@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +14,7 @@ from mpsim.circuit.directory import Directory
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import FiberList, Fibers, Matrix
 from mpsim.circuit.names import check_name
-from mpsim.errors import MpsimError, Place, counted
+from mpsim.errors import MpsimError, Place, counted, located
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -69,7 +68,7 @@ class Circuit:
             import networkx as nx
 
             self._graph = nx.MultiDiGraph()
-        self._graph.add_nodes_from(self._nodes.items())
+        self._graph.add_nodes_from((k, edges.for_graph(node)) for k, node in self._nodes.items())
         self._nodes = {}
         if self._waiting.size:
             edges.add(self._graph, self.directory.signals, self._waiting.collect())
@@ -78,14 +77,30 @@ class Circuit:
         return self._graph
 
     def nodes(self) -> Iterator[tuple[str, Node]]:
-        return chain(self._graph.nodes(data=True) if self._graph else (), self._nodes.items())
+        if self._graph is not None:
+            self._check_names(self._graph)
+            for name, node in self._graph.nodes(data=True):
+                first, shape = self.directory.signals.entries[name]
+                with located(None, f"node `{name}`"):
+                    checked = edges.read_node(node, shape, bool(self._is_cell[first]))
+                yield name, checked
+        yield from self._nodes.items()
+
+    def _check_names(self, graph: "nx.MultiDiGraph") -> None:
+        if [*graph, *self._nodes] != list(self.directory.signals):
+            hint = "mpsim.from_graph makes a circuit of the changed graph"
+            raise MpsimError("nodes were added to the graph, or removed from it", hint=hint)
 
     def node(self, name: str) -> Node:
         return self._nodes.get(name) or self.graph.nodes[name]
 
     def fibers(self) -> Fibers:
-        held = [edges.read(self._graph, self.directory.signals)] if self._graph else []
-        return fibers.concatenate([*held, self._waiting.collect()])
+        if self._graph is None:
+            return self._waiting.collect()
+        self._check_names(self._graph)
+        held = edges.read(self._graph, self.directory.signals)
+        self._check_targets(held)
+        return fibers.concatenate([held, self._waiting.collect()])
 
     @property
     def inputs(self) -> list[str]:
@@ -181,12 +196,15 @@ class Circuit:
 
     def add_fibers(self, new: Fibers) -> None:
         limits.FIBERS.check(self.fiber_count + new.size)
+        self._check_targets(new)
+        self._waiting.add(new)
+        self.fiber_count += new.size
+
+    def _check_targets(self, new: Fibers) -> None:
         into_cell = np.frombuffer(self._is_cell, dtype=bool)[new.target]
         if not into_cell.all():
             name = self.directory.signals.name(int(new.target[into_cell.argmin()]))
             raise MpsimError(f"`{name}` is an input, and a fiber must end on a cell")
-        self._waiting.add(new)
-        self.fiber_count += new.size
 
     def add_origin(self, origin: Origin) -> int:
         self.origins.append(origin)

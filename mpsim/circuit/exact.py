@@ -100,6 +100,7 @@ def array(values: object) -> Array:
             values = np.array(values, dtype=object)
         except ValueError:
             raise MpsimError("the rows of this list differ in length") from None
+    values = plain(values)
     if values.dtype.kind == "f":
         return _from_floats(values)
     if values.dtype.kind in "biu" and (values.dtype != np.uint64 or values.max(initial=0) < 2**63):
@@ -110,6 +111,13 @@ def array(values: object) -> Array:
     if any(isinstance(entry, list | tuple | range) for entry in entries):
         raise MpsimError("the rows of this list differ in length")
     return pack([number(entry) for entry in entries]).reshape(values.shape)
+
+
+def plain(values: Array) -> Array:
+    """Without the ways of a subclass, such as `np.matrix`."""
+    if type(values) is not np.ndarray and np.ma.is_masked(values):
+        raise MpsimError("some values of this array are masked")
+    return np.asarray(values)
 
 
 def _from_floats(values: Array) -> Array:

@@ -10,6 +10,7 @@ import numpy as np
 from mpsim.circuit import exact, fibers
 from mpsim.circuit.cells import NUMERIC_SETTINGS, Node, as_shape, cell_node, input_node
 from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.edges import positions
 from mpsim.circuit.fibers import NO_ORIGIN, FiberList
 from mpsim.circuit.names import Shape, check_name, flat_names, full_shape, readings
 from mpsim.errors import MpsimError, did_you_mean, located
@@ -119,8 +120,9 @@ def _add_edge(
     veto, delay = _flag(edge, "veto"), edge.get("delay", 1)
     weight = 1 if veto else edge.get("weight", 1)
     if isinstance(edge.get("sources"), np.ndarray):
-        ends = start.ravel()[edge["sources"]], end.ravel()[edge["targets"]]
-        found.add(fibers.bundle(*ends, weight, delay, veto))
+        sources = start.ravel()[positions(edge, "sources", start.size)]
+        targets = end.ravel()[positions(edge, "targets", end.size)]
+        found.add(fibers.bundle(sources, targets, weight, delay, veto))
     elif start.ndim or end.ndim:
         raise MpsimError("an edge joins two single signals, not arrays")
     else:

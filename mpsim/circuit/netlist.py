@@ -153,9 +153,6 @@ def _put(numbers: Array, where: Array, new: Array) -> Array:
 def lower(circuit: Circuit) -> Netlist:
     check_circuit(circuit)
     named = dict(circuit.nodes())
-    if list(named) != list(circuit.directory.signals):
-        hint = "mpsim.from_graph makes a circuit of the changed graph"
-        raise MpsimError("nodes were added to the graph, or removed from it", hint=hint)
     nodes: list[Any] = list(named.values())
     sizes = [math.prod(node.get("shape", ())) for node in nodes]
     factors = _column([node.get("scale", node.get("dt", 0)) for node in nodes], sizes)
