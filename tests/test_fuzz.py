@@ -37,12 +37,16 @@ def use(path):
         mpsim.run_tests(path, engine="reference")
     try:
         net = mpsim.load(path)
-        assert mpsim.Simulator(net, "reference").run({}, 3).ticks == 3
-        mpsim.save(net, "flat.mp")
     except mpsim.MpsimError:
         event("refused")
         return
     event("accepted")
+    try:
+        assert mpsim.Simulator(net, "reference").run({}, 3).ticks == 3
+    except mpsim.MpsimError as error:
+        if "overflows at tick" not in error.message:  # the one way in which a run may fail
+            raise
+    mpsim.save(net, "flat.mp")
     assert mpsim.load("flat.mp").fiber_count == net.fiber_count
 
 
@@ -152,8 +156,11 @@ def test_dot_from_the_grammar(write, block):
 
 @given(st.text("ab01|*+?()[]{},-^$.\\d:", max_size=12))
 def test_regular_expressions(text):
-    with suppress(mpsim.MpsimError):
-        assert mpsim.canonical_net(mpsim.regex_machine(text, "ab")).outputs == {"accept": "accept"}
+    try:
+        machine = mpsim.regex_machine(text, "ab")
+    except mpsim.MpsimError:
+        return
+    assert mpsim.canonical_net(machine).outputs == {"accept": "accept"}
 
 
 # ---- From valid files
@@ -272,6 +279,17 @@ def test_typed_stimuli(name, text):
     with suppress(mpsim.MpsimError):
         stimulus = {name: parse_values(INPUTS, name, text)}
         assert mpsim.Simulator(INPUTS, "reference").run(stimulus, 2).ticks == 2
+
+
+@pytest.mark.parametrize("step", ["Simulator", "save"])
+def test_a_failure_after_loading_does_not_count_as_a_refusal(write, monkeypatch, step):
+    def fail(*_):
+        raise mpsim.MpsimError("broken")
+
+    monkeypatch.setattr(mpsim, step, fail)
+    monkeypatch.setitem(globals(), "event", print)
+    with pytest.raises(mpsim.MpsimError, match="broken"):
+        use(write("c.mp", INNER))
 
 
 def test_the_files_are_valid_before_they_are_changed(write):
