@@ -129,6 +129,6 @@ class _Past:
             if first <= cell < first + size:
                 turns = list(range(first, first + size))
                 if is_random:
-                    shuffle(turns, shuffle_key(self.simulator.seed, name), tick)
+                    shuffle(turns, shuffle_key(self.simulator.seed, name), tick, stream=0)
                 return set(turns[: turns.index(cell)])
         return set()

@@ -149,3 +149,22 @@ def by_definition(design, stimulus, ticks):
         for name in design.cells():
             values[name].append(next_value(design, name, t, lambda s, when: values[s][when])[0])
     return values
+
+
+# What each engine can run. The others run everything.
+BITS = {"kinds": ("step",), "orders": ("sync",)}
+# Their sums lie on both sides of 8, 16, 24 and 32 bits.
+NARROW = small | fractions | near_powers([7, 8, 14, 15, 16, 23, 24, 31, 32])
+CLASSES = {
+    "dense": {"orders": ("sync",), "delays": (1,), "numbers": mild_numbers},
+    "flip": {"kinds": DISCRETE, "delays": (1,), "numbers": NARROW},
+    "table": BITS | {"numbers": NARROW},
+    "vector": BITS | {"numbers": NARROW},
+    "packed": BITS,
+}
+
+
+def designs_for(engine, **settings):
+    if "numbers" in (own := CLASSES.get(engine, {})):
+        return designs(**settings | own) | designs(**settings | own | {"numbers": small})
+    return designs(**settings | own)

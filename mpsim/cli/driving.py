@@ -16,7 +16,7 @@ from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.netlist import Netlist, lower
 from mpsim.cli.console import note
 from mpsim.cli.options import Seed, assignments
-from mpsim.engines.simulator import Simulator
+from mpsim.engines.simulator import Simulator, takes_a_number
 from mpsim.engines.stimulus import bits_of
 from mpsim.engines.words import symbol_inputs, word_stimulus
 from mpsim.errors import MpsimError, located
@@ -104,7 +104,10 @@ def _states(netlist: Netlist, flag: str, given: list[str] | None) -> dict[str, o
     found = {}
     for name, text in assignments(flag, given).items():
         with located(None, flag):
-            found[name] = _state(netlist.kind[netlist.directory.find(name)], text.strip())
+            signals = netlist.directory.find(name)
+            if flag == "--init":
+                netlist.refuse_inputs(signals.ravel())
+            found[name] = _state(netlist, signals, text.strip())
     return found
 
 
@@ -119,7 +122,8 @@ def _from_file(path: Path) -> exact.Array:
     return patterns.values[0]
 
 
-def _state(kinds: exact.Array, text: str) -> object:
+def _state(netlist: Netlist, signals: exact.Array, text: str) -> object:
+    kinds = netlist.kind[signals]
     are_bits = kinds.size > 1 and bool((kinds <= Kind.STEP).all())
     if Path(text).suffix[1:2].isalpha():
         pattern = _from_file(Path(text))
@@ -133,6 +137,10 @@ def _state(kinds: exact.Array, text: str) -> object:
         if are_bits and len(numbers) == 1 and isinstance(numbers[0], int) and numbers[0] > 1:
             hint = f"one value goes to every bit; as a number, write 0b{numbers[0]:b}"
             raise MpsimError(f"a bit is 0 or 1, not {text}", hint=hint)
+        if takes_a_number(netlist, signals) and numbers == [1]:
+            ones = "1" * kinds.size if kinds.size <= 64 else f"a run of {kinds.size:,} ones"
+            hint = f"write 0b1 for the number one, or {ones} to set every bit"
+            raise MpsimError(f"`{text}` is ambiguous for an input array of bits", hint=hint)
         if are_bits and numbers == [1]:
             note(f"1 sets all {kinds.size:,} bits; the number one is 0b1")
         return numbers if len(numbers) > 1 else numbers[0]

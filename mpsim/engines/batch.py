@@ -45,7 +45,12 @@ class Batch:
 
 
 def plan(
-    run: Run, netlist: Netlist, initial: Array, init: Mapping[str, object], stuck: Array
+    run: Run,
+    netlist: Netlist,
+    initial: Array,
+    init: Mapping[str, object],
+    stuck: Array,
+    streams: range | None,
 ) -> Batch:
     """`netlist` is the one without stuck signals, whose kinds say which values are allowed."""
     shared, own = initial.copy(), []
@@ -65,8 +70,12 @@ def plan(
         own.append((signals.ravel()[free], values if free.all() else values[:, free]))
     shared[stuck] = initial[stuck]
     counts = run.stimulus.streams | {len(values) for _, values in own}
-    if len(counts) != 1:
-        found = " and ".join(map(str, sorted(counts))) or "none"
+    if streams is not None:
+        counts.add(len(streams))
+    if not counts:
+        raise MpsimError("nothing says how many streams the batch has", hint="give `streams`")
+    if len(counts) > 1:
+        found = " and ".join(map(str, sorted(counts)))
         raise MpsimError(f"a batch needs one number of streams, and this has {found}")
     return Batch(run, counts.pop(), shared, own)
 
@@ -103,6 +112,10 @@ class OneByOne:
 
     def __init__(self, choice: Choice) -> None:
         self._choice = choice
+
+    @property
+    def name(self) -> str:
+        return self._choice.name
 
     def _streams(self, batch: Batch, ticks: int) -> Iterator[int]:
         self._choice.spend(batch.streams * ticks)

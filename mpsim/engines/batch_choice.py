@@ -1,6 +1,7 @@
 """Which engine runs a batch."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines import catalogue
@@ -15,9 +16,19 @@ _PACKED_TOGETHER = 1_024  # streams, for which a packed tick costs the same as f
 class BatchChoice:
     def __init__(self, wanted: str, netlist: Netlist, seed: int) -> None:
         self._wanted, self._netlist, self._seed = wanted, netlist, seed
-        self.name = wanted
+        self._name = wanted
         self._engines: dict[str, BatchEngine] = {}
         self._runs: dict[str, bool] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy builds its own engines. They hold nothing between two batches."""
+        return vars(self) | {"_name": self.name, "_engines": {}, "_runs": dict(self._runs)}
+
+    @property
+    def name(self) -> str:
+        """The engine that ran the last batch."""
+        engine = self._engines.get(self._name)
+        return engine.name if isinstance(engine, OneByOne) else self._name
 
     def engine(self, batch: Batch) -> BatchEngine:
         able = catalogue.SETTLING if batch.run.until else catalogue.BATCH
@@ -25,8 +36,7 @@ class BatchChoice:
         if name == "auto":
             suitable = (n for n in self._promising(batch) if n in able and self._can_run(n))
             name = next(suitable, "auto")
-        self.name = name
-        key = name if name in able else "one by one"
+        key = self._name = name if name in able else "one by one"
         if key not in self._engines:
             if name in able:
                 self._engines[key] = catalogue.make(name, self._netlist, self._seed)

@@ -36,6 +36,15 @@ class Choice:
         self._looked = self._misses = 0  # when the activity was last looked at, and the table then
         self._network_size = 0
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy takes only the state, and builds its own engines.
+
+        An engine's arrays are large, aligned, and views of each other, which a copy would lose.
+        """
+        state = self._engines[self.name].state() if self._state is None else self._state
+        own = {"_state": state, "_engines": {}, "_refused": dict(self._refused), "_misses": 0}
+        return vars(self) | own
+
     def load(self, state: State) -> None:
         self._state = state
 
@@ -59,7 +68,8 @@ class Choice:
 
     def _best(self, ticks: int) -> str:
         if "event" not in self._engines:
-            return "event" if self._numba_pays(ticks) else "reference"
+            is_small = self.name in ("auto", "reference") and not self._numba_pays(ticks)
+            return "reference" if is_small else "event"
         window = self._ticks - self._looked
         if self._state is not None or window < max(_FIRST_LOOK, self._ticks // 16):
             return self.name

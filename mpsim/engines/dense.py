@@ -111,9 +111,9 @@ class DenseEngine:
         table = run.columns.table(batch.streams, run.length)
         for group in self._groups(batch):
             values = batch.initial(group)
-            for tick in range(run.length):
+            for tick, drive in enumerate(run.stimulus.by_tick(run.length, group)):
                 values = self._next(values, tick) if tick else values
-                values[:, run.stimulus.signals] = run.stimulus.blocks(tick, 1, group)[:, 0]
+                values[:, run.stimulus.signals] = drive
                 table[group.start : group.stop, tick] = values[:, run.columns.signals]
         return table
 

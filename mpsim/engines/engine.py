@@ -40,6 +40,7 @@ class Job:
     # If the run ends on settling: the first tick at which all past changes have arrived.
     calm: int | None = None
     still: float = STILL
+    stream: int = 0  # its number, on which random draws depend
     stopped: bool = False
 
 

@@ -111,6 +111,7 @@ class EventEngine:
         record = np.empty((len(drive), job.recorded.size))
         self.clock["calm"] = NONE if job.calm is None else job.calm
         self.clock["still"], self.clock["stopped"] = job.still, False
+        self.clock["stream"] = job.stream
         done = self.clock["work"] = 0
         while done < len(drive) and not self.clock["stopped"] and self.clock["work"] <= SLICE:
             if self.memory.wheel.size:
@@ -134,7 +135,8 @@ class EventEngine:
     def _schedule(self, taps: Array, values: Array, ticks: Array) -> None:
         self._make_room(taps.size)
         wheel, pulses = self.memory.wheel, self.memory.pulses
-        for tap, value, due in zip(taps, values, ticks & (wheel.size - 1), strict=True):
+        # Last first, so that each list keeps its order, and graded sums are rounded as before.
+        for tap, value, due in zip(taps[::-1], values[::-1], ticks[::-1] % wheel.size, strict=True):
             used = self.clock["free"]
             self.clock["free"] = pulses[used]["next"]
             pulses[used], wheel[due] = (value, tap, wheel[due]), used

@@ -22,7 +22,7 @@ from mpsim.jit import compiled, kernel, summing_kernel
 STEP, SIGN, SPIN, LINEAR, RAMP, SIGMOID, BIPOLAR = range(Kind.STEP, Kind.BISTABLE)
 NONE = -1
 PULSE = np.dtype([("value", "f8"), ("tap", "u4"), ("next", "i4")])
-_COUNTERS = "tick active waiting free calm stopped overflowed round work"
+_COUNTERS = "tick active waiting free calm stopped overflowed round work stream"
 CLOCK = np.dtype([(name, "i8") for name in _COUNTERS.split()] + [("still", "f8")])
 _ROUNDS = 255  # that the bytes of `Memory.vetoed` tell apart
 _AHEAD = 8  # how far down a list the memory is asked for early
@@ -272,7 +272,7 @@ def advance(
                 turns = memory.agenda[position : position + size]
                 for k in range(size):
                     turns[k] = first + k
-                _shuffle(turns, key, clock.tick)
+                _shuffle(turns, key, clock.tick, clock.stream)
             count = next_cells(net, memory, referee, active)
             if clock.overflowed != NONE:
                 return row

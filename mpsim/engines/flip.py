@@ -50,6 +50,7 @@ class _Streams(NamedTuple):
     sums: Array  # less the threshold
     vetoed: Array  # how many vetoes each cell has
     last: Array  # the tick at which the stream settled, or -1
+    numbers: Array
 
     def take(self, rows: slice) -> "_Streams":
         return _Streams(*(part[rows] for part in self))
@@ -103,7 +104,7 @@ def _advance(
                 if key >= 0:
                     for k in range(first, end):
                         turns[k] = k
-                    _shuffle(turns[first:end], key, tick)
+                    _shuffle(turns[first:end], key, tick, streams.numbers[s])
                 seen_end = first + (end - first) * is_ordered  # cells before it see changes at once
                 for k in range(first, end):
                     cell = np.uint64(turns[k] if key >= 0 else k)
@@ -156,16 +157,22 @@ class FlipEngine:
         self._veto_floats = vetoes.astype(np.float32)
         weights = self._floats.astype(int_type)
         self._net = _Net(weights, vetoes.astype(np.int32), netlist.kind, _runs(netlist, seed))
-        self._tick, self._one = 0, self._streams(np.zeros((1, size)))
+        self._tick, self._one = 0, self._streams(np.zeros((1, size)), 0)
 
-    def _streams(self, values: Array) -> _Streams:
+    def _streams(self, values: Array, first: int) -> _Streams:
+        """`first` is the number of the first stream."""
         sums = values.astype(self._floats.dtype, copy=False) @ self._floats
         sums -= self._threshold
         vetoed = np.zeros(values.shape, np.int32)
         if self._veto_floats.size:
             vetoed[:] = (values > 0).astype(np.float32) @ self._veto_floats
-        last = np.full(len(values), -1)
-        return _Streams(values.astype(np.int8), sums.astype(self._net.weights.dtype), vetoed, last)
+        sums = sums.astype(self._net.weights.dtype)
+        last, numbers = np.full(len(values), -1), first + np.arange(len(values))
+        return _Streams(values.astype(np.int8), sums, vetoed, last, numbers)
+
+    def _start(self, batch: Batch, group: range) -> _Streams:
+        first = batch.run.stimulus.first_stream + group.start
+        return self._streams(batch.initial(group, np.float32), first)
 
     def _run(
         self,
@@ -204,14 +211,14 @@ class FlipEngine:
     def load(self, state: State) -> None:
         values = np.zeros((1, len(self._net.kinds)))
         values[0, state.signal] = state.value
-        self._tick, self._one = state.tick, self._streams(values)
+        self._tick, self._one = state.tick, self._streams(values, 0)
 
     def state(self) -> State:
         return State.initial(self._one.values[0].astype(np.float64))._replace(tick=self._tick)
 
     def advance(self, job: Job, drive: Array) -> Array:
         ticks = range(self._tick, self._tick + min(len(drive), self._slice(1)))
-        self._tick = ticks.stop
+        self._tick, self._one.numbers[0] = ticks.stop, job.stream
         drive = drive[None, : len(ticks)]
         return self._run(self._one, ticks, False, job.driven, drive, job.recorded)[0]
 
@@ -229,7 +236,7 @@ class FlipEngine:
         driven, recorded = run.stimulus.signals, run.columns.signals
         table = run.columns.table(batch.streams, run.length)
         for group in self._groups(batch):
-            streams = self._streams(batch.initial(group, np.float32))
+            streams = self._start(batch, group)
             step = self._slice(len(group))
             for first in range(0, run.length, step):
                 ticks = range(first, min(first + step, run.length))
@@ -241,7 +248,7 @@ class FlipEngine:
     def settle(self, batch: Batch) -> Endings:
         run, endings, none = batch.run, no_endings(batch), np.zeros(0, np.int32)
         for group in self._groups(batch):
-            streams, first = self._streams(batch.initial(group, np.float32)), 1
+            streams, first = self._start(batch, group), 1
             while first < run.length and (moving := int(np.count_nonzero(streams.last < 0))):
                 ticks = range(first, min(first + self._slice(moving), run.length))
                 self._run(streams, ticks, True, none, np.zeros((len(group), len(ticks), 0)), none)

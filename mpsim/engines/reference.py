@@ -85,7 +85,7 @@ class ReferenceEngine:
             for signal, value in zip(driven, given, strict=True):
                 self._set(signal, t, value)
             if t > 0:
-                self._update_cells(t)
+                self._update_cells(t, job.stream)
             rows.append([self.past[signal].get(t, 0) for signal in recorded])
             fired = any(self.past[signal].get(t, 0) > 0 for signal in awaited)
             job.stopped = fired or self._settled(job, t)
@@ -100,7 +100,7 @@ class ReferenceEngine:
         if value:
             self.past[signal][t] = float(value) if self.is_graded[signal] else int(value)
 
-    def _update_cells(self, t: int) -> None:
+    def _update_cells(self, t: int, stream: int) -> None:
         past = self.past
         cells = [c for c, kind in enumerate(self.kind) if Kind.INPUT < kind < Kind.REAL_INPUT]
         for cell in cells:
@@ -108,7 +108,7 @@ class ReferenceEngine:
         for name, first, size, random in self.netlist.ordered:
             if random:
                 turns, at = list(range(first, first + size)), cells.index(first)
-                shuffle(turns, shuffle_key(self.seed, name), t)
+                shuffle(turns, shuffle_key(self.seed, name), t, stream)
                 cells[at : at + size] = turns
 
         overflowed = []

@@ -30,8 +30,12 @@ class Run:
     still: float = STILL
 
     def blocks(self, choice: Choice, first: int = 0, stream: int = 0) -> Iterator[Trace]:
-        """At least one block, so that even a run of no ticks tells its columns."""
+        """At least one block, so that even a run of no ticks tells its columns.
+
+        `stream` is the position of the stream in its batch.
+        """
         job, columns = self._job(first), self.columns
+        job.stream = self.stimulus.first_stream + stream
         if self.length == 0:
             yield Trace(columns, columns.table(0), first)
         most = max(1, _BLOCK_ENTRIES // max(job.driven.size + job.recorded.size, 1))

@@ -1,7 +1,8 @@
 """The permutations of `order random`.
 
-Each is a function of the seed, the array's name and the tick, so every engine draws the same
-ones, however a run is split. The arithmetic keeps 32 bits, and is the same in Python and numba.
+Each is a function of the seed, the array's name, the stream's number and the tick, so every engine
+draws the same ones, however a run or a batch is split. A single run is stream 0. The arithmetic
+keeps 32 bits, and is the same in Python and numba.
 """
 
 import zlib
@@ -14,14 +15,15 @@ def shuffle_key(seed: int, name: str) -> int:
     return zlib.crc32(f"{seed} {name}".encode())
 
 
-def shuffle(cells: Array | MutableSequence[int], key: int, tick: int) -> None:
+def shuffle(cells: Array | MutableSequence[int], key: int, tick: int, stream: int) -> None:
     def mix(x: int) -> int:  # MurmurHash3's finalizer
         x &= 0xFFFFFFFF
         x = (x ^ x >> 16) * 0x85EBCA6B & 0xFFFFFFFF
         x = (x ^ x >> 13) * 0xC2B2AE35 & 0xFFFFFFFF
         return x ^ x >> 16
 
-    stream = mix(mix(key) + tick)
+    # The stream enters after the tick, so that no stream is another one some ticks later.
+    draw = mix(mix(key) + tick) ^ mix(stream)
     for i in range(1, len(cells)):
-        j = mix(stream + mix(i)) * (i + 1) >> 32
+        j = mix(draw + mix(i)) * (i + 1) >> 32
         cells[i], cells[j] = cells[j], cells[i]

@@ -1,5 +1,6 @@
 """The one way to run a circuit."""
 
+import copy
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -7,21 +8,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mpsim.circuit import exact
+from mpsim.circuit.cells import Kind
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist, lower
-from mpsim.engines import batch, catalogue
+from mpsim.engines import batch, catalogue, frames
 from mpsim.engines.batch_choice import BatchChoice
 from mpsim.engines.choice import Choice
 from mpsim.engines.engine import STILL, State
 from mpsim.engines.runs import SETTLED, Run
-from mpsim.engines.stimulus import Stimulus
+from mpsim.engines.stimulus import RandomBits, Stimulus
 from mpsim.engines.trace import Columns, Trace, join
 from mpsim.errors import MpsimError
 from mpsim.machines.canonical import canonical_net
 from mpsim.machines.machine import Machine
 
 PATIENCE = 1_000_000  # ticks, for a run with `until` and no `ticks`
+_MOST_STREAMS = 2**32  # that `shuffle` tells apart
 
 Values = Mapping[str, Any]
 
@@ -36,6 +39,8 @@ class Settled(NamedTuple):
 
 class Simulator:
     """Runs a circuit from tick 0, and goes on from where it stands.
+
+    A copy, shallow, deep or pickled, goes on from the same tick and leaves the original alone.
 
     Args:
         engine: `auto`, or the name of one engine.
@@ -60,15 +65,20 @@ class Simulator:
             circuit = canonical_net(circuit)
         self.netlist = circuit if isinstance(circuit, Netlist) else lower(circuit)
         self.seed = checked_count(seed, "a seed")
-        self.stuck, held = self.netlist.assign(stuck or {})
+        self.stuck, held = _held(self.netlist, _by_name(stuck))
         self.running = self.netlist.with_stuck(self.stuck, held)
-        self.initial = self.netlist.initial_values(init or {})
+        self.initial = self.netlist.initial_values(_by_name(init))
         self.initial[self.stuck] = held
         catalogue.check(engine, self.running)
         self._choice = Choice(engine, self.running, self.seed)
         self._batch_choice = BatchChoice(engine, self.running, self.seed)
         self._last_choice: Choice | BatchChoice = self._choice
+        self._moves = 0  # how often the state has changed
         self.reset()
+
+    def __copy__(self) -> "Simulator":
+        """Shares only the netlists, which never change."""
+        return copy.deepcopy(self, {id(net): net for net in (self.netlist, self.running)})
 
     @property
     def engine(self) -> str:
@@ -79,6 +89,7 @@ class Simulator:
         """Goes back to before tick 0."""
         self._choice.load(State.initial(self.initial))
         self.tick = 0
+        self._moves += 1
         self._interrupted = False
 
     def run(
@@ -92,7 +103,8 @@ class Simulator:
 
         Args:
             stimulus: a value a tick for each input. An array takes a list a tick or, if it is
-                of bits, a whole number. Inputs are 0 where nothing is given.
+                of bits, a whole number. Inputs are 0 where nothing is given. A DataFrame has a
+                column for each input.
             watch: further names to record; `*` in a name stands for any text.
             until: a signal, to stop when it fires; or `settled`, when nothing can change.
         """
@@ -116,7 +128,8 @@ class Simulator:
 
     def step(self, inputs: Values | None = None, watch: Iterable[str] = ()) -> dict[str, Any]:
         """Computes one tick, and returns the outputs at that tick."""
-        trace = self.run({name: [value] for name, value in (inputs or {}).items()}, 1, watch)
+        given = _by_name(inputs).items()
+        trace = self.run({k: v if isinstance(v, RandomBits) else [v] for k, v in given}, 1, watch)
         return {name: v[0] if v.ndim > 1 else v[0].item() for name, v in trace.items()}
 
     def last_ticks(self, stimulus: Values | None, ticks: int, count: int) -> Array:
@@ -139,29 +152,42 @@ class Simulator:
         ticks: int | None = None,
         watch: Iterable[str] = (),
         init: Values | None = None,
+        streams: int | range | None = None,
     ) -> Trace:
         """Runs independent streams from tick 0. The first axis of each value counts the streams.
 
-        A value in `init` is shared by all streams unless it has that extra axis.
+        Args:
+            init: a value is shared by all streams unless it has that extra axis.
+            streams: how many there are, or the range of their numbers. A stream's random draws
+                depend on its number, and those of stream 0 are the single run's.
         """
-        streams = self._batch(self._plan(stimulus, ticks, watch, is_batch=True), init or {})
-        return Trace(streams.run.columns, self._batch_choice.engine(streams).run_batch(streams))
+        numbers = _stream_numbers(streams)
+        run = self._plan(stimulus, ticks, watch, is_batch=True, streams=numbers)
+        planned = self._batch(run, init, numbers)
+        table = self._batch_choice.engine(planned).run_batch(planned)
+        return Trace(run.columns, table, first_stream=run.stimulus.first_stream)
 
     def settle(
-        self, init: Values, ticks: int = PATIENCE, watch: Iterable[str] = (), still: float = STILL
+        self,
+        init: Values | None = None,
+        ticks: int = PATIENCE,
+        watch: Iterable[str] = (),
+        still: float = STILL,
+        streams: int | range | None = None,
     ) -> Settled:
         """Runs a batch without a stimulus until each stream settles, and keeps only its end.
 
         A graded value counts as settled once it moves by less than `still` of itself in a tick.
         """
-        run = self._plan({}, max(ticks, 1), watch, SETTLED, still, is_batch=True)
-        streams = self._batch(run, init)
-        values, *rest = self._batch_choice.engine(streams).settle(streams)
-        return Settled(dict(Trace(streams.run.columns, values)), *rest)
+        numbers = _stream_numbers(streams)
+        run = self._plan({}, max(ticks, 1), watch, SETTLED, still, is_batch=True, streams=numbers)
+        planned = self._batch(run, init, numbers)
+        values, *rest = self._batch_choice.engine(planned).settle(planned)
+        return Settled(dict(Trace(run.columns, values)), *rest)
 
-    def _batch(self, run: Run, init: Values) -> batch.Batch:
+    def _batch(self, run: Run, init: Values | None, streams: range | None) -> batch.Batch:
         self._last_choice = self._batch_choice
-        return batch.plan(run, self.netlist, self.initial, init, self.stuck)
+        return batch.plan(run, self.netlist, self.initial, _by_name(init), self.stuck, streams)
 
     def _plan(
         self,
@@ -171,10 +197,16 @@ class Simulator:
         until: str | None = None,
         still: float = STILL,
         is_batch: bool = False,
+        streams: range | None = None,
     ) -> Run:
+        if frames.is_pandas(stimulus):
+            stimulus = frames.stimulus_of(stimulus, self.netlist, self.tick, is_batch)
         if not isinstance(stimulus, Mapping | None):
             raise MpsimError("a stimulus maps the names of inputs to their values")
-        given = Stimulus(self.netlist, stimulus or {}, self.seed, self.stuck, batch=is_batch)
+        first = streams.start if streams else 0
+        given = Stimulus(
+            self.netlist, stimulus or {}, self.seed, self.stuck, batch=is_batch, first_stream=first
+        )
         if ticks is None:
             ticks = given.ticks if until is None else PATIENCE
         if ticks is None:
@@ -196,11 +228,55 @@ class Simulator:
         if self._interrupted:
             raise MpsimError("the last run broke off in the middle of a tick", hint="call reset()")
         self._interrupted, self._last_choice = True, self._choice
+        end = self.tick + run.length
         for block in run.blocks(self._choice, self.tick):
             self.tick, self._interrupted = block.first + block.ticks, False
+            self._moves += bool(block.ticks)
+            moves, is_last = self._moves, block.stopped or self.tick == end
             yield block
-            self._interrupted = True
-        self._interrupted = False
+            if is_last:
+                return
+            if moves != self._moves:
+                message = "the simulator was run or reset between two pieces of this stream"
+                raise MpsimError(message, hint="run a copy of it, or start a new stream")
+            self._interrupted, self._last_choice = True, self._choice
+
+
+def _by_name(values: Any) -> Values:
+    """A dict, a row of a DataFrame, or the columns of one."""
+    if values is None:
+        return {}
+    if frames.is_pandas(values):
+        return frames.by_label(values)
+    if not isinstance(values, Mapping):
+        raise MpsimError(f"expected names with their values, found a `{type(values).__name__}`")
+    return values
+
+
+def _held(netlist: Netlist, stuck: Values) -> tuple[Array, Array]:
+    """The stuck signals, and their values."""
+    held = netlist.assign(stuck)
+    for name, value in stuck.items():
+        signals = netlist.directory.find(name)
+        if takes_a_number(netlist, signals) and np.ndim(value) == 0 and exact.array(value) == 1:
+            hint = f"write [1] * {signals.size} for every bit, or list the bits from the lowest"
+            raise MpsimError(f"`{name}`: 1 is ambiguous for an input array of bits", hint=hint)
+    return held
+
+
+def takes_a_number(netlist: Netlist, signals: Array) -> bool:
+    """Whether these are an input array of bits, for which a stimulus reads 1 as the number one."""
+    return signals.size > 1 and bool((netlist.kind[signals] == Kind.INPUT).all())
+
+
+def _stream_numbers(streams: int | range | None) -> range | None:
+    if streams is None:
+        return None
+    if not isinstance(streams, range):
+        streams = range(checked_count(streams, "the number of streams"))
+    if streams.step != 1 or streams.start < 0 or streams.stop > _MOST_STREAMS:
+        raise MpsimError(f"streams are numbered in steps of 1, from 0 to {_MOST_STREAMS - 1:,}")
+    return streams
 
 
 def checked_count(value: object, what: str) -> int:

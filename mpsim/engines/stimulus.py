@@ -1,7 +1,7 @@
 """What drives the inputs: checked values, handed to an engine a block of ticks at a time."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,7 +12,10 @@ from mpsim.circuit.cells import sized
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import Shape
 from mpsim.circuit.netlist import Netlist
+from mpsim.engines import frames
 from mpsim.errors import MpsimError, located, unknown
+
+_DRAWN_TOGETHER = 2**22  # random bits of a batch
 
 
 @dataclass(frozen=True)
@@ -22,14 +25,31 @@ class RandomBits:
     chance: float
 
 
+class _Draws(NamedTuple):
+    """Random bits are drawn for a whole input, so that a stuck element changes no other."""
+
+    chance: float
+    first: int  # the input's first signal
+    size: int
+    kept: Array | slice = slice(None)
+
+    def rows(self, seed: int, stream: int, tick: int, count: int) -> Array:
+        # Jumping to the tick makes the bits the same however a run is split.
+        bits = np.random.PCG64([seed, self.first, stream])
+        bits.advance(tick * self.size)
+        return np.random.Generator(bits).random((count, self.size))[:, self.kept] < self.chance
+
+
 class _Feed(NamedTuple):
     signals: Array
-    values: Array | RandomBits  # a row a tick, a column a signal; a batch has its streams in front
+    values: Array | _Draws  # a row a tick, a column a signal; a batch has its streams in front
 
     def without(self, signals: Array) -> "_Feed":
         kept = ~np.isin(self.signals, signals)
-        if isinstance(self.values, RandomBits) or kept.all():
-            return _Feed(self.signals[kept], self.values)
+        if kept.all():
+            return self
+        if isinstance(self.values, _Draws):
+            return _Feed(self.signals[kept], self.values._replace(kept=kept))
         return _Feed(self.signals[kept], self.values[..., kept])
 
 
@@ -42,8 +62,9 @@ class Stimulus:
         stuck: Array,
         *,
         batch: bool = False,
+        first_stream: int = 0,
     ) -> None:
-        self._seed = seed
+        self._seed, self.first_stream = seed, first_stream
         self._feeds: list[_Feed] = []
         for name, values in given.items():
             signals = input_signals(netlist, str(name))
@@ -79,13 +100,11 @@ class Stimulus:
         """
         column = 0
         for signals, values in self._feeds:
-            if isinstance(values, RandomBits):
+            if isinstance(values, _Draws):
                 part = np.empty((len(streams), count, signals.size), bool)
                 for rows, stream in zip(part, streams, strict=True):
-                    # Jumping to the tick makes the bits the same however a run is split.
-                    bits = np.random.PCG64([self._seed, int(signals[0]), stream])
-                    bits.advance((first_tick + start) * signals.size)
-                    rows[:] = np.random.Generator(bits).random(rows.shape) < values.chance
+                    number = self.first_stream + stream
+                    rows[:] = values.rows(self._seed, number, first_tick + start, count)
             else:
                 chosen = values[streams.start : streams.stop] if values.ndim == 3 else values[None]
                 part = chosen[:, start : start + count]
@@ -102,6 +121,13 @@ class Stimulus:
             block[:, : part.shape[1], columns] = part
             block[:, part.shape[1] :, columns] = 0
         return block
+
+    def by_tick(self, ticks: int, streams: range) -> Iterator[Array]:
+        """For each tick from 0, a row for each stream."""
+        # Starting a stream's generator costs far more than drawing a tick from it.
+        step = 1 + self.endless * _DRAWN_TOGETHER // max(len(streams) * self.signals.size, 1)
+        for start in range(0, ticks, step):
+            yield from self.blocks(start, min(step, ticks - start), streams).swapaxes(0, 1)
 
     def block(self, start: int, count: int, first_tick: int, stream: int = 0) -> Array:
         return self.blocks(start, count, range(stream, stream + 1), first_tick)[0]
@@ -121,7 +147,9 @@ def _feed(netlist: Netlist, signals: Array, values: object, batch: bool) -> _Fee
     if isinstance(values, RandomBits):
         if not 0 <= values.chance <= 1:
             raise MpsimError(f"a chance is between 0 and 1, not {values.chance}")
-        return _Feed(signals.ravel(), values)
+        return _Feed(signals.ravel(), _Draws(values.chance, int(signals.flat[0]), signals.size))
+    if frames.is_pandas(values):
+        values = frames.values_of(values, netlist, signals)
     are_bits = bool(netlist.is_bit[signals].all())
     if isinstance(values, str):
         if signals.size > 1:
@@ -155,10 +183,12 @@ def rows_of(values: object, shape: Shape, are_bits: bool, leading: int = 1) -> A
 
 
 def _numbers(values: object) -> Array:
+    if isinstance(values, Mapping | Set):  # its keys would pass for the values
+        raise MpsimError(f"expected values in order, found a `{type(values).__name__}`")
     if isinstance(values, Iterable) and not isinstance(values, np.ndarray | list | tuple):
         values = list(values)
-    if isinstance(values, np.ndarray) and values.dtype.kind in "biu":
-        return values  # a long stimulus is not copied
+    if isinstance(values, np.ndarray):  # a long stimulus of whole numbers is not copied
+        return exact.plain(values) if values.dtype.kind in "biu" else exact.array(values)
     try:
         quick = np.asarray(values)
     except ValueError:

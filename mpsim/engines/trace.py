@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.names import Names, flat_names
 from mpsim.circuit.netlist import Netlist
 from mpsim.errors import MpsimError, unknown
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class NotRecordedError(MpsimError, KeyError):
@@ -61,15 +64,22 @@ class Trace(Mapping[str, Array]):
     Attributes:
         first: the tick of the first row.
         stopped: whether the run ended because its `until` came true.
+        first_stream: in a batch, the number of the first stream.
     """
 
     def __init__(
-        self, columns: Columns, table: Array, first: int = 0, stopped: bool = False
+        self,
+        columns: Columns,
+        table: Array,
+        first: int = 0,
+        stopped: bool = False,
+        first_stream: int = 0,
     ) -> None:
         self.columns = columns
         self.table = table
         self.first = first
         self.stopped = stopped
+        self.first_stream = first_stream
 
     @staticmethod
     def of(rows: Mapping[str, Array]) -> "Trace":
@@ -123,8 +133,8 @@ class Trace(Mapping[str, Array]):
     def between(self, start: int, stop: int) -> "Trace":
         """The ticks from `start` up to `stop`, as far as they were recorded."""
         start = max(start, self.first)
-        rows = slice(start - self.first, stop - self.first)
-        return Trace(self.columns, self.table[..., rows, :], start)
+        rows = slice(start - self.first, max(stop - self.first, 0))
+        return Trace(self.columns, self.table[..., rows, :], start, first_stream=self.first_stream)
 
     def flat(self) -> dict[str, Array]:
         """Each recorded signal under its flat name."""
@@ -133,6 +143,24 @@ class Trace(Mapping[str, Array]):
             values = self.table[..., k]
             flat[name] = values if self.columns.is_graded[k] else values.astype(np.int8, copy=False)
         return flat
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A column for each flat name, indexed by `tick`, or in a batch by `stream` and `tick`."""
+        try:
+            import pandas as pd
+        except ImportError:
+            raise MpsimError("`to_pandas` needs pandas", hint="pip install pandas") from None
+
+        index = pd.RangeIndex(self.first, self.first + self.ticks, name="tick")
+        if self.table.ndim == 3:
+            streams = pd.RangeIndex(len(self.table), name="stream") + self.first_stream
+            index = pd.MultiIndex.from_product([streams, index])
+        # In int8, a user's `frame["y"] * 200` would overflow.
+        columns = {
+            name: values.astype(np.result_type(values, np.int64)).ravel()
+            for name, values in self.flat().items()
+        }
+        return pd.DataFrame(columns, index, copy=False)
 
 
 def join(pieces: Iterable[Trace], ticks: int = 0) -> Trace:

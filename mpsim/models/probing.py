@@ -76,16 +76,22 @@ class Memory:
             size = 1
         for start in range(0, len(rows), size):
             group = rows[start : start + size]
-            results += [self._race(group[0], ticks)] if self.races else self._relax(group, ticks)
+            results += (
+                [self._race(group[0], ticks)] if self.races else self._relax(group, ticks, start)
+            )
             progress(len(results), len(rows))
         return results
 
-    def course(self, probe: Array, ticks: int) -> Array:
-        """The cells of `x` at each tick, or a MaxNet's racers at each step."""
+    def course(self, probe: Array, ticks: int, stream: int = 0) -> Array:
+        """The cells of `x` at each tick, or a MaxNet's racers at each step.
+
+        `stream` is the probe's position in `recall`, on which a random order depends.
+        """
         if self.races:
             return np.concatenate([values for _, values in self._steps(probe, max(ticks, 2))])
         init = {"x": probe.reshape(1, *self.cells.shape)}
-        return self.simulator.run_batch(ticks=ticks, watch="x", init=init)["x"].reshape(ticks, -1)
+        trace = self.simulator.run_batch({}, ticks, "x", init, range(stream, stream + 1))
+        return trace["x"].reshape(ticks, -1)
 
     def checked(self, probes: object) -> Array:
         """The probes as rows that fit this net."""
@@ -126,7 +132,7 @@ class Memory:
         is_random = any(array.random for array in netlist.ordered)
         return netlist.size == self.cells.size and netlist.reach.max() == 1 and not is_random
 
-    def _relax(self, probes: Array, limit: int | None) -> list[Recall]:
+    def _relax(self, probes: Array, limit: int | None, first: int) -> list[Recall]:
         netlist = self.simulator.netlist
         dt = float(netlist.factor[self.cells].min()) or 1.0
         limit = limit or (_SWEEPS if self._is_discrete else min(int(_TIME / dt), PATIENCE))
@@ -139,7 +145,8 @@ class Memory:
         states = probes.reshape(-1, *self.cells.shape)
         while pending.size:
             length = min(max(_FIRST_ROUND, done), limit - done) if in_rounds else limit
-            ends = self.simulator.settle({"x": states}, length + 1, "x", _STILL * dt)
+            streams = range(first, first + len(states))  # a random order takes only one round
+            ends = self.simulator.settle({"x": states}, length + 1, "x", _STILL * dt, streams)
             states, settled = ends.last["x"], ends.settled
             ticks = (ends.ticks[settled] + done - 1).tolist()
             named = map(self._named, _signs(states[settled], is_bit), ticks)

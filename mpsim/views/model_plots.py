@@ -155,7 +155,7 @@ def recall_picture(
             _pattern(panels[1, column], probes[k], stored.shape)
             _pattern(panels[2, column], results[k].state, stored.shape)
             panels[2, column].set_xlabel(_ending(stored, results[k]), size=8)
-            course = memory.course(probes[k], results[k].ticks + 1)
+            course = memory.course(probes[k], results[k].ticks + 1, k)
             heights = course.sum(axis=1) if memory.races else models.energy(circuit, course)
             colour, dashes = divmod(column, len(_DASHES))
             below.plot(

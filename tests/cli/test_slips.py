@@ -60,7 +60,13 @@ def test_a_bus_is_held_at_a_binary_number(cli):
     signals = json.loads(cli(*words, "a=0b110").out)["signals"]
     assert [signals[f"a[{k}]"] for k in range(4)] == [[0], [1], [1], [0]]
     assert "0b110" in cli(*words, "a=6").err
-    assert "sets all 4 bits" in cli(*words, "a=1").err
+    refused = cli(*words, "a=1")
+    assert refused.code == 2
+    assert all(part in refused.err for part in ("ambiguous", "0b1 ", "1111"))
+    for text, wanted in {"0b1": [1, 0, 0, 0], "1111": [1] * 4, "0": [0] * 4}.items():
+        signals = json.loads(cli(*words, f"a={text}").out)["signals"]
+        assert [signals[f"a[{k}]"][0] for k in range(4)] == wanted
+    assert "ambiguous" in str(refusal(mpsim.Simulator, mpsim.load(ALU), stuck={"a": 1}))
     assert "array" in str(refusal(mpsim.Simulator(mpsim.load(ALU)).run, {"a": "0101"}))
 
 

@@ -11,29 +11,25 @@ import mpsim
 from mpsim.engines import catalogue, choice, table
 from mpsim.engines.catalogue import ENGINES
 from tests import random_circuits as rc
+from tests.helpers import SCALER, bits
+from tests.helpers import circuit as circuit_of
 
 TICKS = 14
 FAST = [name for name in ENGINES if name != "reference"]
 
 
-# What each engine can run. The others run everything.
-BITS = {"kinds": ("step",), "orders": ("sync",)}
-# Their sums lie on both sides of 8, 16, 24 and 32 bits.
-NARROW = rc.small | rc.fractions | rc.near_powers([7, 8, 14, 15, 16, 23, 24, 31, 32])
-CLASSES = {
-    "dense": {"orders": ("sync",), "delays": (1,), "numbers": rc.mild_numbers},
-    "flip": {"kinds": rc.DISCRETE, "delays": (1,), "numbers": NARROW},
-    "table": BITS | {"numbers": NARROW},
-    "vector": BITS | {"numbers": NARROW},
-    "packed": BITS,
-}
-GENERAL = [name for name in FAST if name not in CLASSES]
+GENERAL = [name for name in FAST if name not in rc.CLASSES]
 
 
-def designs_for(engine, **settings):
-    if "numbers" in (own := CLASSES.get(engine, {})):
-        return rc.designs(**settings | own) | rc.designs(**settings | own | {"numbers": rc.small})
-    return rc.designs(**settings | own)
+def ran_on(simulator, name):
+    return simulator.engine in catalogue.SINGLE if name == "auto" else simulator.engine == name
+
+
+def run_on(name, circuit, *arguments, **keywords):
+    simulator = mpsim.Simulator(circuit, name)
+    trace = simulator.run(*arguments, **keywords)
+    assert ran_on(simulator, name)
+    return trace
 
 
 def pieces(simulator, stimulus, cuts):
@@ -54,15 +50,16 @@ def test_the_reference_follows_the_definition(data, design):
         assert trace[name].tolist() == values
 
 
-@pytest.mark.parametrize("fast", FAST)
+@pytest.mark.parametrize("fast", [name for name in FAST if name != "packed"])
 @given(st.data(), st.lists(st.integers(0, TICKS), max_size=2), st.integers(0, 3))
 def test_engines_give_the_reference_trace_in_one_run_or_several(fast, data, cuts, seed):
-    design = data.draw(designs_for(fast))
+    design = data.draw(rc.designs_for(fast))
     circuit, stimulus = design.build(), data.draw(rc.stimuli(design, TICKS))
     whole = pieces(mpsim.Simulator(circuit, "reference", seed), stimulus, [])
     for name in (fast, "reference"):
         simulator = mpsim.Simulator(circuit, name, seed)
         assert np.array_equal(pieces(simulator, stimulus, cuts), whole)
+        assert ran_on(simulator, name)
         simulator.reset()
         assert np.array_equal(pieces(simulator, stimulus, []), whole)
 
@@ -86,7 +83,7 @@ def test_auto_can_change_engine_in_the_middle_of_a_run(data, design, cut):
 @given(st.data(), st.integers(0, TICKS))
 def test_graded_cells_follow_the_definition_step_by_step(name, data, cut):
     kinds = rc.DISCRETE + rc.GRADED * 2
-    design = data.draw(designs_for(name, kinds=kinds, orders=("sync", "sequential")))
+    design = data.draw(rc.designs_for(name, kinds=kinds, orders=("sync", "sequential")))
     stimulus = data.draw(rc.stimuli(design, TICKS))
     simulator = mpsim.Simulator(design.build(), name)
     try:
@@ -95,6 +92,7 @@ def test_graded_cells_follow_the_definition_step_by_step(name, data, cut):
         if "overflows" not in error.message:
             raise
         reject()
+    assert ran_on(simulator, name)
     names = simulator.run({}, 0, watch="*").columns.names.flat()
     values = dict(zip(names, table.T.tolist(), strict=True))
     for cell, (kind, _, init, _) in design.cells().items():
@@ -105,36 +103,79 @@ def test_graded_cells_follow_the_definition_step_by_step(name, data, cut):
                 assert abs(rc.Fraction(values[cell][t]) - rc.Fraction(wanted)) <= size / 10**9
 
 
-@pytest.mark.parametrize("fast", FAST)
+@pytest.mark.parametrize("fast", ["auto", "event", "dense"])
 @given(st.data(), st.sampled_from(["settled", "g0"]))
 def test_engines_stop_at_the_same_tick(fast, data, until):
-    design = data.draw(designs_for(fast))
+    design = data.draw(rc.designs_for(fast))
     circuit, stimulus = design.build(), data.draw(rc.stimuli(design, 3))
     ours, theirs = (mpsim.Simulator(circuit, name) for name in (fast, "reference"))
     first, second = (s.run(stimulus, 60, "*", until) for s in (ours, theirs))
     assert (first, first.stopped) == (second, second.stopped)
+    assert ran_on(ours, fast)
     if until == "settled" and first.stopped:
         assert (theirs.run({}, 20, "*").table == first.table[-1]).all()
+
+
+@pytest.mark.parametrize("name", ["table", "vector", "flip", "packed"])
+def test_the_event_engine_steps_in_for_until_and_hands_the_run_back(name):
+    simulator = mpsim.Simulator(mpsim.load(SCALER), name)
+    own = "event" if name == "packed" else name
+    found = [(bits(simulator.run({"s": "1"})["r"]), simulator.engine)]
+    found += [(bits(simulator.run({"s": "1111"}, until="r")["r"]), simulator.engine)]
+    found += [(bits(simulator.run({"s": "1111"})["r"]), simulator.engine)]
+    assert found == [("0", own), ("01", "event"), ("0101", own)]
 
 
 @pytest.mark.parametrize("name", ENGINES)
 @given(st.data())
 def test_a_batch_is_its_streams_one_by_one(name, data):
-    design = data.draw(designs_for(name))
+    design = data.draw(rc.designs_for(name))
     circuit = design.build()
     streams = [data.draw(rc.stimuli(design, TICKS)) for _ in range(3)]
     cell, inits = next(iter(design.cells())), data.draw(st.tuples(*[st.integers(0, 1)] * 3))
     stacked = {key: np.array([stream[key] for stream in streams]) for key in design.inputs}
-    batch = mpsim.Simulator(circuit, name, 5).run_batch(stacked, watch="*", init={cell: inits})
-    for rows, stream, init in zip(batch.table, streams, inits, strict=True):
-        alone = mpsim.Simulator(circuit, "reference", 5, {cell: init}).run(stream, watch="*")
-        assert np.array_equal(rows, alone.table)
+    simulator = mpsim.Simulator(circuit, name, 5)
+    batch = simulator.run_batch(stacked, watch="*", init={cell: inits})
+    assert ran_on(simulator, name)
+    for k, (stream, init) in enumerate(zip(streams, inits, strict=True)):
+        reference = mpsim.Simulator(circuit, "reference", 5, {cell: init})
+        if k == 0 or not has_random_order(design):
+            alone = reference.run(stream, watch="*").table
+        else:
+            own = {key: [values] for key, values in stream.items()}
+            alone = reference.run_batch(own, watch="*", streams=range(k, k + 1)).table[0]
+        assert np.array_equal(batch.table[k], alone)
 
-    ends = mpsim.Simulator(circuit, name, 5).settle({cell: inits}, 20, watch="*")
+
+def has_random_order(design):
+    return any(order == "random" for _, _, order, _ in design.groups)
+
+
+@pytest.mark.parametrize("name", ["auto", "reference", "event", "flip", "dense"])
+@given(st.data(), st.tuples(*[st.integers(0, 1)] * 3))
+def test_a_batch_settles_as_its_streams_do_one_by_one(name, data, inits):
+    design = data.draw(rc.designs_for(name))
+    circuit, cell = design.build(), next(iter(design.cells()))
+    simulator = mpsim.Simulator(circuit, name, 5)
+    ends = simulator.settle({cell: inits}, 20, watch="*")
+    assert ran_on(simulator, name)
     for k, init in enumerate(inits):
-        alone = mpsim.Simulator(circuit, "reference", 5, {cell: init}).run({}, 20, "*", "settled")
-        assert (ends.ticks[k], ends.settled[k]) == (alone.ticks - 1, alone.stopped)
-        assert all(np.array_equal(ends.last[key][k], alone[key][-1]) for key in alone)
+        reference = mpsim.Simulator(circuit, "reference", 5, {cell: init})
+        if k == 0 or not has_random_order(design):
+            alone = reference.run({}, 20, "*", "settled")
+            assert (ends.ticks[k], ends.settled[k]) == (alone.ticks - 1, alone.stopped)
+            assert all(np.array_equal(ends.last[key][k], alone[key][-1]) for key in alone)
+        else:
+            alone = reference.settle({}, 20, "*", streams=range(k, k + 1))
+            assert (ends.ticks[k], ends.settled[k]) == (alone.ticks[0], alone.settled[0])
+            assert all(np.array_equal(ends.last[key][k], v[0]) for key, v in alone.last.items())
+
+
+@pytest.mark.parametrize("name", ["table", "vector", "packed"])
+def test_the_event_engine_steps_in_to_settle_a_batch(name):
+    simulator = mpsim.Simulator(circuit_of("output B; cell A, B; A, B -> B"), name)
+    assert simulator.settle({"A": [0, 1]}).last["B"].tolist() == [0, 1]
+    assert simulator.engine == "event"
 
 
 @pytest.mark.parametrize("fast", GENERAL)
@@ -155,7 +196,7 @@ def test_dense_matrices(fast, order, kind, weights):
     circuit.connect_matrix("u", "x", matrix.T, delay=2)
     circuit.add_output("x")
     stimulus = {"u": rng.integers(0, 2, (12, 40))}
-    ours, theirs = (mpsim.Simulator(circuit, e).run(stimulus)["x"] for e in (fast, "reference"))
+    ours, theirs = (run_on(e, circuit, stimulus)["x"] for e in (fast, "reference"))
     assert len(np.unique(theirs, axis=0)) > 5
     np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-9)
 
@@ -173,7 +214,7 @@ def test_wide_inputs_and_many_pulses_under_way(fast):
         circuit.connect(rng.permutation(cells), cells, delay=rng.integers(1, 40, 400), each=True)
     circuit.add_output("m")
     stimulus = {"wide": rng.integers(0, 2, (120, 3))}
-    ours, theirs = (mpsim.Simulator(circuit, e).run(stimulus) for e in (fast, "reference"))
+    ours, theirs = (run_on(e, circuit, stimulus) for e in (fast, "reference"))
     assert 0.2 < theirs["m"].mean() < 0.8
     assert ours == theirs
 
@@ -181,14 +222,14 @@ def test_wide_inputs_and_many_pulses_under_way(fast):
 @pytest.mark.parametrize("fast", GENERAL)
 def test_a_veto_is_forgotten_in_a_long_run(fast):
     circuit = mpsim.parse("circuit c { input x; output N; cell N threshold 0; x -| N }")
-    silent = np.flatnonzero(mpsim.Simulator(circuit, fast).run({"x": "001"}, 200_000)["N"] == 0)
+    silent = np.flatnonzero(run_on(fast, circuit, {"x": "001"}, 200_000)["N"] == 0)
     assert silent.tolist() == [0, 3]
 
 
 @given(st.data(), st.lists(st.sampled_from(catalogue.SINGLE), min_size=4, max_size=4))
 def test_any_engine_can_take_over_from_any_other(data, names):
     delays = (1,) if {"flip", "dense"} & set(names) else (1, 1, 2, 3, 7)
-    design = data.draw(rc.designs(**BITS, numbers=rc.mild_numbers, delays=delays))
+    design = data.draw(rc.designs(**rc.BITS, numbers=rc.mild_numbers, delays=delays))
     circuit, stimulus = design.build(), data.draw(rc.stimuli(design, TICKS))
     simulator, found = mpsim.Simulator(circuit), []
     bounds = [0, *sorted(data.draw(st.lists(st.integers(0, TICKS), min_size=3, max_size=3))), TICKS]
@@ -197,6 +238,7 @@ def test_any_engine_can_take_over_from_any_other(data, names):
         found.append(
             simulator.run({k: v[start:stop] for k, v in stimulus.items()}, watch="*").table
         )
+        assert start == stop or simulator.engine == name
     assert np.array_equal(
         np.concatenate(found), pieces(mpsim.Simulator(circuit, "reference"), stimulus, [])
     )
@@ -237,6 +279,7 @@ def test_long_runs_on_a_table_that_may_be_full(monkeypatch, moves, inputs):
             ticks //= 20 if moves == 64 else 1
             stimulus = draw(ticks)
             assert ours.run(stimulus, ticks, watch) == theirs.run(stimulus, ticks, watch)
+            assert ours.engine == "table"
 
 
 @pytest.mark.parametrize("fast", ["event", "vector", "table", "auto"])
@@ -244,7 +287,7 @@ def test_long_runs_on_a_table_that_may_be_full(monkeypatch, moves, inputs):
 def test_nets_of_several_vectors(fast, cells, fan_in):
     net, draw = tangle(0, cells, 5, fan_in, delay=2)
     ours, theirs = (
-        mpsim.Simulator(net, name).run(stimulus, watch="*")
+        run_on(name, net, stimulus, watch="*")
         for stimulus in [draw(25)]
         for name in (fast, "reference")
     )
@@ -259,10 +302,9 @@ def test_batches_of_several_words(streams):
         draw(streams, 11),
         {"m": np.random.default_rng(1).integers(2, size=(streams, 40))},
     )
-    packed, flip, dense = (
-        mpsim.Simulator(net, e).run_batch(stimulus, 13, "*", init)
-        for e in ("packed", "flip", "dense")
-    )
+    simulators = [mpsim.Simulator(net, name) for name in ("packed", "flip", "dense")]
+    packed, flip, dense = (s.run_batch(stimulus, 13, "*", init) for s in simulators)
+    assert [simulator.engine for simulator in simulators] == ["packed", "flip", "dense"]
     assert packed == flip == dense
     last = mpsim.Simulator(net, "reference", init={"m": init["m"][-1]}).run(
         {"x": stimulus["x"][-1]}, 13, "*"
