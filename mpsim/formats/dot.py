@@ -29,6 +29,9 @@ def read_dot(path: Path, reading: Reading) -> Machine:
     place = Place(str(path))
     with located(place):
         graph = parse_digraph(read_text(path, limits.DOT_FILE), place)
+        if _is_a_diagram(graph):
+            message = "this is a picture that mpsim drew, and its labels may be shortened"
+            raise MpsimError(message, hint="use the file that it was drawn from")
         edges = [arrow for edge in graph.edges.values() for arrow in _arrows(edge)]
         markers = _markers(graph, edges)
         states = {name: node for name, node in graph.nodes.items() if name not in markers}
@@ -41,6 +44,12 @@ def read_dot(path: Path, reading: Reading) -> Machine:
         starts = starts or _red_start(states)
         outputs = [ACCEPT] if reader is _pyformlang else []  # even if no state accepts
         return imported_machine(path, states, starts, transitions, moore, outputs)
+
+
+def _is_a_diagram(graph: Graph) -> bool:
+    """mpsim numbers the nodes of its diagrams, and gives most of them this margin."""
+    are_numbered = all(re.fullmatch(r"(n|start)\d+|halt", name) for name in graph.nodes)
+    return are_numbered and any(node.get("margin") == "0.03" for node in graph.nodes.values())
 
 
 def _arrows(edge: Edge) -> Iterator[Edge]:

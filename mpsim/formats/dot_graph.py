@@ -18,7 +18,7 @@ Attributes = dict[str, str]
 
 # The rest only say how a machine looks, and each edge would have a copy of them.
 _MEANINGFUL = {
-    *("label", "key", "shape", "peripheries", "style", "color"),
+    *("label", "key", "shape", "peripheries", "style", "color", "margin"),
     *("dir", "arrowhead", "arrowtail", "is_final"),
 }
 

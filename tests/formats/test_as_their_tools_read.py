@@ -255,3 +255,11 @@ def test_the_lines_of_an_html_label(load):
 )
 def test_files_that_are_refused(load, suffix, text, cause):
     assert re.search(cause, str(refusal(load, suffix, text)))
+
+
+@pytest.mark.parametrize(
+    "name", ["machines/ends_in_abb.mp", "machines/half.mp", "basics/scaler.mp"]
+)
+def test_a_diagram_is_not_read_back_as_a_machine(cli, name):
+    assert cli("draw", mpsim.examples()[name], "-o", "picture.dot").code == 0
+    assert "a picture that mpsim drew" in cli("check", "picture.dot").err
