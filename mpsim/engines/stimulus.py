@@ -33,9 +33,12 @@ class _Draws(NamedTuple):
     size: int
     kept: Array | slice = slice(None)
 
+    def generator(self, seed: int, stream: int) -> np.random.PCG64:
+        return np.random.PCG64([seed, self.first, stream])
+
     def rows(self, seed: int, stream: int, tick: int, count: int) -> Array:
         # Jumping to the tick makes the bits the same however a run is split.
-        bits = np.random.PCG64([seed, self.first, stream])
+        bits = self.generator(seed, stream)
         bits.advance(tick * self.size)
         return np.random.Generator(bits).random((count, self.size))[:, self.kept] < self.chance
 
@@ -86,6 +89,14 @@ class Stimulus:
 
     def _driven(self) -> Array:
         return np.concatenate([np.zeros(0, np.int32), *(feed.signals for feed in self._feeds)])
+
+    def random_inputs(self) -> Iterator[tuple[Array, float, np.random.PCG64]]:
+        """For each: the signal that takes each draw of a tick, or -1; its chance; its generator."""
+        for signals, draws in self._feeds:
+            if isinstance(draws, _Draws):
+                takers = np.full(draws.size, -1)
+                takers[draws.kept] = signals
+                yield takers, draws.chance, draws.generator(self._seed, self.first_stream)
 
     @property
     def widest(self) -> int:

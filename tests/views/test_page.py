@@ -133,3 +133,11 @@ def test_names_stay_text(show):
 
 def test_a_circuit_past_the_limit_is_refused(folder):
     assert "50,000" in str(refusal(mpsim.view, circuit("cell x[50001]"), "page.html"))
+
+
+def test_a_random_input_is_endless_and_the_same_as_in_a_run(show):
+    net, given = circuit("input x[3]; output y = x"), {"x": mpsim.RandomBits(0.3)}
+    simulator = mpsim.Simulator(net, "reference", seed=5, stuck={"x[1]": 1})
+    tab = show(net, stimulus=given, simulator=simulator)
+    rows = tab.evaluate("Array.from({length: 2100}, () => (step(), [...simulation.now]))")
+    assert rows == simulator.run(given, 2101)["y"][1:].tolist()

@@ -29,7 +29,6 @@ from mpsim.views.render import render
 _SIGNALS = limits.Limit(50_000, "signals for a page")
 _INPUTS = limits.Limit(4_096, "inputs for a page")
 _FIBERS = limits.Limit(2_000_000, "fibers for a page")
-_PRESET_TICKS = 2_000
 _MOST_PATTERNS = 100
 _MOST_COLUMNS = 64  # of the picture of a flat array
 
@@ -65,7 +64,7 @@ def page(
         # Without `<`, no name can end the script.
         "DATA": json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
         "STYLE": _file("page.css"),
-        "SCRIPT": _file("engine.js") + _file("views.js") + _file("controls.js"),
+        "SCRIPT": "".join(map(_file, ["engine.js", "random.js", "views.js", "controls.js"])),
     }
     # In one pass, so that a name which looks like a placeholder stays a name.
     return re.sub(r"@@(\w+)@@", lambda found: parts[found[1]], _file("page.html"))
@@ -77,9 +76,18 @@ def _file(name: str) -> str:
 
 def _preset(simulator: Simulator, stimulus: Mapping[str, Any]) -> dict[str, Any]:
     given = Stimulus(simulator.netlist, stimulus, simulator.seed, simulator.stuck)
-    length = _PRESET_TICKS if given.endless else given.ticks or 0
+    length = given.ticks or 0
     limits.ENTRIES.check(50 * length * given.signals.size)
-    return {"signals": given.signals.tolist(), "rows": given.block(0, length, 0).tolist()}
+    random = [
+        [
+            signals.tolist(),
+            chance,
+            *(hex(generator.state["state"][key]) for key in ("state", "inc")),
+        ]
+        for signals, chance, generator in given.random_inputs()
+    ]
+    rows = given.block(0, length, 0).tolist()
+    return {"signals": given.signals.tolist(), "rows": rows, "random": random}
 
 
 def _packed(values: Array, dtype: str) -> str:

@@ -26,8 +26,16 @@ const action = change => (...given) => { remark = ""; change(...given); show(); 
 function pause() { clearTimeout(timer); timer = null; }
 
 function followPreset() {
-  const {signals, rows} = data.preset;
-  if (followsPreset) signals.forEach((signal, k) => simulation.now[signal] = rows[simulation.tick]?.[k] ?? 0);
+  if (!followsPreset) return;
+  const {signals, rows, random} = data.preset;
+  signals.forEach((signal, k) => simulation.now[signal] = rows[simulation.tick]?.[k] ?? 0);
+  for (const [takers, chance, state, increment] of random) {
+    const source = draws(BigInt(state), BigInt(increment), simulation.tick * takers.length);
+    for (const signal of takers) {
+      const bit = Number(source.next().value < chance);
+      if (signal >= 0) simulation.now[signal] = bit;
+    }
+  }
 }
 
 function step() {
