@@ -16,6 +16,8 @@ from .machines.canonical import canonical_net
 from .machines.machine import Machine
 from .machines.minimize import minimize
 from .machines.regex import regex_machine
+from .marking.marker import mark
+from .marking.marks import Mark
 from .proofs.basins import attractors
 from .proofs.extraction import extract
 from .proofs.truth_table import truth_table
@@ -26,6 +28,7 @@ from .testing import run_tests
 __all__ = [
     "Circuit",
     "Machine",
+    "Mark",
     "MpsimError",
     "Place",
     "Proved",
@@ -50,6 +53,7 @@ __all__ = [
     "load",
     "load_machine",
     "machine_source",
+    "mark",
     "minimize",
     "models",
     "parse",

@@ -1,8 +1,9 @@
 """The user's mistakes, as data. A bug in mpsim is any other exception."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import islice
 from typing import NamedTuple
 
@@ -75,6 +76,19 @@ def located(place: Place | None, subject: str = "") -> Iterator[None]:
             if subject:
                 error.message = f"{subject}: {error.message}"
         raise
+
+
+def _as_keyword(name: str, value: object) -> str:
+    return f"`{name}`" if value is None else f"`{name}={value!r}`"
+
+
+# The command line sets its own spelling, with flags.
+option_spelling: ContextVar[Callable[[str, object], str]] = ContextVar("", default=_as_keyword)
+
+
+def option(name: str, value: object = None) -> str:
+    """A keyword argument as the caller would write it: `lag=2` in Python, or --lag 2."""
+    return option_spelling.get()(name, value)
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str | None:

@@ -10,7 +10,8 @@ import typer
 from mpsim.cli.command import add_command
 from mpsim.cli.console import BAD_INPUT, INTERRUPTED, UNDECIDED, report, say
 from mpsim.cli.process import set_up_process
-from mpsim.errors import MpsimError, OutOfReachError
+from mpsim.cli.spelling import as_flag
+from mpsim.errors import MpsimError, OutOfReachError, option_spelling
 from mpsim.files import guarding_inputs
 
 # Each command's module and function. Only the one that is called gets imported.
@@ -77,6 +78,7 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    spelling = option_spelling.set(as_flag)
     try:
         with guarding_inputs():
             _app("".join(words[:1]))(words, prog_name="mpsim")
@@ -88,3 +90,5 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(BAD_INPUT)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        option_spelling.reset(spelling)

@@ -1,57 +1,83 @@
-"""A verdict in words, and as a row of a table of marks."""
+"""A mark in words, and as a row of a table."""
 
-import shlex
 from collections.abc import Iterator
-from pathlib import Path
-from typing import NamedTuple
 
 import mpsim
 from mpsim.circuit.exact import Array
-from mpsim.cli.console import width
+from mpsim.cli.console import shell_line, width
+from mpsim.cli.spelling import flag_words
 from mpsim.engines.stimulus import number_of
-from mpsim.errors import MpsimError
+from mpsim.errors import counted, listing
 from mpsim.machines.machine import ACCEPT
 from mpsim.views.terminal import waveform
 
-COLUMNS = ("file", "result", "lag", "cells", "remark", "command")
+COLUMNS = (
+    "file",
+    "result",
+    "lag",
+    "cells",
+    "remark",
+    "command",
+    "definition",
+    "kind",
+    "imports",
+    "alphabet",
+)
 _MOST_TICKS_SHOWN = 80
 
 
-class Judged(NamedTuple):
-    file: Path
-    circuit: mpsim.Circuit
-    verdict: mpsim.Verdict
-    run_flags: list[str]
+def row(mark: mpsim.Mark) -> list[object]:
+    verdict = mark.verdict
+    if verdict is None:
+        return [str(mark.file), "error", "", "", str(mark.error), *[""] * 5]
+    remarks = [*_mistake(verdict)] if isinstance(verdict, mpsim.Refuted) else [verdict.summary()]
+    remark = "; ".join([*remarks, *_remarks(mark, verdict)])
+    marked = mark.definition, mark.kind, " ".join(mark.imports), " ".join(verdict.alphabet or ())
+    command = _replay(mark, verdict) if isinstance(verdict, mpsim.Refuted) else ""
+    return [str(mark.file), mark.result, verdict.lag, mark.cells, remark, command, *marked]
 
 
-def row(judged: Judged) -> list[object]:
-    file, circuit, verdict, _ = judged
-    head = [str(file), verdict.result, verdict.lag, circuit.cell_count]
+def lines(mark: mpsim.Mark) -> Iterator[str]:
+    verdict = mark.verdict
+    if verdict is None:
+        yield f"{mark.file}: error: {mark.error and mark.error.message}"
+        return
+    if mark.result == "failed":
+        yield f"{mark.file}: failed: it breaks a rule of the exercise"
+    else:
+        method = f" ({verdict.method})" if isinstance(verdict, mpsim.Proved) else ""
+        yield f"{mark.file}: {verdict.summary()}{method}"
+    details = [_marked(mark, verdict), *_remarks(mark, verdict)]
     if isinstance(verdict, mpsim.Refuted):
-        return [*head, "; ".join(_mistake(verdict)), _replay(judged, verdict)]
-    return [*head, verdict.summary(), ""]
+        details += *_mistake(verdict), *_advice(verdict), *_course(verdict), _replay(mark, verdict)
+    yield from (f"  {line}".rstrip() for line in details)
 
 
-def error_row(file: Path, error: MpsimError) -> list[object]:
-    return [str(file), "error", "", "", str(error), ""]
+def _marked(mark: mpsim.Mark, verdict: mpsim.Verdict) -> str:
+    imports = f"imports {listing(mark.imports, 20)}" if mark.imports else "no imports"
+    facts = f"{mark.kind} `{mark.definition}`, {counted(mark.cells, 'cell')}, {imports}"
+    return facts + (f"; alphabet {listing(verdict.alphabet, 40)}" if verdict.alphabet else "")
 
 
-def lines(judged: Judged) -> Iterator[str]:
-    verdict = judged.verdict
-    method = f" ({verdict.method})" if isinstance(verdict, mpsim.Proved) else ""
-    yield f"{judged.file}: {verdict.summary()}{method}"
-    if isinstance(verdict, mpsim.Refuted):
-        details = *_mistake(verdict), *_advice(verdict), *_course(verdict), _replay(judged, verdict)
-        yield from (f"  {line}".rstrip() for line in details)
+def _remarks(mark: mpsim.Mark, verdict: mpsim.Verdict) -> Iterator[str]:
+    yield from (f"`{own}` was taken for `{other}`" for own, other in verdict.matched.items())
+    yield from (f"against the rules: {figures}" for figures in mark.broken_rules)
+    if isinstance(verdict, mpsim.Proved) and verdict.unfinished_word is not None:
+        word = _word(verdict.unfinished_word)
+        yield f"this holds only while symbols keep coming: {word} alone gets a wrong answer"
+
+
+def _word(symbols: list[str]) -> str:
+    joint = "" if all(len(symbol) == 1 for symbol in symbols) else " "
+    return f"the word `{joint.join(symbols)}`" if symbols else "the empty word"
 
 
 def _mistake(verdict: mpsim.Refuted) -> Iterator[str]:
     found = f"`{verdict.output}` is {verdict.got} at tick {verdict.tick}"
     yield f"{found}, and should be {verdict.expected}"
-    if (symbols := verdict.word) is None:
+    if verdict.word is None:
         return
-    joint = "" if all(len(symbol) == 1 for symbol in symbols) else " "
-    word = f"the word `{joint.join(symbols)}`" if symbols else "the empty word"
+    word = _word(verdict.word)
     if verdict.output != ACCEPT:
         yield f"that is its answer to {word}"
     elif verdict.got:
@@ -61,7 +87,7 @@ def _mistake(verdict: mpsim.Refuted) -> Iterator[str]:
 
 
 def _advice(verdict: mpsim.Refuted) -> Iterator[str]:
-    if verdict.after_gap:
+    if verdict.after_gap and verdict.output != ACCEPT:  # for an acceptor, a gap means "reject"
         yield "that is after a gap in the machine, where only --partial lets the circuit fire"
     if verdict.remedy:
         yield "it differs only at start-up: --from {} --lag {} proves it".format(*verdict.remedy)
@@ -86,12 +112,14 @@ def _course(verdict: mpsim.Refuted) -> Iterator[str]:
     yield from ("", *waveform(shown, width() - 2).splitlines(), "")
 
 
-def _replay(judged: Judged, verdict: mpsim.Refuted) -> str:
-    words = ["mpsim", "run", str(judged.file), *judged.run_flags]
+def _replay(mark: mpsim.Mark, verdict: mpsim.Refuted) -> str:
+    words = ["mpsim", "run", str(mark.file)]
+    for name, value in mark.options.items():
+        words += flag_words(name, value) if value else []
     for name, values in verdict.stimulus().items():
         if values.any():
             words += ["-i", f"{name}={_typed(values)}"]
-    return shlex.join([*words, "--ticks", str(verdict.trace().ticks)])
+    return shell_line([*words, "--ticks", str(verdict.trace().ticks)])
 
 
 def _typed(values: Array) -> str:

@@ -1,7 +1,7 @@
 """Stimuli as people write them: a table with a row a tick, or a few characters for one input."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,14 @@ from mpsim.engines.stimulus import RandomBits, input_signals, parse_bits, rows_o
 from mpsim.engines.words import flat_inputs
 from mpsim.errors import MpsimError, listing, located, unknown
 from mpsim.formats.tables import Table, read_table
+
+
+def parse_stimulus(netlist: Netlist, given: Mapping[str, object]) -> dict[str, object]:
+    """The same stimulus, with each text replaced by the values that it stands for."""
+    return {
+        name: parse_values(netlist, name, values) if isinstance(values, str) else values
+        for name, values in given.items()
+    }
 
 
 def parse_values(netlist: Netlist, name: str, text: str) -> Array | list[int] | RandomBits:

@@ -40,6 +40,11 @@ class Elaboration:
         self._modules: dict[Blueprint, Module] = {}
         self._depth = 0
 
+    @property
+    def blueprints(self) -> list[Blueprint]:
+        """Of all the parts that have been built, at any depth."""
+        return list(self._modules)
+
     def build(self, blueprint: Blueprint) -> Circuit | Machine:
         definition = blueprint.definition
         if isinstance(definition, Machine):

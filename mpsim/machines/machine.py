@@ -112,6 +112,13 @@ class Machine:
             raise unknown("state", state, self.states, self.place)
         return replace(self, starts=[state])
 
+    def with_symbols(self, symbols: Iterable[str]) -> "Machine":
+        """The same machine over a larger alphabet. It halts on each new symbol."""
+        if not (more := [symbol for symbol in symbols if symbol not in self.symbols]):
+            return self
+        transitions = [transition for leaving in self.leaving.values() for transition in leaving]
+        return replace(self, symbols=[*self.symbols, *more], transitions=transitions)
+
     @cached_property
     def choice(self) -> MpsimError | None:
         """What makes the machine nondeterministic, if anything does."""

@@ -54,6 +54,11 @@ class Regex:
     def machine(self, alphabet: Sequence[str] = (), notation: str | None = None) -> Machine:
         return self.read_by(self._parser_for(notation), alphabet)
 
+    @property
+    def has_two_readings(self) -> bool:
+        """Whether it has a sign that means something else in textbooks than in Python."""
+        return any(sign in self.text for sign in "+" + TEXTBOOK_SIGNS)
+
     def needs_alphabet(self, notation: str | None = None) -> bool:
         """Whether it has `.`, `[^a]` or `Σ`, whose meaning depends on the alphabet."""
         return self._parsed(self._parser_for(notation))[0].open_class is not None

@@ -134,6 +134,17 @@ class Model:
             true += true[a] & true[b], true[a ^ 1] | true[b ^ 1]
         return true
 
+    def run(self, rows: Iterable[Sequence[bool]]) -> list[list[int]]:
+        """Each output's value at each tick, given a row of inputs for each tick."""
+        latches: Sequence[int] = self.init
+        columns: list[list[int]] = [[] for _ in self.outputs]
+        for row in rows:
+            true = self.evaluate(((int(bit), 1 - bit) for bit in (*row, *latches)), 1)
+            latches = [true[literal] for literal in self.next]
+            for column, literal in zip(columns, self.outputs, strict=True):
+                column.append(true[literal])
+        return columns
+
     @cached_property
     def memory(self) -> int | None:
         """For how many ticks the past can matter to the outputs; None if there is a loop."""

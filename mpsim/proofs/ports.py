@@ -1,6 +1,7 @@
 """Which port of a circuit stands for which of its specification."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from mpsim.circuit.directory import Directory
 from mpsim.circuit.names import readings
 from mpsim.engines.words import flat_inputs, symbol_inputs
-from mpsim.errors import MpsimError, did_you_mean, listing
+from mpsim.errors import MpsimError, did_you_mean, listing, option
 
 
 @dataclass(frozen=True)
@@ -18,12 +19,16 @@ class Ports:
     inputs: dict[str, str]  # the circuit's input: the specification's
     opposites: dict[str, str]  # the circuit's input: the one of the specification that it negates
     outputs: dict[str, str]  # the specification's output: the circuit's
-    is_implied: bool  # whether one of two symbols is only the absence of the other
+    guessed: dict[str, str]  # the circuit's port: the specification's, whose name is only similar
 
 
-class _Side(NamedTuple):
+class Side(NamedTuple):
     inputs: Sequence[str]
     outputs: Sequence[str]
+
+    @staticmethod
+    def of(circuit: Directory) -> "Side":
+        return Side(flat_inputs(circuit), circuit.outputs.names.flat())
 
     @property
     def ports(self) -> list[str]:
@@ -31,35 +36,54 @@ class _Side(NamedTuple):
 
 
 def match_ports(
-    circuit: Directory,
-    inputs: Sequence[str],
-    outputs: Sequence[str],
-    are_symbols: bool,
-    given: Mapping[str, str],
+    circuit: Directory, spec: Side, are_symbols: bool, given: Mapping[str, str]
 ) -> Ports:
-    own = _Side(flat_inputs(circuit), circuit.outputs.names.flat())
-    pairs_in, pairs_out = _mapped(own, _Side(inputs, outputs), are_symbols, given)
-    unclaimed = set(inputs) - set(pairs_in.values())
+    """Pairs the ports by `given`, then by equal names, then by similar names."""
+    own = Side.of(circuit)
+    pairs_in, pairs_out = _mapped(own, spec, are_symbols, given)
+    unclaimed = set(spec.inputs) - set(pairs_in.values())
     pairs_in |= {name: name for name in own.inputs if name in unclaimed and name not in pairs_in}
     shown = set(own.outputs) - set(pairs_out.values())
-    pairs_out = {name: name for name in outputs if name in shown} | pairs_out
-    pairs_in = pairs_in or _wire_as_symbols(own.inputs, inputs, are_symbols)
-    opposites = _opposites(circuit, pairs_in) if len(inputs) == 2 or not are_symbols else {}
+    pairs_out = {name: name for name in spec.outputs if name in shown} | pairs_out
+    similar_in = _similar(_without(own.inputs, pairs_in), _without(spec.inputs, pairs_in.values()))
+    similar_out = _similar(
+        _without(own.outputs, pairs_out.values()), _without(spec.outputs, pairs_out)
+    )
+    pairs_in = (pairs_in | similar_in) or _wire_as_symbols(own.inputs, spec.inputs, are_symbols)
+    pairs_out |= {theirs: ours for ours, theirs in similar_out.items()}
+    opposites = {} if are_symbols else _opposites(circuit, pairs_in)
+    outputs = {name: pairs_out[name] for name in spec.outputs if name in pairs_out}
+    return Ports(pairs_in, opposites, outputs, similar_in | similar_out)
 
-    claimed = set(pairs_in.values())
-    left = [name for name in inputs if name not in claimed]
-    is_implied = are_symbols and len(inputs) == 2 and len(left) == 1
-    missing = _Side([] if is_implied else left, [name for name in outputs if name not in pairs_out])
+
+def check_partners(ports: Ports, own: Side, needed: Side) -> None:
+    """Refuses a circuit that has no partner for one of the `needed` ports."""
+    missing = Side(
+        _without(needed.inputs, ports.inputs.values()), _without(needed.outputs, ports.outputs)
+    )
     if missing.ports:
-        spare_outputs = [name for name in own.outputs if name in shown and name not in pairs_out]
-        raise _missing(missing, _Side([n for n in own.inputs if n not in pairs_in], spare_outputs))
-    if not outputs:
+        spare_outputs = _without(own.outputs, ports.outputs.values())
+        raise _missing(missing, Side(_without(own.inputs, ports.inputs), spare_outputs))
+    if not needed.outputs:
         raise MpsimError("the specification has no outputs, so there is nothing to compare")
-    return Ports(pairs_in, opposites, {name: pairs_out[name] for name in outputs}, is_implied)
+
+
+def _without(names: Sequence[str], taken: Iterable[str]) -> list[str]:
+    taken = set(taken)
+    return [name for name in names if name not in taken]
+
+
+def _similar(own: Sequence[str], spec: Sequence[str]) -> dict[str, str]:
+    """Pairs names that differ only in case or by `s_`, where there is only one way to do so."""
+    groups: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for side, names in enumerate((own, spec)):
+        for name in names:
+            groups[name.casefold().removeprefix("s_")][side].append(name)
+    return {ours[0]: theirs[0] for ours, theirs in groups.values() if len(ours) == len(theirs) == 1}
 
 
 def _mapped(
-    own: _Side, spec: _Side, are_symbols: bool, given: Mapping[str, str]
+    own: Side, spec: Side, are_symbols: bool, given: Mapping[str, str]
 ) -> tuple[dict[str, str], dict[str, str]]:
     """The pairs of inputs and of outputs that `given` asks for, each way round as in `Ports`."""
     pairs_in: dict[str, str] = {}
@@ -94,14 +118,14 @@ def _opposites(circuit: Directory, pairs: Mapping[str, str]) -> dict[str, str]:
     return {name: pairs[paired[0]] for name in symbols if name not in pairs}
 
 
-def _missing(missing: _Side, spare: _Side) -> MpsimError:
+def _missing(missing: Side, spare: Side) -> MpsimError:
     side = "input" if missing.inputs else "output"
     message = f"the circuit has no {side} for the specification's `{missing.ports[0]}`"
     pairs = (
         pair for sides in zip(spare, missing, strict=True) for pair in zip(*sides, strict=False)
     )
-    guess = ",".join(f"{ours}={theirs}" for ours, theirs in islice(pairs, 8))
-    hint = f"its spare ports are {listing(spare.ports)}, so perhaps --map {guess}"
+    guess = dict(islice(pairs, 8))
+    hint = f"its spare ports are {listing(spare.ports)}, so perhaps {option('mapping', guess)}"
     return MpsimError(message, hint=hint if guess else None)
 
 
@@ -120,6 +144,8 @@ def _pairs(ours: str, own: Sequence[str], theirs: str, spec: Sequence[str]) -> d
 def _unmapped(ours: str, theirs: str, own: Sequence[str], spec: Sequence[str]) -> MpsimError:
     for side, name, ports in (("circuit", ours, own), ("specification", theirs, spec)):
         if not _elements(name, ports):
-            hint = did_you_mean(name, ports) or "--map takes CIRCUIT's port = SPEC's port"
+            hint = (
+                did_you_mean(name, ports) or f"{option('mapping')} names the circuit's port first"
+            )
             return MpsimError(f"the {side} has no port `{name}`", hint=hint)
     return MpsimError(f"cannot map `{ours}` to `{theirs}`: one is an input and the other an output")

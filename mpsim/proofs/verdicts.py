@@ -1,6 +1,6 @@
 """The results of `verify`, each with its evidence."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,10 @@ class Verdict:
     method: str
     from_tick: int | None  # the circuit's earlier ticks were not compared
     streams: str  # the inputs that counted, in words
+    _: KW_ONLY
+    alphabet: list[str] | None = None  # if only words counted
+    hold: bool = False  # whether ticks without a symbol counted too
+    matched: dict[str, str] = field(default_factory=dict)  # ports that have only similar names
 
     def _repr_svg_(self) -> str | None:
         from mpsim.views.notebook import picture
@@ -41,12 +45,15 @@ class Verdict:
             "from": self.from_tick,
             "method": self.method,
             "streams": self.streams,
-        }
+        } | {key: value for key in ("alphabet", "matched") if (value := getattr(self, key))}
 
 
 @dataclass(frozen=True)
 class Proved(Verdict):
     """For all time."""
+
+    # At a lag that the caller gave: a word that it answers wrongly unless more symbols follow.
+    unfinished_word: list[str] | None = None
 
 
 @dataclass(frozen=True)

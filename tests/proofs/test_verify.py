@@ -25,6 +25,9 @@ def test_the_lossy_scaler_is_refuted_and_the_other_proved(cli):
     found = json.loads(result.out)
     assert result.code == 1
     assert {key: found[key] for key in found.keys() - {"method", "streams"}} == {
+        "definition": "lossy_scaler",
+        "kind": "circuit",
+        "imports": [],
         "result": "refuted",
         "lag": 1,
         "from": None,
@@ -40,7 +43,7 @@ def test_the_lossy_scaler_is_refuted_and_the_other_proved(cli):
     assert json.loads(replayed.out)["signals"]["r"] == [0, 0, 1, 0, 0]
     assert cli("verify", SCALER, HALF) == (
         0,
-        f"{SCALER}: proved at lag 1, on every input (search)\n",
+        f"{SCALER}: proved at lag 1, on every input (search)\n  circuit `scaler`, 3 cells, no imports\n",
         "",
     )
 
@@ -196,7 +199,7 @@ def test_ports():
     )
     free = circuit(body.format(", v") + "; v -| out")
     assert 1 in mpsim.verify(free, spec, mapping={"out": "edge", "w": "1"}).inputs["v"]
-    assert "--map out=edge" in str(refusal(mpsim.verify, circuit(body.format("")), spec))
+    assert "`mapping={'out': 'edge'}`" in str(refusal(mpsim.verify, circuit(body.format("")), spec))
     assert "no input for" in str(refusal(mpsim.verify, spare, spec, mapping={"out": "edge"}))
     assert "did you mean `out`" in str(refusal(mpsim.verify, spare, spec, mapping={"ot": "edge"}))
 

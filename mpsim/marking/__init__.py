@@ -1,0 +1,1 @@
+"""Marking a class: a verdict for each file, against one specification."""

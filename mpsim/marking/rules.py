@@ -1,0 +1,82 @@
+"""The rules of an exercise, such as `cells <= 5 and lag <= 2`."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from mpsim.circuit import exact, structure
+from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.netlist import lower
+from mpsim.errors import MpsimError, Place, option, unknown
+from mpsim.language import syntax
+from mpsim.language.parser import parse_expression
+from mpsim.language.scope import Budget, Scope, deep_recursion
+from mpsim.language.values import File, Value, is_number
+from mpsim.marking.entries import Entry
+
+_KINDS = ("circuit", "fsm", "regex")
+
+
+def figures(entry: Entry, circuit: Circuit, lag: int) -> dict[str, Value]:
+    """All that a rule can ask about."""
+    netlist = lower(circuit)
+    fibers = netlist.fibers
+    weights = fibers.weight[~fibers.veto]
+    return {
+        "kind": entry.kind,
+        "imports": len(entry.imports),
+        "parts": len(circuit.parts),
+        "machine_parts": entry.machine_parts,
+        "inputs": netlist.size - circuit.cell_count,
+        "outputs": len(circuit.directory.outputs.signals),
+        "cells": circuit.cell_count,
+        "fibers": fibers.size,
+        "vetoes": int(fibers.veto.sum()),
+        "lag": lag,
+        "latency": structure.latency(netlist),
+        "largest_fan_in": int(np.bincount(fibers.target).max(initial=0)),
+        "largest_weight": exact.largest(weights),
+        "smallest_weight": exact.number(weights.min()) if weights.size else 1,
+        "largest_delay": int(fibers.delay.max(initial=0)),
+    }
+
+
+class Rules:
+    def __init__(self, text: str) -> None:
+        self._place = Place(f"<{option('require').strip('`')}>")
+        with deep_recursion(self._place):
+            self._rules = list(_each_rule(parse_expression(text, self._place.file)))
+        # A misspelt name is the teacher's mistake, so it is found before any hand-in is marked.
+        self._known = [*figures(Entry(Circuit()), Circuit(), 0)]
+        for rule in self._rules:
+            for name in syntax.names_in(rule):
+                if name not in (*self._known, *_KINDS, "True", "False", "min", "max", "abs"):
+                    raise unknown("figure", name, self._known, rule.place)
+
+    def broken(self, values: Mapping[str, Value]) -> list[str]:
+        """For each rule that fails, the figures that it reads, in words."""
+        scope = Scope(File(Path(), {}, [], {}), Budget())
+        scope.variables = {**values, **{kind: kind for kind in _KINDS}}
+        found = []
+        for rule in self._rules:
+            with deep_recursion(self._place):
+                holds = scope.evaluate(rule)
+            if holds not in (0, 1):
+                raise MpsimError("a rule must be true or false, as `cells <= 5` is", rule.place)
+            if not holds:
+                names = dict.fromkeys(name for name in syntax.names_in(rule) if name in values)
+                found.append(", ".join(f"{name} is {_shown(values[name])}" for name in names))
+        return found
+
+
+def _each_rule(expr: syntax.Expr) -> Iterator[syntax.Expr]:
+    if isinstance(expr, syntax.Binary) and expr.operator == "and":
+        yield from _each_rule(expr.left)
+        yield from _each_rule(expr.right)
+    else:
+        yield expr
+
+
+def _shown(value: Value) -> str:
+    return exact.text(value) if is_number(value) else str(value)
