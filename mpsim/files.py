@@ -1,6 +1,5 @@
 """Reading text, writing files whole or not at all, and the folders that a circuit may read."""
 
-import io
 import os
 import re
 import shutil
@@ -12,6 +11,7 @@ from typing import BinaryIO, NamedTuple
 
 from mpsim import limits
 from mpsim.errors import MpsimError, Place, did_you_mean
+from mpsim.unicode import composed
 
 PathLike = str | os.PathLike[str]
 
@@ -66,12 +66,21 @@ def read_bytes(path: Path, limit: limits.Limit) -> bytes:
 
 
 def read_text(path: Path, limit: limits.Limit = limits.TEXT) -> str:
-    content = read_bytes(path, limit)
-    try:
-        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
-    except UnicodeDecodeError as error:
-        place = Place(str(path), error.object.count(b"\n", 0, error.start) + 1)
-        raise MpsimError("this is not UTF-8 text", place, "save the file as UTF-8") from None
+    """UTF-8, UTF-16 or Windows-1252 text, with its line ends and accents in one form."""
+    from charset_normalizer import from_bytes
+
+    # With no sample to judge, the first encoding that fits wins, so UTF-8 is never second-guessed.
+    match = from_bytes(
+        read_bytes(path, limit),
+        steps=1,
+        chunk_size=0,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+    ).best()
+    if match is None or "\0" in (text := str(match)):
+        hint = "if it is text, save it as UTF-8"
+        raise MpsimError("this is not a text file in a known encoding", Place(str(path)), hint)
+    return composed(text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 @contextmanager

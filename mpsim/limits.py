@@ -66,6 +66,9 @@ TEXT_ART = Limit(2**24, "bytes of text art")
 SIDE_FILE = Limit(2**30, "bytes in a file that `meta` names")
 JSON_VALUES = Limit(20_000_000, "values in a JSON file")
 TABLE_LINES = Limit(20_000_000, "lines in a table")
+WORKBOOK = Limit(2**26, "bytes in a workbook, unpacked")
+WORKBOOK_CELLS = Limit(5_000_000, "cells in a workbook, with the empty ones between")
+CATEGORIES = Limit(1_000, "different words in a column of text")
 PIXELS = Limit(10_000_000, "pixels in an image")
 
 # Analyses and results

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tests.samples import with_sheet, workbook
+
 
 class Case(NamedTuple):
     says: str  # in the refusal
@@ -65,6 +67,15 @@ def npz(**members):
                     np.lib.format.write_array(stream, np.asarray(array))
 
     return write
+
+
+def xlsx(piece, count):
+    """A workbook with this XML repeated among its rows."""
+
+    def change(xml):
+        return xml.replace("</sheetData>", f"{piece * count}</sheetData>")
+
+    return lambda path: path.write_bytes(with_sheet(workbook([[1, 0]]), change))
 
 
 def png(side):
@@ -180,6 +191,11 @@ READERS = {
     "table entries": matrix("entries", "w.csv", repeated("", "0," * 9999 + "0\n", 10_000), is_slow=True),
     "table rows": matrix("lines", "w.csv", repeated("", "10\n", 40_000_000), is_slow=True),
     "table padding": matrix("entries", "w.csv", "a" + "," * 10**5 + "\n" + "1,\n" * 10**5, is_slow=True),
+    "workbook": matrix("bytes in a workbook", "w.xlsx", hollow(2**33)),
+    "workbook unpacked": matrix("bytes in a workbook", "w.xlsx", xlsx(" ", 2**26)),
+    "workbook cells": matrix("cells in a workbook", "w.xlsx", xlsx('<row><c r="XFD1"/></row>', 400), is_slow=True),
+    "workbook rows": matrix("cells in a workbook", "w.xlsx", xlsx('<row r="999999999999"/>', 1), is_slow=True),
+    "categories": Case("different words", "train lms a.csv -o net.mp", {"a.csv": lines("kind,y\n", lambda k: f"w{k // 3},1\n", 3003)}),
     "npy": matrix("entries", "w.npy", npy((10**5, 10**5))),
     "npz": matrix("entries", "w.npz", npz(**CSR | {"data": (10**8,)}), is_slow=True),
     "npz shape": matrix("is needed", "w.npz", npz(format="coo", row=[0], col=[0], data=[1], shape=[10**11] * 2)),

@@ -1,4 +1,10 @@
-"""A small valid file of each kind that holds a circuit or a machine."""
+"""A small valid file of each kind that holds a circuit or a machine, and workbooks."""
+
+import io
+import re
+import zipfile
+
+import openpyxl
 
 import mpsim
 from tests.helpers import EXAMPLES
@@ -21,3 +27,25 @@ DESIGNS = {name.replace("/", "_"): EXAMPLES[name].read_text("utf-8") for name in
     "a.kiss2": KISS2,
     "a.regex": "(a|[b-d]{1,2})*\\.x?\n",
 }
+
+
+def workbook(*sheets):
+    """The bytes of an .xlsx file. Each sheet is a list of rows."""
+    book = openpyxl.Workbook()
+    for k, rows in enumerate(sheets):
+        sheet = book.create_sheet() if k else book.active
+        for row in rows:
+            sheet.append(row)
+    book.save(stream := io.BytesIO())
+    return with_sheet(stream.getvalue(), str)
+
+
+def with_sheet(content, change):
+    """The workbook with its first sheet's XML changed, and no dates, so that tests repeat."""
+    stream = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(stream, "w") as new:
+        for name in old.namelist():
+            xml = re.sub(r"\d{4}-[\d-]+T[\d:]+Z", "2000-01-01T00:00:00Z", old.read(name).decode())
+            xml = change(xml) if name.endswith("sheet1.xml") else xml
+            new.writestr(zipfile.ZipInfo(name), xml, zipfile.ZIP_DEFLATED)
+    return stream.getvalue()

@@ -23,7 +23,7 @@ from mpsim.circuit.netlist import lower
 from mpsim.files import bundled
 from mpsim.formats.stimuli import parse_values, read_stimulus
 from tests.helpers import MODELS, circuit
-from tests.samples import DESIGNS
+from tests.samples import DESIGNS, with_sheet, workbook
 
 ODD = ["", "0", "-1", "0.5", "1e999", "9" * 30, "null", "true", "[]", "{}", '""', "\0", "²", "\n"]
 ODD += [",", ";", '"', "\\", "\ufeff", "\x85", "\\ud800", '"\\ud800"', "1/0", "0x", "٣", "<", "*"]
@@ -231,9 +231,13 @@ TEXTS = {
     "a.csv": "Title\nlabel;a;b\nA;1;0\nB;0;1,0\n",
     "b.csv": "a,x,v\n1,2,0.5\n0,3,-1\n",
     "c.csv": "1,0\n0,1\n",
+    "d.data": "id,hue,v,class\n1,red,1,a\n2,red,2,b\n3,tan,3,a\n4,tan,4,b\n",
+    "a.pat": "2 2 2\n\n*.\n.*\n\n**\n..\n",
     "a.txt": "".join((MODELS / "letters.txt").read_text("utf-8").splitlines(keepends=True)[:17]),
 }
 BINARIES = {
+    "a.xlsx": workbook([["label", "a", "b"], ["A", 1, 0], ["B", 0, 1]]),
+    "utf16.txt": "a\tv\n1\t0,5\n".encode("utf-16"),
     "a.npy": saved(lambda stream: np.save(stream, SQUARE)),
     "a.npz": saved(lambda stream: sparse.save_npz(stream, sparse.csr_array(SQUARE), False)),
     "a-idx3-ubyte": IDX,
@@ -269,6 +273,11 @@ def test_mutated_data(write, name, data):
     readings(
         write(name, data.draw(mutants(TEXTS[name]) if name in TEXTS else damaged(BINARIES[name])))
     )
+
+
+@given(data=st.data())
+def test_a_workbook_with_a_mutated_sheet(write, data):
+    readings(write("a.xlsx", with_sheet(BINARIES["a.xlsx"], lambda xml: data.draw(mutants(xml)))))
 
 
 @given(

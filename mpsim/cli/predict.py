@@ -10,6 +10,7 @@ from mpsim import models
 from mpsim.cli import options
 from mpsim.cli.console import emit, say
 from mpsim.cli.loading import NetLoading
+from mpsim.cli.training import SkipIncomplete, note_skipped
 from mpsim.errors import Place, counted, located, percent
 from mpsim.formats.traces import csv_fields
 from mpsim.views.pictures import table
@@ -20,13 +21,16 @@ def predict(
     data: Annotated[Path, typer.Argument(metavar="DATA", help="Samples, with or without targets.")],
     format: Literal["text", "csv", "json"] = "text",
     engine: options.Engine = "auto",
+    skip_incomplete: SkipIncomplete = False,
     *,
     loading: NetLoading,
 ) -> None:
     """Run a feed-forward net on each row, and score it if the rows have targets."""
     circuit = loading.circuit(net)
     with located(Place(str(net))):
-        found = models.predict(circuit, models.read_for(circuit, data), engine=engine)
+        samples = models.read_for(circuit, data, skip_incomplete=skip_incomplete)
+        found = models.predict(circuit, samples, engine=engine)
+    note_skipped(samples.skipped)
     rows = [answer if isinstance(answer, list) else [answer] for answer in found.predictions]
     if format == "json":
         fields = {key: value for key, value in vars(found).items() if value is not None}
@@ -34,6 +38,8 @@ def predict(
     elif format == "csv":
         titles = circuit.meta.get("targets")
         titles = titles if isinstance(titles, list) else [f"y[{k}]" for k in range(len(rows[0]))]
+        if len(titles) != len(rows[0]):  # one-hot columns, of which one is the answer
+            titles = ["class"]
         emit([csv_fields([titles, *rows])])
     else:
         say(*(", ".join(map(_shown, row)) for row in rows))

@@ -17,6 +17,7 @@ from mpsim.cli import options
 from mpsim.cli.console import emit, note, note_left_out, say, width
 from mpsim.cli.loading import NetLoading
 from mpsim.cli.progress import progress
+from mpsim.cli.training import SkipIncomplete, note_skipped
 from mpsim.errors import MpsimError, Place, counted, located, percent
 from mpsim.files import writing_last
 from mpsim.formats.matrices import read_matrix
@@ -28,6 +29,10 @@ _MOST_LINES = 100
 _Noise = Annotated[
     list[str] | None,
     typer.Option(metavar="SHARE,SHARE", help="Flip this share of cells first; several compare."),
+]
+_Stored = Annotated[
+    Path | None,
+    typer.Option("--patterns", metavar="DATA", help="What a net that was built by hand stores."),
 ]
 _Output = Annotated[
     Path | None,
@@ -61,17 +66,20 @@ def recall(
     threshold: options.Threshold = None,
     engine: options.Engine = "auto",
     seed: options.Seed = 0,
+    stored: _Stored = None,
+    skip_incomplete: SkipIncomplete = False,
     *,
     loading: NetLoading,
 ) -> None:
     """Run a memory from each probe, and say how it ended."""
     circuit, levels, plot_format = loading.circuit(net), _levels(noise), options.plot_format(plot)
     with located(Place(str(net))):
-        memory = models.Memory(circuit, engine, seed)
+        known = models.read_patterns(stored, threshold=threshold) if stored else None
+        memory = models.Memory(circuit, engine, seed, patterns=known)
     is_race = memory.model == "maxnet"
     if is_race and (levels or trials != 1):
         raise MpsimError("a MaxNet's scores have no cells to flip")
-    patterns = _read_probes(memory, probes, first, threshold)
+    patterns = _read_probes(memory, probes, first, threshold, skip_incomplete)
 
     def run(level: float) -> _Trials:
         clean = patterns.values
@@ -121,13 +129,18 @@ def _levels(given: list[str] | None) -> list[float]:
 
 
 def _read_probes(
-    memory: models.Memory, path: Path, first: int | None, threshold: float | None
+    memory: models.Memory,
+    path: Path,
+    first: int | None,
+    threshold: float | None,
+    skip_incomplete: bool,
 ) -> models.Patterns:
     """With their columns in the net's own order."""
     if memory.model == "maxnet":
         with located(Place(str(path))):
             return models.Patterns(memory.checked(read_matrix(path)), memory.stored.shape)
-    patterns = models.read_patterns(path, first, threshold)
+    patterns = models.read_patterns(path, first, threshold, skip_incomplete=skip_incomplete)
+    note_skipped(patterns.skipped)
     note_left_out(patterns.left_out)
     return models.Patterns(memory.checked(patterns), memory.stored.shape, patterns.labels)
 
@@ -170,6 +183,7 @@ def _lines(memory: models.Memory, found: _Trials) -> Iterator[str]:
             "stored": f"{'winner' if is_race else 'stored pattern'} {label(result.match or 0)}",
             "complement": f"the complement of {label(result.match or 0)}",
             "spurious": "a spurious state",
+            "settled": "settled",
             "cycle": f"a cycle of {result.period}",
             "tie": f"a tie between {', '.join(map(label, result.tied))}",
             "unsettled": "unsettled",

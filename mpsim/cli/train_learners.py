@@ -12,14 +12,22 @@ from mpsim.cli import options
 from mpsim.cli.console import FAILED, note, say
 from mpsim.cli.predict import score_of
 from mpsim.cli.progress import progress
-from mpsim.cli.training import Epochs, Rate, Training
+from mpsim.cli.training import Epochs, Rate, Training, note_skipped
 
 _Data = Annotated[
     Path, typer.Argument(metavar="DATA", help="A table with a sample a row, or labelled pictures.")
 ]
 _Target = Annotated[
     list[str] | None,
-    typer.Option(metavar="COLUMNS", help="By title, or by number from 1. Default: the last."),
+    typer.Option(
+        metavar="COLUMNS", help="By title, by number from 1, or as 3-5. Default: the last."
+    ),
+]
+_Inputs = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="COLUMNS", help="The inputs. Default: all others, except `id` or `index`."
+    ),
 ]
 _Ignore = Annotated[list[str] | None, typer.Option(metavar="COLUMNS", help="Columns to leave out.")]
 _Holdout = Annotated[
@@ -48,11 +56,19 @@ _Activation = Literal["bipolar", "sigmoid", "linear"]
 class Learning(Training):
     data: _Data
     target: _Target = None
+    inputs: _Inputs = None
     ignore: _Ignore = None
     holdout: _Holdout = None
 
     def run(self, train: Callable[[models.Samples, models.Progress], models.Trained]) -> None:
-        samples = models.read_samples(self.data, _columns(self.target), _columns(self.ignore))
+        samples = models.read_samples(
+            self.data,
+            _columns(self.target),
+            _columns(self.ignore),
+            inputs=_columns(self.inputs),
+            skip_incomplete=self.skip_incomplete,
+        )
+        note_skipped(samples.skipped)
         self.check_outputs()
         shares = models.split(samples, self.holdout, self.seed) if self.holdout else (samples,)
         with progress("training") as report:

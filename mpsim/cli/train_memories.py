@@ -12,7 +12,7 @@ from mpsim import models
 from mpsim.cli import options
 from mpsim.cli.console import FAILED, note, note_left_out, say, width
 from mpsim.cli.progress import progress
-from mpsim.cli.training import Epochs, Rate, Training
+from mpsim.cli.training import Epochs, Rate, Training, note_skipped
 from mpsim.errors import counted, listing
 from mpsim.views.pictures import side_by_side
 
@@ -31,7 +31,10 @@ class Memorising(Training):
     threshold: options.Threshold = None
 
     def run(self, build: Callable[[models.Patterns, models.Progress], mpsim.Circuit]) -> None:
-        patterns = models.read_patterns(self.data, self.first, self.threshold)
+        patterns = models.read_patterns(
+            self.data, self.first, self.threshold, skip_incomplete=self.skip_incomplete
+        )
+        note_skipped(patterns.skipped)
         note_left_out(patterns.left_out)
         self.check_outputs()
         try:

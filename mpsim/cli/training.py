@@ -11,12 +11,20 @@ import typer
 import mpsim
 from mpsim.cli import options
 from mpsim.cli.console import note
-from mpsim.errors import MpsimError
+from mpsim.errors import MpsimError, counted
 from mpsim.files import refuse_overwrite, writing_last
 
 Rate = Annotated[float | None, typer.Option(metavar="ETA", help="The learning rate.")]
 Epochs = Annotated[int | None, typer.Option(metavar="N", help="The most passes over the data.")]
+SkipIncomplete = Annotated[
+    bool, typer.Option("--skip-incomplete", help="Leave out the rows with a missing value.")
+]
 _Net = Annotated[Path, typer.Option("-o", "--output", metavar="NET.mp", help="The circuit.")]
+
+
+def note_skipped(count: int) -> None:
+    if count:
+        note(f"left out {counted(count, 'row')} with missing values")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +32,7 @@ class Training:
     output: _Net
     plot: options.Plot = None
     seed: options.Seed = 0
+    skip_incomplete: SkipIncomplete = False
 
     def check_outputs(self) -> None:
         """Before the training, which may be long."""

@@ -3,6 +3,7 @@
 import io
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -26,6 +27,7 @@ def read_image(path: Path, threshold: float | None = None) -> Array:
         try:
             with Image.open(stream, formats=_FORMATS) as image:
                 limits.PIXELS.check(image.width * image.height, place, "shrink the image")
+                _narrow_clear_colour(image)
                 greys = _greys(ImageOps.exif_transpose(image))
         except Image.DecompressionBombError:
             message = f"too large: the limit is {limits.PIXELS.most:,} pixels"
@@ -37,11 +39,21 @@ def read_image(path: Path, threshold: float | None = None) -> Array:
     )
 
 
+def _narrow_clear_colour(image: Any) -> None:
+    """Pillow reads 16-bit colours as 8-bit ones, but not the colour that is transparent."""
+    if "transparency" in image.info and any(tile[3] == "RGB;16B" for tile in image.tile):
+        image.info["transparency"] = tuple(level >> 8 for level in image.info["transparency"])
+
+
 def _greys(image: Image.Image) -> Array:
     """As seen on white paper, on which white ink is shown black."""
     if image.mode.startswith(("I", "F")):  # Pillow would clip these, whose white may be any number
         values = np.nan_to_num(np.asarray(image), posinf=0, neginf=0).astype(float)
-        return values * (_WHITE / (values.max() or 1))
+        clear = image.info.get("transparency")
+        if clear is None and not (image.mode.startswith("I;16") and values.max() >= 2**14):
+            return values * (_WHITE / (values.max() or 1))
+        layers = np.dstack([values // 256, _WHITE * (values != clear)])
+        image = Image.fromarray(layers.astype(np.uint8))
     coloured = image.convert("RGBA")
     paper = Image.new("RGBA", image.size, "white")
     greys = np.asarray(Image.alpha_composite(paper, coloured).convert("L"), float)

@@ -16,21 +16,18 @@ from mpsim.errors import MpsimError, located
 from mpsim.files import accessing
 from mpsim.formats.tables import read_table
 
-TABLES = (".csv", ".tsv", ".txt")
 _WIDEST_ENTRY = 16  # bytes
 
 
 def read_matrix(path: Path) -> Any:
     """A NumPy array, or a SciPy sparse one."""
     suffix = path.suffix.lower()
-    if suffix in TABLES:
-        table = read_table(path)
-        return table.numbers(table.named_columns())
     if suffix == ".npy":
         return read_npy(path)
     if suffix == ".npz":
         return _read_sparse(path)
-    raise MpsimError(f"`{path.name}` is not a matrix file", hint="those end in .npy, .npz or .csv")
+    table = read_table(path)
+    return table.numbers([k for k in table.named_columns() if k or not table.is_index(k)])
 
 
 @contextmanager

@@ -3,9 +3,11 @@
 import math
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,16 +16,21 @@ from mpsim.circuit import exact
 from mpsim.circuit.cells import sized
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import Shape
-from mpsim.errors import MpsimError, Place, located
+from mpsim.errors import MpsimError, Place, located, unknown
 from mpsim.files import PathLike, files_below, is_folder, read_text
 from mpsim.formats import idx
-from mpsim.formats.matrices import TABLES, read_npy
-from mpsim.formats.tables import WORKBOOKS, read_table
-from mpsim.formats.text_art import Drawing, read_text_art
+from mpsim.formats.frames import frame_table, is_frame
+from mpsim.formats.matrices import read_npy
+from mpsim.formats.tables import Table, read_table
+from mpsim.formats.text_art import Drawing, is_text_art, read_text_art
+from mpsim.formats.workbooks import WORKBOOKS
+from mpsim.unicode import composed
 
 _IMAGES = re.compile(r"\.(png|p[bgp]m|bmp|gif|jpe?g|jfif|tiff?|webp)", re.IGNORECASE)
 _LABEL_COLUMNS = ("label", "labels", "name", "class")
-_INDEX_COLUMNS = ("id", "index")
+_TABLES = (".csv", ".tsv", *WORKBOOKS)
+_DATA_FILES = (".txt", ".dat", ".data", ".pat", *_TABLES)
+_NUMBERED = re.compile(r"[0-9]*|x\[[0-9]+\]")
 _HINT = "a pattern has +1 and -1, or 1 and 0; --threshold cuts other values in two"
 
 
@@ -35,14 +42,21 @@ class Patterns:
     place: Place | None = None
     titles: Sequence[str] = ()  # of a table's columns, in lower case
     left_out: Sequence[Path] = ()  # a folder's other files
+    skipped: int = 0  # rows that were left out for a missing value
 
     @staticmethod
     def of(values: object, labels: Sequence[str] | None = None) -> "Patterns":
-        """From rows or pictures of +1 and -1, or of 1 and 0."""
+        """From rows, pictures or a DataFrame of +1 and -1, or of 1 and 0."""
         if isinstance(values, Patterns):
             return values
         if isinstance(values, str | os.PathLike):
             raise MpsimError(f"`{values}` is not a pattern", hint="`read_patterns` reads a file")
+        labels = None if labels is None else [composed(str(label)) for label in labels]
+        if is_frame(values):
+            found = _from_table(frame_table(values), None, None)
+            labels = labels or found.labels or _text_index(values)
+            _check_labels(labels, len(found))
+            return replace(found, labels=labels)
         is_whole = isinstance(values, np.ndarray) and values.dtype.kind == "i"
         numbers = np.asarray(values) if is_whole else exact.array(values)
         return _from_array(numbers, None, None, labels)
@@ -53,9 +67,40 @@ class Patterns:
     def label(self, index: int) -> str:
         return self.labels[index] if self.labels else str(index)
 
+    def in_order_of(self, titles: Sequence[str]) -> Array:
+        """The values, with their columns found by title where both sides have titles."""
+        own, wanted = list(self.titles), list(titles)
+        if own == wanted or not own or not wanted:
+            return self.values
+        column = {title: k for k, title in enumerate(own)}
+        if absent := [title for title in wanted if title not in column]:
+            if any(all(map(_NUMBERED.fullmatch, side)) for side in (own, wanted)):
+                return self.values
+            error = unknown("column", absent[0], own, self.place)
+            error.hint = f"{error.hint}; without a header, columns are taken by position"
+            raise error
+        for title, count in (Counter(own) | Counter(wanted)).items():
+            if count > 1:
+                raise MpsimError(f"two columns are named `{title}`", self.place)
+        return self.values.take([column[title] for title in wanted], axis=1)
+
+
+def _text_index(frame: Any) -> list[str] | None:
+    keys = list(frame.index) if frame.ndim == 2 else [frame.name]
+    return list(map(composed, keys)) if all(isinstance(key, str) for key in keys) else None
+
+
+def _check_labels(labels: Sequence[str] | None, count: int) -> None:
+    if labels is not None and len(labels) != count:
+        raise MpsimError(f"found {len(labels)} labels for {count} patterns")
+
 
 def read_patterns(
-    path: PathLike, first: int | None = None, threshold: float | None = None
+    path: PathLike,
+    first: int | None = None,
+    threshold: float | None = None,
+    *,
+    skip_incomplete: bool = False,
 ) -> Patterns:
     """Reads a file or a folder of them.
 
@@ -63,6 +108,7 @@ def read_patterns(
         first: keep only this many.
         threshold: in a table, values above it are +1, and without it a table must be binary. In an
             image, grey levels up to it are +1.
+        skip_incomplete: leave out the rows of a table that have a missing value.
     """
     path = Path(path)
     if first is not None and first < 1:
@@ -79,53 +125,71 @@ def read_patterns(
             return _from_array(pixels, 127 if threshold is None else threshold, place, labels)
         if path.suffix.lower() == ".npy":
             return _from_array(exact.array(np.atleast_2d(read_npy(path))[:first]), threshold, place)
-        if path.suffix.lower() in (*TABLES, *WORKBOOKS) and not holds_pictures(path):
-            return _from_table(path, first, threshold)
-        return _from_drawings(_drawings(path, threshold)[:first], place)
+        found = _table_or_drawings(path, threshold)
+        if isinstance(found, Table):
+            return _from_table(found, first, threshold, skip_incomplete)
+        return _from_drawings(found[:first], place)
 
 
 def holds_pictures(path: Path) -> bool:
-    """Whether this is an image, a folder of them, or text art."""
+    """Whether this is an image, a folder of pictures, or text art."""
     if is_folder(path) or _IMAGES.fullmatch(path.suffix):
         return True
-    # A pipe can be read only once.
-    return path.suffix.lower() == ".txt" and path.is_file() and _is_art(read_text(path))
-
-
-def _is_art(text: str) -> bool:
-    """Numbers with blanks between them are a table, unless blank lines group them into pictures."""
-    last = text.rstrip().rpartition("\n")[2]
-    if re.search("[,;]|-1|[2-9]", last) or re.search(r"(?<!\S)-1\b", text):
+    if path.suffix.lower() in (".npy", *_TABLES) or idx.is_idx(path):
         return False
-    if not re.search(r"\d[ \t]+\S", last):
-        return True
-    # One blank line after every row, or below a title, only spaces a table out.
-    return bool(re.search(r"\d[ \t]*+\n[ \t]*+\d[ \t\d]*+\n[ \t]*+\n\s*+\S", text))
+    return path.is_file() and is_text_art(read_text(path))  # a pipe can be read only once
 
 
 def _from_folder(folder: Path, first: int | None, threshold: float | None) -> Patterns:
     """A folder inside gives its name to the patterns in it."""
     files = files_below(folder)
     images = [file for file in files if _IMAGES.fullmatch(file.suffix)]
-    usable = images or [file for file in files if file.suffix.lower() == ".txt"]
+    usable = images or _of_the_usual_kind(files)
     chosen = [file for file in usable if file.parent == folder] or usable
     found: list[Drawing] = []
     for file in chosen[:first]:
         drawings = _drawings(file, threshold)
         is_sorted = file.parent != folder
-        found += [d._replace(label=file.parent.name) if is_sorted else d for d in drawings]
+        found += [
+            d._replace(label=composed(file.parent.name)) if is_sorted else d for d in drawings
+        ]
         limits.ENTRIES.check(len(found) * found[-1].pixels.size if found else 0)
     patterns = _from_drawings(found[:first], Place(str(folder)))
     return replace(patterns, left_out=sorted(set(files) - set(chosen)))
 
 
-def _drawings(path: Path, threshold: float | None) -> list[Drawing]:
+def _of_the_usual_kind(files: list[Path]) -> list[Path]:
+    """The files with the most frequent extension, where those known for data come first."""
+    counts = Counter(file.suffix.lower() for file in files)
+    kinds = [suffix for suffix in _DATA_FILES if suffix in counts] or counts
+    usual = max(kinds, key=counts.__getitem__, default=None)
+    return [file for file in files if file.suffix.lower() == usual]
+
+
+def _table_or_drawings(path: Path, threshold: float | None) -> Table | list[Drawing]:
+    place, name = Place(str(path)), composed(path.stem)
     if _IMAGES.fullmatch(path.suffix):
         from mpsim.formats.images import read_image
 
-        return [Drawing(path.stem, read_image(path, threshold), Place(str(path)))]
-    found = read_text_art(read_text(path, limits.TEXT_ART), str(path))
-    return [found[0]._replace(label=found[0].label or path.stem)] if len(found) == 1 else found
+        return [Drawing(name, read_image(path, threshold), place)]
+    text = None if path.suffix.lower() in _TABLES else read_text(path)
+    if text is None or not is_text_art(text):
+        return read_table(path, _LABEL_COLUMNS, may_be_numbered=True, text=text)
+    limits.TEXT_ART.check(len(text.encode()), place)
+    found = read_text_art(text, str(path))
+    return [found[0]._replace(label=found[0].label or name)] if len(found) == 1 else found
+
+
+def _drawings(path: Path, threshold: float | None) -> list[Drawing]:
+    """In a folder, a table is the grid of one picture."""
+    found = _table_or_drawings(path, threshold)
+    if not isinstance(found, Table):
+        return found
+    grid = _from_table(found, None, threshold)
+    if grid.labels:
+        message = "this table has labelled rows, but in a folder each table is one picture"
+        raise MpsimError(message, grid.place, "name the file itself, or join the tables into one")
+    return [Drawing(composed(path.stem), grid.values, Place(str(path)))]
 
 
 def _from_drawings(drawings: list[Drawing], place: Place) -> Patterns:
@@ -144,13 +208,15 @@ def _from_drawings(drawings: list[Drawing], place: Place) -> Patterns:
     return Patterns(values, shape, labels if any(d.label for d in drawings) else None, place)
 
 
-def _from_table(path: Path, first: int | None, threshold: float | None) -> Patterns:
-    table = read_table(path, _LABEL_COLUMNS, may_be_numbered=True)
+def _from_table(
+    table: Table, first: int | None, threshold: float | None, skip_incomplete: bool = False
+) -> Patterns:
     titles = [title.casefold() for title in table.header or ()]
     named = [k for k, title in enumerate(titles) if title in _LABEL_COLUMNS]
     label = next(iter(named or filter(table.is_text, table.named_columns())), None)
-    indices = [k for k, title in enumerate(titles) if title in _INDEX_COLUMNS]
-    chosen = [k for k in table.named_columns() if k != label and k not in indices]
+    chosen = [k for k in table.named_columns() if k != label and not table.is_index(k)]
+    rows = len(table.lines)
+    table = table.complete(chosen, skip_incomplete)
     numbers = table.numbers(chosen)[:first]
     if not numbers.size:
         raise MpsimError("this table has no patterns")
@@ -158,12 +224,18 @@ def _from_table(path: Path, first: int | None, threshold: float | None) -> Patte
     def error(text: str, row: int, column: int) -> MpsimError:
         return table.error(text, row, chosen[column], _HINT)
 
+    if len(table.columns) == 1 and label is None:  # as numpy.savetxt writes a single pattern
+        values = _signs(table.numbers(chosen), threshold, error).T
+        if len(table.lines) < rows:
+            raise MpsimError("one column is one pattern, and a value of it is missing")
+        return Patterns(values, _likely_shape(values.size), None, table.place._replace(text=""))
     return Patterns(
         _signs(numbers, threshold, error),
         _likely_shape(len(chosen)),
         None if label is None else [text.strip() for text in table.columns[label][:first]],
         table.place._replace(text=""),
         [titles[k] for k in chosen] if titles else (),
+        skipped=rows - len(table.lines),
     )
 
 
@@ -177,8 +249,7 @@ def _from_array(
     if not numbers.size or numbers.ndim > 3:
         found = f"{sized(numbers.shape)} values"
         raise MpsimError(f"expected a row or a picture for each pattern, not {found}")
-    if labels is not None and len(labels) != len(numbers):
-        raise MpsimError(f"found {len(labels)} labels for {len(numbers)} patterns")
+    _check_labels(labels, len(numbers))
 
     def error(text: str, row: int, column: int) -> MpsimError:
         return MpsimError(f"row {row}, entry {column}: {text}", place, _HINT)

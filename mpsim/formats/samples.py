@@ -1,24 +1,24 @@
-"""Tables of samples for the learners: numbers in, and targets that are numbers or classes."""
+"""Samples for the learners: numbers or text in, and targets that are numbers or classes."""
 
-import re
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import Shape
-from mpsim.errors import MpsimError, Place, counted, located, unknown
-from mpsim.files import PathLike
-from mpsim.formats import idx
-from mpsim.formats.matrices import read_npy
+from mpsim.errors import MpsimError, Place, counted
+from mpsim.formats.categories import Categories
+from mpsim.formats.column_roles import Roles
+from mpsim.formats.frames import as_table, frame_table, is_frame, titles_of
 from mpsim.formats.patterns import Patterns, holds_pictures, read_patterns
-from mpsim.formats.tables import Table, read_table
-
-_TARGET_TITLES = ("class", "label", "target")
-_SPELT_OUT = re.compile("true|false|0[0-9]+")
+from mpsim.formats.sheets import Sheet
+from mpsim.formats.tables import INDEX_TITLES
+from mpsim.unicode import composed
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,10 @@ class Samples:
     place: Place | None = None
     ignored_columns: Sequence[int] = ()  # positions among all the columns
     shape: Shape = ()  # of a sample that is a picture
+    categories: Categories = ()  # where some input column holds text
+    skipped: int = 0  # rows that were left out for a missing value
+    # Why these columns should not be trained on, if the targets turn out to be classes.
+    doubt: MpsimError | None = field(default=None, compare=False)
 
     @staticmethod
     def of_pictures(patterns: Patterns) -> "Samples":
@@ -41,19 +45,28 @@ class Samples:
 
     @staticmethod
     def of(inputs: object, targets: object = None) -> "Samples":
-        rows = _floats(inputs)
-        if rows.ndim != 2 or not rows.size:
+        """From rows, arrays, DataFrames or Series."""
+        if table := as_table(inputs, series_is_column=True):
+            sheet = Sheet(table, table.place)
+            samples = samples_in(sheet, _without_ids(sheet, sheet.columns), [])
+        else:
+            samples = Samples(_floats(inputs))
+        if samples.inputs.ndim != 2 or not samples.inputs.size:
             raise MpsimError("the inputs are a table with a row for each sample")
         if targets is None:
-            return Samples(rows)
-        wanted = np.asarray(targets)
-        if wanted.shape[:1] != rows.shape[:1]:
-            raise MpsimError(f"there must be a target for each of {counted(len(rows), 'sample')}")
-        is_text = wanted.dtype.kind == "U" or isinstance(wanted.flat[0], str)
-        wanted = wanted.astype(str) if is_text else _floats(wanted)
-        wanted = wanted.reshape(len(rows), -1)
-        columns = range(rows.shape[1], rows.shape[1] + wanted.shape[1])
-        return Samples(rows, wanted, target_columns=columns)
+            return samples
+        if np.shape(np.asarray(targets))[:1] != (len(samples),):
+            raise MpsimError(
+                f"there must be a target for each of {counted(len(samples), 'sample')}"
+            )
+        names = []
+        if is_frame(targets):
+            _check_frame_of_targets(inputs, targets)
+            names = titles_of(targets)
+        wanted = _target_values(targets).reshape(len(samples), -1)
+        first = len(samples.categories) or samples.inputs.shape[1]
+        columns = range(first, first + wanted.shape[1])
+        return replace(samples, targets=wanted, target_names=names, target_columns=columns)
 
     def __len__(self) -> int:
         return len(self.inputs)
@@ -70,101 +83,101 @@ def _floats(values: object) -> Array:
     return exact.array(values).astype(np.float64)
 
 
-class Sheet:
-    """The columns of a data file, before it is known which of them are targets."""
+def _target_values(targets: object) -> Array:
+    wanted = np.asarray(targets)
+    if wanted.dtype.kind != "U" and not isinstance(wanted.flat[0], str):
+        return _floats(wanted)
+    for k, label in enumerate(np.array(targets, object).flat):
+        if label is None or (isinstance(label, float) and np.isnan(label)):
+            raise MpsimError(f"target {k + 1} is missing")
+    return np.array([composed(str(label)) for label in wanted.flat])
 
-    def __init__(self, path: PathLike, names: Sequence[str] = ()) -> None:
-        path = Path(path)
-        self.place = Place(str(path))
-        self._table: Table | None = None
-        with located(self.place):
-            if path.suffix.lower() == ".npy":
-                self._array = np.atleast_2d(exact.array(read_npy(path))).astype(np.float64)
-            elif idx.is_idx(path):
-                self._array = _labelled_images(path)
-            else:
-                self._table = read_table(path, names or _TARGET_TITLES, may_be_numbered=True)
-            if not self._table and self._array.ndim != 2:
-                raise MpsimError("expected a table with a row for each sample")
-            if not len(self._table.lines if self._table else self._array):
-                raise MpsimError("this table has no rows")
-        self.header = self._table.header if self._table else None
-        self.columns = self._table.named_columns() if self._table else [*range(len(self._array.T))]
 
-    def find(self, name: str) -> int:
-        """A column by its title, in any case, or by its number from 1; -1 is the last."""
-        titles = self.header or []
-        for spell in (str, str.casefold):
-            found = [k for k, title in enumerate(titles) if spell(title) == spell(name.strip())]
-            if len(found) > 1:
-                raise MpsimError(f"two columns are named `{name}`", self.place)
-            if found:
-                return found[0]
-        count = len(self.columns)
-        if name.strip().removeprefix("-").isdecimal() and 1 <= abs(number := int(name)) <= count:
-            return self.columns[number - (number > 0)]
-        error = unknown("column", name, titles, self.place)
-        error.hint = error.hint or f"without a header, columns have the numbers 1 to {count}"
-        raise error
-
-    def samples(self, inputs: Sequence[int], targets: Sequence[int]) -> Samples:
-        if not inputs:
-            raise MpsimError("no column is left for the inputs", self.place)
-        if self._table and (texts := list(filter(self._table.is_text, inputs))):
-            hint = "inputs are numbers; name it with --target if it is the class, or with --ignore"
-            first = self._table.columns[texts[0]][0].strip()
-            raise self._table.error(f"`{first}` is not a number", 0, texts[0], hint)
-        kept = sorted([*inputs, *targets])
-        return Samples(
-            self._numbers(inputs),
-            self._targets(targets) if targets else None,
-            [self.header[k] for k in inputs] if self.header else (),
-            [self.header[k] for k in targets] if self.header else (),
-            [kept.index(k) for k in targets],
-            self.place,
-            [position for position, k in enumerate(self.columns) if k not in kept],
+def _check_frame_of_targets(inputs: Any, targets: Any) -> None:
+    if (gaps := np.argwhere(np.asarray(targets.isna()))).size:
+        raise MpsimError(
+            f"target {gaps[0][0] + 1} is missing", hint="`dropna` leaves out such rows"
         )
-
-    def _numbers(self, chosen: Sequence[int]) -> Array:
-        numbers = self._table.numbers(chosen) if self._table else self._array[:, chosen]
-        return np.ascontiguousarray(numbers, np.float64)
-
-    @staticmethod
-    def _are_labels(table: Table, column: int) -> bool:
-        """`true` and `007` read as numbers, but an answer should spell them as the table does."""
-        texts = {text.strip().lower() for text in table.columns[column]}
-        return table.is_text(column) or any(map(_SPELT_OUT.fullmatch, texts))
-
-    def _targets(self, chosen: Sequence[int]) -> Array:
-        if not (self._table and len(chosen) == 1 and self._are_labels(self._table, chosen[0])):
-            return self._numbers(chosen)
-        texts = [text.strip() for text in self._table.columns[chosen[0]]]
-        for row in (row for row, text in enumerate(texts) if text in ("", "?")):
-            raise self._table.error("a value is missing", row, chosen[0])
-        return np.array(texts)[:, None]
+    is_other_order = is_frame(inputs) and not inputs.index.equals(targets.index)
+    if is_other_order and set(inputs.index) == set(targets.index):
+        message = "the inputs and the targets have the same index in different orders"
+        hint = "give `targets.loc[inputs.index]`, or `targets.to_numpy()` to pair them by position"
+        raise MpsimError(message, hint=hint)
 
 
-def _labelled_images(path: Path) -> Array:
-    images = idx.read_idx(path)
-    rows = images.reshape(len(images), images[:1].size)
-    labels = idx.labels_beside(path, len(images))
-    if labels is None:
-        raise MpsimError("a learner needs the labels' IDX file beside these images")
-    return np.column_stack([rows, np.array(labels, np.uint8)])
+def _without_ids(sheet: Sheet, columns: Sequence[int]) -> list[int]:
+    return [k for k in columns if sheet.title(k).casefold() not in INDEX_TITLES]
+
+
+def samples_in(
+    sheet: Sheet,
+    inputs: Sequence[int],
+    targets: Sequence[int],
+    skip_incomplete: bool = False,
+    categories: Categories | None = None,
+) -> Samples:
+    """`categories` are those of a trained net. Without them, the sheet's own are found."""
+    if not inputs:
+        hint = "a column titled `id` or `index` is an input only if --inputs names it"
+        has_ids = _without_ids(sheet, sheet.columns) != sheet.columns
+        raise MpsimError("no column is left for the inputs", sheet.place, hint if has_ids else None)
+    kept = sorted([*inputs, *targets])
+    whole = sheet.complete(kept, skip_incomplete)
+    categories = whole.categories(inputs) if categories is None else categories
+    return Samples(
+        whole.inputs(inputs, categories),
+        whole.targets(targets) if targets else None,
+        [sheet.header[k] for k in inputs] if sheet.header else (),
+        [sheet.header[k] for k in targets] if sheet.header else (),
+        [kept.index(k) for k in targets],
+        sheet.place,
+        [position for position, k in enumerate(sheet.columns) if k not in kept],
+        categories=categories if any(categories) else (),
+        skipped=len(sheet) - len(whole),
+    )
 
 
 def read_samples(
-    path: PathLike, targets: Sequence[str] = (), ignore: Sequence[str] = ()
+    path: Any,
+    targets: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    *,
+    inputs: Sequence[str] = (),
+    skip_incomplete: bool = False,
 ) -> Samples:
-    """The target is the last column, unless `targets` names others by title or number."""
-    if holds_pictures(Path(path)):
-        if targets or ignore:
-            raise MpsimError(
-                "pictures have no columns; their labels are the classes", Place(str(path))
-            )
+    """From a file or a DataFrame. Columns are named by title, by number from 1, or as `3-5`.
+
+    Args:
+        targets: by default the last column.
+        inputs: by default all the others, except one titled `id` or `index`.
+        skip_incomplete: leave out the rows with a missing value, instead of refusing them.
+    """
+    if is_frame(path):
+        table = frame_table(path)
+        sheet = Sheet(table, table.place)
+    elif holds_pictures(Path(path)):
+        if targets or ignore or inputs:
+            message = "pictures have no columns; their labels are the classes"
+            raise MpsimError(message, Place(os.fspath(path)))
         return Samples.of_pictures(read_patterns(path))
-    sheet = Sheet(path)
-    unused = {sheet.find(name) for name in ignore}
-    columns = [k for k in sheet.columns if k not in unused]
-    chosen = list(dict.fromkeys(map(sheet.find, targets))) or columns[-1:]
-    return sheet.samples([k for k in columns if k not in chosen], chosen)
+    else:
+        sheet = Sheet.read(path)
+    unused, named, chosen = (
+        sheet.find_all([names] if isinstance(names, str) else names)
+        for names in (ignore, inputs, targets)
+    )
+    free = [k for k in _without_ids(sheet, sheet.columns) if k not in {*unused, *named}]
+    chosen = chosen or free[-1:]
+    if not chosen and named:
+        raise MpsimError("no column is left for the target", sheet.place)
+    given = [k for k in sorted(named) or free if k not in chosen and k not in unused]
+    samples = samples_in(sheet, given, chosen, skip_incomplete)
+    if named or samples.targets is None:
+        return samples
+
+    roles = Roles(sheet, given, samples.categories or [[]] * len(given), samples.inputs)
+    doubt = roles.doubt_about_row_numbers()
+    if not targets:
+        roles.check_target(chosen[0], samples.targets[:, 0])
+        doubt = roles.doubt_about_classes(chosen[0], samples.targets[:, 0]) or doubt
+    return replace(samples, doubt=doubt)

@@ -68,7 +68,7 @@ def read_stimulus(path: Path, netlist: Netlist, note: Callable[[str], None]) -> 
     stimulus: dict[str, Array] = {}
     if not table.lines:
         raise MpsimError("this table has no rows below its header", at_header)
-    others, strange = [], []
+    others, strange, has_ticks = [], [], False
     for k, written in enumerate(table.header):
         # A saved trace puts `'` before a name that a spreadsheet would run as a formula.
         title = written if directory.get(written) is not None else written.removeprefix("'")
@@ -82,6 +82,9 @@ def read_stimulus(path: Path, netlist: Netlist, note: Callable[[str], None]) -> 
             others.append(title)
         elif title.casefold().rstrip("_") in ("", "tick"):
             _check_ticks(table, k)
+            has_ticks = True
+        elif table.is_index(k):
+            others.append(title)
         else:
             strange.append(title)
     # While an input has no column, a strange one is probably its misspelling.
@@ -90,12 +93,28 @@ def read_stimulus(path: Path, netlist: Netlist, note: Callable[[str], None]) -> 
     others += strange
     if not stimulus:
         raise MpsimError("no column of this table names an input", at_header)
+    if not has_ticks:
+        _refuse_empty_rows(table)
     driven = np.concatenate([directory.find(name).ravel() for name in stimulus])
     if (absent := np.setdiff1d(np.flatnonzero(netlist.is_input), driven)).size:
         note(f"{path}: no column for {listing(map(netlist.name, absent.tolist()[:9]))}")
     if others:
         note(f"{path}: left out the columns that are not inputs: {', '.join(others[:8])}")
     return stimulus
+
+
+def _refuse_empty_rows(table: Table) -> None:
+    """To ignore one would move all later rows to an earlier tick."""
+    empty = [line for line in table.empty_rows if table.header_line < line < table.lines[-1]]
+    if len(table.columns) == 1:
+        # Here an empty field is saved as a blank line. One after every row only spaces them out.
+        lines = np.array([table.header_line, *table.lines])
+        if ((steps := np.diff(lines)) != steps[0]).any():
+            empty.append(int(lines[(steps > 1).argmax()]) + 1)
+    if empty:
+        hint = "each row is a tick: fill it in, with 0 for silence, or delete it"
+        place = table.place._replace(line=min(empty))
+        raise MpsimError("this row is empty, so its values are missing", place, hint)
 
 
 def _loose(name: str) -> str:

@@ -1,6 +1,7 @@
 """What one field of a table holds."""
 
 import re
+from collections.abc import Iterable
 
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Number
@@ -18,6 +19,18 @@ def is_number(text: str) -> bool:
 
 def is_missing(text: str) -> bool:
     return text.strip().casefold() in ("", "?", "na", "n/a", "#n/a", "nan", "null")
+
+
+def missing_among(texts: Iterable[str]) -> set[str]:
+    """The fields of a column that stand for a missing value. Among words, a few are words too."""
+    distinct = set(texts)
+    missing = set(filter(is_missing, distinct))
+    others = [text.strip() for text in distinct - missing] if missing else []
+    if all(map(is_number, others)):
+        return missing
+    are_codes = all(len(text) == 2 and text.isupper() for text in others)  # such as EU and NA
+    words = {"null", "Null", "Na", "na", "Nan", *(["NA"] if are_codes else [])}
+    return {text for text in missing if text.strip() not in words}
 
 
 def number_in(field: str) -> Number | float:

@@ -15,12 +15,14 @@ def title(field: str) -> str:
 
 
 def split_top(
-    top: list[Row], names: set[str], may_be_numbered: bool
+    top: list[Row], names: set[str], may_be_numbered: bool, words: set[str]
 ) -> tuple[Row | None, list[Row]]:
-    """The header, if there is one, and the rows of data."""
+    """The header, if there is one, and the rows of data. `words` are known to be data."""
     rows = [[title(field) for field in fields] for _, fields in top]
     if (header := _by_names(rows, names)) is not None:
         return top[header], top[header + 1 :]
+    if any(field.casefold() in words and not is_number(field) for field in rows[0]):
+        return None, top
     header, start = _by_looks(rows, [line for line, _ in top])
     if header is None and _is_numbered(rows[start:], may_be_numbered):
         header, start = start, start + 1
@@ -36,6 +38,22 @@ def is_one_column(text: str, names: set[str]) -> bool:
             has_fractions = any(number.partition(",")[2].strip("0") for number in below)
             return has_fractions and all(map(is_number, below))
     return False
+
+
+def size_line_fault(rows: list[list[str]]) -> tuple[str, str] | None:
+    """The message and the hint for a first line that gives the size of the data below it."""
+    first, widths = [field.strip() for field in rows[0]], [len(row) for row in rows[1:]]
+    if len(first) not in (2, 3) or not all(text.isdecimal() and len(text) < 10 for text in first):
+        return None
+    sizes = list(map(int, first))
+    if set(widths) <= {len(sizes)}:
+        return None
+    if len(sizes) == 3 and widths[:2] == sizes[1:]:
+        message = "this line gives sizes, and each sample below takes two lines, as FANN writes it"
+        return message, "delete this line, and put each sample's inputs and targets on one line"
+    if len(set(widths)) == 1 and {widths[0], widths[0] - 1} & set(sizes) and min(sizes) > 1:
+        return "this line seems to give the size of the table", "delete it, or complete the row"
+    return None
 
 
 def _filled(row: list[str]) -> int:
@@ -57,6 +75,19 @@ def _recurs(first: list[str], rest: list[list[str]]) -> bool:
     """Whether a word of the first row stands again below it, as a class does."""
     pairs = (pair for row in rest for pair in zip(first, row, strict=False))
     return any(word and word == below and not is_number(word) for word, below in pairs)
+
+
+def _holds_categories(rows: list[list[str]], k: int) -> bool:
+    """Whether most words of this row stand again in their columns, which titles do not."""
+    words = [(j, word) for j, word in enumerate(rows[k]) if word and not is_number(word)]
+    below = [row for row in rows[k + 1 :] if len(row) == len(rows[k])]
+    # A header may be repeated too, as in joined files, but it stands above numbers.
+    again = sum(
+        any(row[j] == word for row in below)
+        and 2 * sum(is_number(r[j]) for r in below) < len(below)
+        for j, word in words
+    )
+    return 2 * again > len(words) > 1
 
 
 def _by_names(rows: list[list[str]], names: set[str]) -> int | None:
@@ -83,16 +114,23 @@ def _by_looks(rows: list[list[str]], lines: list[int]) -> tuple[int | None, int]
     """The positions of the header and of the first row of data."""
     widest = max(map(_filled, rows))
     full = next(k for k, row in enumerate(rows) if _filled(row) == widest)
-    if full and full + 1 < len(rows) and widest > 1 and not any(map(is_number, rows[full])):
+    is_all_words = not any(map(is_number, rows[full])) and not _holds_categories(rows, full)
+    if full and full + 1 < len(rows) and widest > 1 and is_all_words:
         return full, full + 1  # below titles, which may hold a year
-    start = next((k for k, row in enumerate(rows) if _looks_like_data(row)), 1)
+    data = (k for k, row in enumerate(rows) if _looks_like_data(row) or _holds_categories(rows, k))
+    start = next(data, 1)
     if start == 0 or _is_like_the_rest(rows[0], rows[1:]):
         return None, 0
 
-    def promise(k: int) -> tuple[int, bool, int]:
+    def promise(k: int) -> tuple[int, bool, bool, int]:
         """Of two full rows the first wins, unless it is prose. Units are left to be refused."""
         is_prose = any(" " in field for field in rows[k])
-        return _filled(rows[k]), not is_prose, k if _filled(rows[k]) == 1 else -k
+        return (
+            _filled(rows[k]),
+            not _recurs(rows[k], rows[k + 1 :]),
+            not is_prose,
+            k if _filled(rows[k]) == 1 else -k,
+        )
 
     header = max(range(start), key=promise)
     if start < len(rows):

@@ -1,7 +1,7 @@
 """The one reader of tables, as people and spreadsheets save them.
 
 Commas, semicolons, tabs or blanks part the fields. Blank lines, empty columns and a title above
-the header are passed over, and a number may have a decimal comma.
+the header are passed over, and a number may have a decimal comma. A workbook is a table too.
 """
 
 import csv
@@ -10,8 +10,8 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
+from dataclasses import dataclass, replace
+from itertools import chain, compress, islice
 from pathlib import Path
 
 import numpy as np
@@ -21,11 +21,20 @@ from mpsim.circuit import exact
 from mpsim.circuit.exact import Array
 from mpsim.errors import DECIMAL_COMMAS, MpsimError, Place, counted
 from mpsim.files import read_text
-from mpsim.formats.table_fields import is_missing, is_number, number_in
-from mpsim.formats.table_headers import MOST_TITLE_ROWS, Row, is_one_column, split_top, title
+from mpsim.formats.table_fields import is_missing, is_number, missing_among, number_in
+from mpsim.formats.table_headers import (
+    MOST_TITLE_ROWS,
+    Row,
+    is_one_column,
+    size_line_fault,
+    split_top,
+    title,
+)
+from mpsim.formats.workbooks import WORKBOOKS, read_workbook
 
 _GROUPED = re.compile(r"[+\-\u2212]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+INDEX_TITLES = ("id", "index", "unnamed: 0")  # pandas writes the last for an index that it has read
+SKIP_HINT = "--skip-incomplete leaves out the rows with missing values"
 
 
 @dataclass
@@ -36,15 +45,40 @@ class Table:
     header_line: int
     columns: list[list[str]]  # as written, with any padding
     lines: Sequence[int]  # of the rows
+    empty_rows: Sequence[int] = ()  # the lines that have only empty fields, unlike blank lines
 
     def row_place(self, row: int) -> Place:
         return self.place._replace(line=self.lines[row])
 
     def named_columns(self) -> list[int]:
         """All columns but a data frame's index: the first, untitled, with no value twice."""
-        is_untitled = self.header is not None and not self.header[0]
+        is_untitled = bool(self.header) and not (self.header or [""])[0]
         has_index = is_untitled and len(set(self.columns[0])) == len(self.lines)
         return list(range(has_index, len(self.columns)))
+
+    def is_index(self, column: int) -> bool:
+        return self.header is not None and self.header[column].casefold() in INDEX_TITLES
+
+    def complete(self, chosen: Sequence[int], skip: bool) -> "Table":
+        """Refuses a missing value in these columns or, with `skip`, leaves out its row."""
+        gaps = {k: missing for k in chosen if (missing := missing_among(self.columns[k]))}
+        if not gaps:
+            return self
+        is_whole = np.ones(len(self.lines), bool)
+        for k, missing in gaps.items():
+            is_whole &= [text not in missing for text in self.columns[k]]
+        if not skip or not is_whole.any():
+            row = int(is_whole.argmin())
+            for k in chosen:  # a row of units has gaps too, but they are not its fault
+                text = self.columns[k][row].strip()
+                if not (is_number(text) or is_missing(text) or self.is_text(k)):
+                    raise self.error(f"`{text[:50]}` is not a number", row, k)
+            column = next(k for k in gaps if self.columns[k][row] in gaps[k])
+            hint = SKIP_HINT if is_whole.any() else "every row has a missing value"
+            raise self.error("a value is missing", row, column, hint)
+        kept = is_whole.tolist()
+        columns = [list(compress(column, kept)) for column in self.columns]
+        return replace(self, columns=columns, lines=list(compress(self.lines, kept)))
 
     def is_text(self, column: int) -> bool:
         """A few words among many numbers are mistakes, not labels."""
@@ -92,25 +126,42 @@ class Table:
                 raise self.error(message, self.columns[column].index(doubtful[0]), column, hint)
 
 
-def read_table(path: Path, names: Collection[str] = (), may_be_numbered: bool = False) -> Table:
-    """The header is the row with `names`, or else the fullest row above the numbers.
+def read_table(
+    path: Path,
+    names: Collection[str] = (),
+    may_be_numbered: bool = False,
+    *,
+    words: Collection[str] = (),
+    text: str | None = None,
+) -> Table:
+    """The header is the row with `names`, or else the fullest row above the data.
 
-    With `may_be_numbered`, it can also be the 0, 1, 2, ... of a data frame without titles.
+    Args:
+        may_be_numbered: the header can also be the 0, 1, 2, ... of a data frame without titles.
+        words: text that is known to be data, and so is no title.
+        text: the file's text, if it has been read already.
     """
+    known = {name.casefold() for name in names}
+    empty_rows = array("q")
     if path.suffix.lower() in WORKBOOKS:
-        raise MpsimError("this is a workbook", Place(str(path)), "export the sheet as CSV")
-    text = read_text(path)
-    place = Place(str(path), text=text)
-    delimiter, known = _delimiter(text), {name.casefold() for name in names}
-    limits.TABLE_LINES.check(text.count("\n"), place)
-    limits.ENTRIES.check(text.count(delimiter) if delimiter != " " else 0, place)
-    if delimiter == "," and is_one_column(text, known):
-        delimiter = "\t"
-    rows = _rows(text, delimiter, place)
+        place, delimiter, filled = Place(str(path)), "\t", read_workbook(path)
+        lines_used = {line for line, _ in filled}
+        empty_rows.extend(k for k in range(1, max(lines_used, default=0)) if k not in lines_used)
+        rows = iter(filled)
+    else:
+        text = read_text(path) if text is None else text
+        place, delimiter = Place(str(path), text=text), _delimiter(text)
+        limits.TABLE_LINES.check(text.count("\n"), place)
+        limits.ENTRIES.check(text.count(delimiter) if delimiter != " " else 0, place)
+        if delimiter == "," and is_one_column(text, known):
+            delimiter = "\t"
+        rows = _rows(text, delimiter, place, empty_rows)
     top = list(islice(rows, MOST_TITLE_ROWS))
     if not top:
         raise MpsimError("this table is empty", place)
-    header, body = split_top(top, known, may_be_numbered)
+    header, body = split_top(top, known, may_be_numbered, {word.casefold() for word in words})
+    if header is None and (fault := size_line_fault([fields for _, fields in body])):
+        raise MpsimError(fault[0], place._replace(line=body[0][0]), fault[1])
 
     counts = Counter(len(fields) for _, fields in body)
     width = len(header[1]) if header else counts.most_common(1)[0][0]
@@ -130,7 +181,9 @@ def read_table(path: Path, names: Collection[str] = (), may_be_numbered: bool = 
     kept = [k for k in range(width) if titles[k] or any(map(str.strip, columns[k]))]
     named = [titles[k] for k in kept] if header else None
     header_line = header[0] if header else 0
-    return Table(place, delimiter, named, header_line, [columns[k] for k in kept], lines)
+    return Table(
+        place, delimiter, named, header_line, [columns[k] for k in kept], lines, empty_rows
+    )
 
 
 def _fitted(row: list[str], width: int, needed: int, has_header: bool, place: Place) -> list[str]:
@@ -152,16 +205,26 @@ def _delimiter(text: str) -> str:
         is_in = [delimiter in line for line in bare]
         if is_in and (is_in[-1] or 2 * sum(is_in) > len(is_in)):
             return delimiter
-    words = lines[-1].split() if lines else []
-    return " " if len(words) > 1 and 2 * sum(map(is_number, words)) >= len(words) else ","
+    split = [line.split() for line in lines]
+    are_numbers = [
+        len(words) > 1 and 2 * sum(map(is_number, words)) >= len(words) for words in split
+    ]
+    widths = {len(words) for words in split[-3:]}
+    are_aligned = len(split) > 1 and len(widths) == 1 and min(widths) > 1
+    is_spaced = are_numbers and (are_numbers[-1] or 2 * sum(are_numbers) >= len(split) > 2)
+    return " " if is_spaced or are_aligned else ","
 
 
-def _rows(text: str, delimiter: str, place: Place) -> Iterator[Row]:
+def _rows(text: str, delimiter: str, place: Place, empty_rows: "array[int]") -> Iterator[Row]:
+    """The rows that hold something. The lines of empty rows go to `empty_rows`."""
+    has_empty_quotes = '\n""\n' in text  # how a lone empty field is written
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
         for fields in reader:
             if "".join(fields).strip():
                 yield reader.line_num, list(filter(None, fields)) if delimiter == " " else fields
+            elif delimiter != " " and (len(fields) > 1 or (fields and has_empty_quotes)):
+                empty_rows.append(reader.line_num)
     except csv.Error as error:
         at = place._replace(line=reader.line_num)
         raise MpsimError(f"cannot read this row: {error}", at) from None

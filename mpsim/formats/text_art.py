@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mpsim import limits
+from mpsim.circuit.cells import sized
 from mpsim.circuit.exact import Array
 from mpsim.errors import MpsimError, Place, counted
 
@@ -15,6 +16,7 @@ _BLANKS, _INKS = " ._-·0", "oO+*xX#@1█"
 _MARKS = _BLANKS + _INKS
 _MOST_TITLES = 50
 _STRAY = re.compile(f"[^{re.escape(_MARKS)}]")
+_SIZE_LINE = re.compile(r"\s*+([0-9]{1,9}(?:[ \t]+[0-9]{1,9}){1,2})[ \t]*+\n")
 
 Line = tuple[Place, str]
 
@@ -25,7 +27,36 @@ class Drawing(NamedTuple):
     place: Place
 
 
+def is_text_art(text: str) -> bool:
+    """Numbers with blanks between them are a table, unless blank lines group them into pictures."""
+    lines = text.rstrip().rsplit("\n", 5)[-5:]
+    last = lines[-1]
+    if re.search("[,;]|-1|[2-9]", last) or re.search(r"(?<!\S)-1\b", text):
+        return False
+    if not re.search(r"\d[ \t]+\S", last):
+        rows = ("".join(line.split()) for line in lines[-2:])
+        return any(2 * len(_STRAY.findall(row)) <= len(row) for row in rows)
+    # One blank line after every row, or below a title, only spaces a table out.
+    return bool(re.search(r"\d[ \t]*+\n[ \t]*+\d[ \t\d]*+\n[ \t]*+\n\s*+\S", text))
+
+
 def read_text_art(text: str, file: str) -> list[Drawing]:
+    """A first line such as `5 7 10` gives the width, the height and the count, in any order."""
+    size_line = _SIZE_LINE.match(text)
+    sizes = sorted(map(int, size_line[1].split())) if size_line else [0]
+    if not size_line or sizes[-1] < 2:
+        return _drawings(text, file)
+    line = size_line[0].count("\n")
+    drawings = _drawings("\n" * line + text[size_line.end() :], file)
+    if drawings and sizes != sorted([*drawings[0].pixels.shape, len(drawings)][: len(sizes)]):
+        found = f"{counted(len(drawings), 'pattern')} of {sized(drawings[0].pixels.shape)}"
+        message = f"this line gives sizes that do not fit the {found} below it"
+        hint = "correct or delete it; a label ends in `:`"
+        raise MpsimError(message, Place(file, line, text=text), hint)
+    return drawings
+
+
+def _drawings(text: str, file: str) -> list[Drawing]:
     numbered = enumerate(text.expandtabs().split("\n"), 1)
     labelled = list(_labelled((Place(file, k, text=text), s.rstrip()) for k, s in numbered))
     lines = [line for _, rows in labelled for line in rows]
@@ -36,7 +67,10 @@ def read_text_art(text: str, file: str) -> list[Drawing]:
             raise MpsimError(f"`{stray[0]}` is neither ink nor blank", spot, hint)
 
     marks = sorted(set().union(*(row for _, row in lines)) - {" "}, key=_MARKS.index)
-    inks = marks[1:] if len(marks) == 2 and marks[0] in "oO" else [m for m in marks if m in _INKS]
+    is_pair = len(marks) == 2 and (marks[0] in "oO" or marks[1] == "0")
+    inks = marks[1:] if is_pair else [mark for mark in marks if mark in _INKS]
+    for _, rows in () if is_pair else labelled:
+        _refuse_unclear_o(rows, is_only_mark=len(marks) == 1)
     width = max((len(row) for _, row in lines), default=0)
 
     def cells(row: str) -> str:
@@ -45,6 +79,16 @@ def read_text_art(text: str, file: str) -> list[Drawing]:
 
     limits.ENTRIES.check(width * len(lines), Place(file))
     return [_drawing(label, [(p, cells(row)) for p, row in rows], inks) for label, rows in labelled]
+
+
+def _refuse_unclear_o(rows: list[Line], is_only_mark: bool) -> None:
+    """`o` is ink beside `.`, and blank beside `x`. Beside both, or neither, it could be either."""
+    used = set().union(*(row for _, row in rows))
+    if circles := used & set("oO"):
+        is_full = len({len(row) for _, row in rows}) == 1 and " " not in used
+        if (used - circles) & set(_INKS) or (is_only_mark and is_full):
+            message = f"`{min(circles)}` is ambiguous in this pattern: it may be ink or blank"
+            raise MpsimError(message, rows[0][0], "draw with `#` for ink and `.` for blank")
 
 
 def _labelled(lines: Iterable[Line]) -> Iterator[tuple[str | None, list[Line]]]:

@@ -12,9 +12,10 @@ from mpsim.models.hamming_net import hamming, maxnet
 from mpsim.models.hopfield_net import hopfield
 from mpsim.models.memory import energy
 from mpsim.models.multilayer import mlp
+from mpsim.models.net_inputs import read_for
 from mpsim.models.perceptron_rule import perceptron
 from mpsim.models.polygons import regions
-from mpsim.models.prediction import Prediction, predict, read_for
+from mpsim.models.prediction import Prediction, predict
 from mpsim.models.probing import Memory, Recall, recall, with_noise
 from mpsim.models.training import Progress, Trained
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
-from mpsim.errors import counted, percent
+from mpsim.errors import MpsimError, counted, percent
 from mpsim.models.probing import Memory
 from mpsim.models.training import Progress, quiet
 
@@ -43,6 +43,8 @@ class Assessment:
 def assess(circuit: Circuit, seed: int = 0, progress: Progress = quiet) -> Assessment:
     """Tries every single flip of every pattern where that is quick, and otherwise a sample."""
     memory, rng = Memory(circuit, seed=seed), np.random.default_rng(seed)
+    if not len(memory.stored):
+        raise MpsimError("this net has no `meta patterns` to assess it on")
     count, size = memory.stored.values.shape
     probe_work = 20 * count * (count + size // 20) if memory.races else size**2
     probes = int(np.clip(_WORK // probe_work, _FEWEST_FLIPS, _MOST_FLIPS))

@@ -8,7 +8,9 @@ import numpy as np
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Array
 from mpsim.errors import MpsimError
-from mpsim.formats.samples import Samples
+from mpsim.formats.categories import case_twins, is_one_hot
+from mpsim.formats.frames import is_frame
+from mpsim.formats.samples import Samples, read_samples
 
 _MOST_CLASSES = 1_000
 
@@ -75,8 +77,18 @@ class Targets:
             if is_text:
                 raise MpsimError("the targets are text, not numbers", samples.place)
             return Targets(given, None)
+        if samples.doubt:
+            raise samples.doubt
         if given.shape[1] > 1:
-            raise MpsimError("classes come from one target column", samples.place)
+            if not is_one_hot(given):
+                message = "classes come from one target column, or from several with one 1 in a row"
+                raise MpsimError(message, samples.place)
+            titles, count = samples.target_names, given.shape[1]
+            is_text = len(set(filter(None, titles))) == count
+            labels, index = (
+                np.array(titles if is_text else range(1, count + 1)),
+                given.argmax(axis=1),
+            )
         if not is_text and labels.tolist() in ([-1], [1]):  # a sign implies its opposite
             labels, index = np.array([-1, 1]), (given[:, 0] > 0).astype(int)
         if not 2 <= len(labels) <= _MOST_CLASSES:
@@ -87,12 +99,26 @@ class Targets:
         return Targets(hot[:, 1:] if len(labels) == 2 else hot, names)
 
 
-def _targets(samples: Samples) -> Array:
-    if not isinstance(samples, Samples):
+def as_samples(data: object) -> Samples:
+    """A DataFrame is read as a file is, with its last column as the target."""
+    if is_frame(data):
+        return read_samples(data)
+    if not isinstance(data, Samples):
         hint = "`Samples.of`, `Samples.of_pictures` and `read_samples` make them"
-        raise MpsimError(f"expected samples, found a `{type(samples).__name__}`", hint=hint)
+        raise MpsimError(f"expected samples, found a `{type(data).__name__}`", hint=hint)
+    return data
+
+
+def _targets(samples: Samples) -> Array:
     if samples.targets is None:
         raise MpsimError("these samples have no targets", samples.place)
+    labels = np.unique(samples.targets).tolist() if samples.targets.dtype.kind == "U" else []
+    # Pictures of the letters `a` and `A` do show two things.
+    if twins := case_twins(label for label in labels if len(label) > 1 or not samples.shape):
+        message = (
+            f"the labels `{twins[0]}` and `{twins[1]}` are ambiguous: they differ only in case"
+        )
+        raise MpsimError(message, samples.place, "spell them alike, or give them different names")
     return samples.targets
 
 
@@ -100,7 +126,9 @@ def split(samples: Samples, share: float, seed: int = 0) -> tuple[Samples, Sampl
     """Samples to train on, and a share that is kept out: of each class, or across the range."""
     if not 0 < share < 1:
         raise MpsimError(f"the holdout is a share between 0 and 1, not {share}")
-    targets = _targets(samples)[:, 0]
+    samples = as_samples(samples)
+    given = _targets(samples)
+    targets = given.argmax(axis=1) if is_one_hot(given) else given[:, 0]
     order = np.random.default_rng(seed).permutation(len(samples))
     order = order[np.argsort(targets[order], kind="stable")]
     # Evenly spaced picks along the sorted targets give each class its share, to within one.

@@ -4,13 +4,14 @@ import numpy as np
 
 from mpsim.errors import MpsimError, counted
 from mpsim.formats.samples import Samples
-from mpsim.models.coding import Targets
+from mpsim.models.coding import Targets, as_samples
 from mpsim.models.layers import Layer, layered_net
 from mpsim.models.training import Trained, check_positive
 
 
 def correlation(samples: Samples, *, rate: float = 1.0, classes: bool | None = None) -> Trained:
     """Keys are normalised, and the net makes up for that: an orthogonal key recalls its target."""
+    samples = as_samples(samples)
     check_positive(rate=rate)
     targets = Targets.of(samples, classes, most_guessed=0)
     lengths = np.linalg.norm(samples.inputs, axis=1, keepdims=True)

@@ -6,7 +6,7 @@ from mpsim.circuit.exact import Array
 from mpsim.errors import counted
 from mpsim.formats.samples import Samples
 from mpsim.jit import compiled_if_large
-from mpsim.models.coding import Scaling, Targets
+from mpsim.models.coding import Scaling, Targets, as_samples
 from mpsim.models.descent import Descent
 from mpsim.models.layers import Layer, layered_net
 from mpsim.models.training import Progress, Trained, check_positive, quiet
@@ -31,6 +31,7 @@ def lms(
         rate: by default, one that cannot diverge on this data.
         raw: take the inputs as they are. Whitened, they converge in a few dozen epochs.
     """
+    samples = as_samples(samples)
     check_positive(rate=rate, epochs=epochs, goal=goal)
     targets, rng = Targets.of(samples, classes), np.random.default_rng(seed)
     scaling = Scaling.none(samples.inputs) if raw else Scaling.white(samples.inputs)

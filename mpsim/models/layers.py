@@ -24,6 +24,8 @@ def layered_net(
         "targets": samples.target_names,
         "target_columns": samples.target_columns,
         "ignored_columns": samples.ignored_columns,
+        "categories": [word for words in samples.categories for word in words],
+        "category_counts": [len(words) for words in samples.categories],
         "shape": samples.shape,
     }
     circuit.meta = {"model": model, "depth": len(layers)}

@@ -1,6 +1,7 @@
 """What all memories share: the learning rules on whole sets of patterns, and their `meta`."""
 
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import picture_shape
 from mpsim.errors import MpsimError, located
+from mpsim.formats.frames import frame_table, is_frame
 from mpsim.formats.matrices import read_matrix
 from mpsim.formats.patterns import Patterns
 from mpsim.formats.side_files import npy_bytes
@@ -70,8 +72,16 @@ def new_memory(model: str, patterns: Patterns) -> Circuit:
     return circuit
 
 
-def stored_patterns(circuit: Circuit, size: int) -> Patterns:
-    """The patterns in `meta`; none for a net written by hand without them."""
+def stored_patterns(circuit: Circuit, size: int, patterns: object = None) -> Patterns:
+    """The given patterns, or else those in `meta`; none for a net written by hand without them."""
+    if patterns is not None:
+        found = Patterns.of(patterns)
+        titles = stored_titles(circuit, size)
+        values = found.in_order_of(titles)
+        if values.shape[1] != size:
+            message = f"the patterns have {values.shape[1]} cells, and the net has {size}"
+            raise MpsimError(message, found.place)
+        return replace(found, values=values, titles=titles or found.titles)
     given = circuit.meta.get("patterns")
     file = circuit.files.get(given) if isinstance(given, str) else None
     with located(None, "`meta patterns`"):
@@ -88,9 +98,13 @@ def stored_patterns(circuit: Circuit, size: int) -> Patterns:
     labels, shape = circuit.meta.get("labels"), circuit.meta.get("shape")
     has_labels = isinstance(labels, list) and len(labels) == len(values)
     names = list(map(str, labels or ())) if has_labels else None
+    return Patterns(values, picture_shape(shape, size), names, titles=stored_titles(circuit, size))
+
+
+def stored_titles(circuit: Circuit, size: int) -> list[str]:
+    """The titles of the table that the memory was trained on."""
     titles = circuit.meta.get("titles")
-    titles = list(map(str, titles)) if isinstance(titles, list) and len(titles) == size else []
-    return Patterns(values, picture_shape(shape, size), names, titles=titles)
+    return list(map(str, titles)) if isinstance(titles, list) and len(titles) == size else []
 
 
 def coupling(circuit: Circuit, source: str = "x", target: str = "x") -> Array:
@@ -112,6 +126,13 @@ def energy(circuit: Circuit, states: object) -> Array:
     The cells of `x` are on the last axis.
     """
     x = np.asarray(states, np.float64)
+    if is_frame(states):
+        titles = [title.casefold() for title in frame_table(states).header or ()]
+        x = (
+            Patterns(np.atleast_2d(x), (), titles=titles)
+            .in_order_of(stored_titles(circuit, x.shape[-1]))
+            .reshape(x.shape)
+        )
     result = -np.sum(x @ coupling(circuit) * x, axis=-1) / 2
     array = circuit.directory.signals.owner(circuit.directory.find("x").flat[0])
     if circuit.node(array)["kind"] == "bistable":

@@ -13,7 +13,7 @@ from mpsim.errors import MpsimError, counted, unknown
 from mpsim.formats.samples import Samples
 from mpsim.jit import summing_kernel
 from mpsim.models.backpropagation import Network, Rule, descend
-from mpsim.models.coding import Scaling, Targets
+from mpsim.models.coding import Scaling, Targets, as_samples
 from mpsim.models.descent import Descent
 from mpsim.models.layers import Layer, layered_net
 from mpsim.models.training import Progress, Trained, check_positive, quiet
@@ -55,6 +55,7 @@ def mlp(
         raw: leave inputs and targets unscaled.
     """
     smallest = min(hidden or [1])
+    samples = as_samples(samples)
     check_positive(rate=rate, epochs=epochs, goal=goal, window=window, hidden=smallest)
     for kind in (activation, output):
         if kind not in ACTIVATIONS:

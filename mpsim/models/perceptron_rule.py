@@ -8,7 +8,7 @@ import numpy as np
 from mpsim.circuit.exact import Array
 from mpsim.errors import MpsimError, counted
 from mpsim.formats.samples import Samples
-from mpsim.models.coding import Scaling, Targets
+from mpsim.models.coding import Scaling, Targets, as_samples
 from mpsim.models.layers import Layer, layered_net
 from mpsim.models.training import Progress, Trained, check_positive, quiet
 
@@ -38,6 +38,7 @@ def perceptron(
     """
     from mpsim.models.perceptron_kernel import epoch
 
+    samples = as_samples(samples)
     check_positive(rate=rate, epochs=epochs)
     targets, rng = Targets.of(samples, classes=True), np.random.default_rng(seed)
     raw = raw or fixed_threshold or weights is not None or threshold is not None

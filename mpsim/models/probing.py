@@ -14,12 +14,13 @@ from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.exact import Array
 from mpsim.engines.simulator import PATIENCE, Simulator, checked_count
 from mpsim.errors import MpsimError, counted
+from mpsim.formats.frames import is_frame
 from mpsim.formats.patterns import Patterns
 from mpsim.models.hamming_net import TICKS_A_STEP
 from mpsim.models.memory import stored_patterns
 from mpsim.models.training import Progress, check_positive, quiet
 
-Outcome = Literal["stored", "complement", "spurious", "cycle", "tie", "unsettled"]
+Outcome = Literal["stored", "complement", "spurious", "settled", "cycle", "tie", "unsettled"]
 
 _SWEEPS = 1_000  # for cells that are +1 or -1
 _TIME = 500  # for bistable cells, in the units of dx/dt
@@ -39,14 +40,17 @@ class Recall:
     period: int = 0  # of a cycle
 
     def is_at(self, pattern: Array) -> bool:
-        is_at_rest = self.outcome in ("stored", "complement", "spurious")
+        is_at_rest = self.outcome in ("stored", "complement", "spurious", "settled")
         return is_at_rest and bool((self.state == pattern).all())
 
 
 class Memory:
     """A Hopfield net, a bistable gradient network, a Hamming net or a MaxNet, ready for probes."""
 
-    def __init__(self, circuit: Circuit, engine: str = "auto", seed: int = 0) -> None:
+    def __init__(
+        self, circuit: Circuit, engine: str = "auto", seed: int = 0, *, patterns: object = None
+    ) -> None:
+        """`patterns` are those that the net stores, for one that does not carry them in `meta`."""
         check_circuit(circuit)
         cells = circuit.directory.get("x")
         self.simulator = Simulator(circuit, engine, seed)
@@ -57,7 +61,7 @@ class Memory:
             hint = "a memory has an array `x`; a learner's net takes `predict`"
             raise MpsimError(f"`{circuit.name}` is not a memory", hint=hint)
         self.cells = np.atleast_1d(cells)
-        self.stored = stored_patterns(circuit, cells.size)
+        self.stored = stored_patterns(circuit, cells.size, patterns)
         if self.races:
             racers = circuit.directory.find("m")
             if racers.shape != (len(self.stored) if self.model == "hamming" else cells.size,):
@@ -103,8 +107,13 @@ class Memory:
                 raise MpsimError(message)
         else:
             patterns = Patterns.of(probes)
-            rows, shape, place = self._in_own_order(patterns), patterns.shape, patterns.place
-            if place is None and rows.shape == self.stored.shape:  # one picture
+            rows, shape, place = (
+                patterns.in_order_of(self.stored.titles),
+                patterns.shape,
+                patterns.place,
+            )
+            is_plain = place is None or (is_frame(probes) and not patterns.titles)
+            if is_plain and rows.shape == self.stored.shape:  # one picture
                 return rows.reshape(1, -1)
         is_turned = len(shape) == len(self.stored.shape) == 2 and shape[0] != shape[1]
         if rows.shape[1:] != (self.cells.size,) or (is_turned and shape != self.stored.shape):
@@ -113,13 +122,6 @@ class Memory:
             message = f"a probe has {cells}{found}, and the net has {self.cells.size}{own}"
             raise MpsimError(message, place)
         return rows
-
-    def _in_own_order(self, patterns: Patterns) -> Array:
-        """Columns go by their titles, where the net knows the same ones."""
-        column = {title: k for k, title in enumerate(patterns.titles)}
-        if column and sorted(column) == sorted(self.stored.titles):
-            return patterns.values.take([column[title] for title in self.stored.titles], axis=1)
-        return patterns.values
 
     @property
     def _is_discrete(self) -> bool:
@@ -175,6 +177,8 @@ class Memory:
         return periods
 
     def _named(self, state: Array, ticks: int) -> Recall:
+        if not self._index:  # without patterns, nothing can be called spurious
+            return Recall("settled", None, ticks, state)
         if (match := self._index.get(state.tobytes())) is not None:
             return Recall("stored", match, ticks, state)
         match = self._index.get((-state).tobytes())
@@ -235,9 +239,10 @@ def recall(
     ticks: int | None = None,
     engine: str = "auto",
     seed: int = 0,
+    patterns: object = None,
 ) -> list[Recall]:
-    """Runs a memory from each probe."""
-    return Memory(circuit, engine, seed).recall(probes, ticks)
+    """Runs a memory from each probe. `patterns` are those that a net built by hand stores."""
+    return Memory(circuit, engine, seed, patterns=patterns).recall(probes, ticks)
 
 
 def with_noise(patterns: object, share: float, trials: int = 1, seed: int = 0) -> Array:

@@ -43,7 +43,7 @@ def _curve(axes: Any, curve: Sequence[float], what: str, unit: str, first: int =
 
 def learner_picture(trained: models.Trained, samples: models.Samples, format: str) -> bytes:
     """The learning curve and, for two inputs, the net's answer all over the plane."""
-    is_plane, circuit = samples.inputs.shape[1] == 2, trained.circuit
+    is_plane, circuit = samples.inputs.shape[1] == 2 and not samples.categories, trained.circuit
     count = max(bool(trained.curve) + is_plane, 1)
     with styled():
         drawn = figure(4.6 * count, 3.8)
@@ -97,7 +97,8 @@ def _regions(axes: Any, xs: Array, ys: Array, predictions: list[Any]) -> None:
 
 def _samples_by_class(axes: Any, samples: models.Samples, classes: list[Any]) -> None:
     assert samples.targets is not None
-    targets, marks = samples.targets[:, 0], []
+    is_one_hot = samples.targets.shape[1] > 1
+    targets, marks = samples.targets.argmax(axis=1) if is_one_hot else samples.targets[:, 0], []
     for k, label in enumerate(np.unique(targets)):
         points = samples.inputs[targets == label]
         fill, marker = "white" if k % 2 else INK, _MARKERS[k % len(_MARKERS)]

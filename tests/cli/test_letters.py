@@ -152,10 +152,10 @@ def test_a_deep_image_has_its_own_white(folder, white):
     assert np.array_equal(models.read_patterns("T.tiff").values[0] > 0, INK.ravel())
 
 
-def test_a_workbook_is_named(cli, write):
+def test_a_workbook_of_another_kind_is_named(cli, write):
     assert (
-        "export the sheet as CSV"
-        in cli("train", "hopfield", write("a.xlsx", b"PK\xff"), "-o", "n.mp").err
+        "save it as .xlsx or as CSV"
+        in cli("train", "hopfield", write("a.ods", b"PK\xff"), "-o", "n.mp").err
     )
 
 

@@ -158,7 +158,6 @@ def test_long_training_shows_progress(cli, monkeypatch):
         ("train lms units.csv -o old.mp", "`g` is not a number"),
         ("train lms typo.csv -o old.mp", "`1O` is not a number"),
         ("train lms d.csv -o old.mp --target knd", "did you mean `kind`"),
-        ("train lms d.csv -o old.mp --target weight", "`apple` is not a number"),
         ("train lms d.csv -o old.mp --holdout 1", "between 0 and 1"),
         ("train lms d.csv -o old.mp --rate -1", "above 0"),
         ("train lms d.csv -o old.txt", ".mp or .json"),

@@ -66,7 +66,8 @@ def test_a_column_for_an_array_holds_whole_numbers(write):
         ("Volts\n1,000\n12,500\n", 2, "thousands"),
         ("a\n1,0\n0,0\n", 2, "2 fields"),
         ("tick,a\n0,1\n5,1\n", 3, "expected tick 1"),
-        (b"a\n1\n\xff\n", 3, "UTF-8"),
+        (b"a\n1\n\xff\n", 3, "`ÿ` is not a number"),
+        (b"a\n1\n\x81\n", 0, "UTF-8"),
     ],
 )
 def test_bad_tables_name_the_line(write, text, line, cause):
@@ -126,11 +127,10 @@ def test_bad_matrix_files_are_refused(write):
         write("junk.npy", "junk"),
         write("junk.npz", "junk"),
         write("empty.npy", ""),
-        write("w.xlsx", ""),
     )
     with open("huge.npy", "wb") as stream:  # noqa: PTH123
         header = {"descr": "<f8", "fortran_order": False, "shape": (10**6, 10**6)}
         np.lib.format.write_array_header_1_0(stream, header)
     names = "pickle.npy nan.npy text.npy shape.npy dense.npz index.npz junk.npy junk.npz empty.npy"
-    for name in [*names.split(), "w.xlsx", "huge.npy", "absent.npy"]:
+    for name in [*names.split(), "huge.npy", "absent.npy"]:
         assert refusal(load_weights, name).place.line == 2, name

@@ -1,8 +1,11 @@
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
+from matplotlib.contour import ContourSet
 
 import mpsim
+from mpsim.views import model_plots
 from tests.helpers import EXAMPLES, MODELS, SCALER, circuit
 
 LETTERS = MODELS / "letters.txt"
@@ -24,10 +27,39 @@ def test_a_trace_is_drawn_with_its_names_as_text(cli, folder, style):
     assert texts((folder / "t.svg").read_bytes()) >= set(names)
 
 
+def boundary(cli, write, monkeypatch, model, rows, *options):
+    """The points of the line that is drawn between the classes, and the axes' titles."""
+    figures, render = [], model_plots.rendered
+    monkeypatch.setattr(
+        model_plots, "rendered", lambda f, kind: figures.append(f) or render(f, kind)
+    )
+    write("d.csv", "u,v,class\n" + "".join(f"{u},{v},{label}\n" for u, v, label in rows))
+    assert cli("train", model, "d.csv", "-o", "n.mp", "--plot", "p.svg", *options).code == 0
+    axes = figures[0].axes[-1]
+    assert (axes.get_title(), axes.get_xlabel(), axes.get_ylabel()) == (
+        "decision boundary",
+        "u",
+        "v",
+    )
+    (line,) = (c for c in axes.collections if isinstance(c, ContourSet) and not c.filled)
+    return np.concatenate([path.vertices for path in line.get_paths()])
+
+
+def test_the_boundary_of_least_squares_is_where_the_mathematics_puts_it(cli, write, monkeypatch):
+    # For AND on the corners of a 4 by 10 box, least squares gives u/4 + v/10 - 3/2.
+    rows = [(0, 0, "no"), (4, 0, "no"), (0, 10, "no"), (4, 10, "yes")]
+    u, v = boundary(cli, write, monkeypatch, "lms", rows).T
+    assert np.abs(u / 4 + v / 10 - 1.5).max() < 0.02
+    assert (u.max() > 4, v.max() > 10) == (True, True)
+
+
 @pytest.mark.parametrize("model", ["perceptron", "lms", "mlp"])
-def test_a_learner_of_two_inputs_shows_its_boundary(cli, folder, model):
-    cli("train", model, MODELS / "nand.csv", "-o", "n.mp", "--plot", "p.svg")
-    assert "decision boundary" in texts((folder / "p.svg").read_bytes())
+def test_the_boundary_runs_between_the_classes(cli, write, monkeypatch, model):
+    rows = [(u, v, "low" if u < 7 else "high") for u in (5, 6, 8, 9) for v in range(20, 61, 5)]
+    u, v = boundary(cli, write, monkeypatch, model, rows).T
+    among = u[(v >= 20) & (v <= 60)]
+    assert (among.min() > 5.95, among.max() < 8.05) == (True, True)
+    assert (v.min() < 20, v.max() > 60) == (True, True)
 
 
 @pytest.mark.parametrize("model", ["hamming", "hopfield", "bgn"])
