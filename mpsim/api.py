@@ -25,6 +25,7 @@ from mpsim.language.values import Blueprint, File, Value, from_python
 from mpsim.language.writer import to_source
 from mpsim.machines.canonical import canonical_net
 from mpsim.machines.machine import Machine
+from mpsim.unicode import composed
 
 Params = Mapping[str, object]
 
@@ -106,7 +107,7 @@ def read(
         return started(Program.read(path, include, labels, notation).design(top, params), start)
     path = Path(path)
     circuit = node_link.from_json(read_text(path), str(path))
-    if params or top not in (None, circuit.name):
+    if params or (top is not None and composed(top) != circuit.name):
         raise MpsimError("a JSON file holds one circuit, without parameters", Place(str(path)))
     circuit.files = Folders(path.parent, include).named_in(circuit.meta, path.parent)
     return started(circuit, start)

@@ -213,6 +213,15 @@ def is_within(path: Path, folder: Path) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
+def _as_on_disk(path: Path) -> Path:
+    """The name of a file on the disk may have its accents in another Unicode form."""
+    if str(path).isascii() or path.exists():
+        return path
+    folder = _as_on_disk(path.parent)
+    alike = (file for file in sorted(folder.glob("*")) if composed(file.name) == path.name)
+    return next(alike, folder / path.name)
+
+
 class Folders:
     """Where the files that a circuit names may lie, so that a stranger's reads nothing else."""
 
@@ -236,8 +245,8 @@ class Folders:
             folders.insert(0, self._circuits)
         permitted = [folder / name for folder in folders if self._allows(folder / name)]
         with accessing(name, "find"):
-            for path in permitted:
-                if path.is_file():
+            for path in permitted if name.isascii() else map(_as_on_disk, permitted):
+                if path.is_file() and self._allows(path):
                     return path
             if not self._allows(folders[0] / name):
                 raise _outside(name)

@@ -15,6 +15,7 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import FiberList, Fibers, Matrix
 from mpsim.circuit.names import check_name
 from mpsim.errors import MpsimError, Place, counted, located
+from mpsim.unicode import composed
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -37,7 +38,7 @@ class Circuit:
 
     def __init__(self, name: str = "circuit") -> None:
         check_name(name)
-        self.name = name
+        self.name = composed(name)
         self.meta: dict[str, Any] = {}
         self.files: dict[str, Path | bytes] = {}
         self.origins: list[Origin] = []
@@ -92,6 +93,7 @@ class Circuit:
             raise MpsimError("nodes were added to the graph, or removed from it", hint=hint)
 
     def node(self, name: str) -> Node:
+        name = composed(name)
         return self._nodes.get(name) or self.graph.nodes[name]
 
     def fibers(self) -> Fibers:
@@ -146,7 +148,7 @@ class Circuit:
         else:
             limits.INPUTS.check(len(self._is_cell) - self.cell_count + size)
         first = self.directory.add_signal(name, shape, is_input=not is_cell)
-        self._nodes[name] = dict(node)
+        self._nodes[composed(name)] = dict(node)
         self._is_cell += bytes([is_cell]) * size
         self.cell_count += size * is_cell
         return first

@@ -10,6 +10,7 @@ import numpy as np
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import Names, Shape, check_name, flat_names, readings
 from mpsim.errors import MpsimError, unknown
+from mpsim.unicode import composed
 
 
 class Aliases:
@@ -47,7 +48,7 @@ class Directory:
             raise MpsimError(f"`{name}` is already declared, as an output")
         first = self.signals.add(name, shape)
         if is_input:
-            self.inputs.append(name)
+            self.inputs.append(composed(name))
         return first
 
     def add_output(self, name: str, signals: Array) -> None:
@@ -83,6 +84,7 @@ class Directory:
 
     def match(self, pattern: str) -> list[str]:
         """The names that `pattern` stands for: `*` is any text, and brackets are literal."""
+        pattern = composed(pattern)
         if "*" not in pattern or self.get(pattern) is not None:
             self.find(pattern)
             return [pattern]

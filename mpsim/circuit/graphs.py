@@ -14,6 +14,7 @@ from mpsim.circuit.edges import positions
 from mpsim.circuit.fibers import NO_ORIGIN, FiberList
 from mpsim.circuit.names import Shape, check_name, flat_names, full_shape, readings
 from mpsim.errors import MpsimError, did_you_mean, located
+from mpsim.unicode import composed
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -37,7 +38,7 @@ def assemble(
     circuit = Circuit(header.get("name") or "circuit")
     for key, value in _mapping(header, "meta").items():
         check_name(key)
-        circuit.meta[key] = meta_value(value)
+        circuit.meta[composed(key)] = meta_value(value)
     for name, members in _arrays(nodes):
         with located(None, f"node `{name}`"):
             circuit.add_node(name, _node(name, members))
@@ -57,7 +58,7 @@ def assemble(
 
 def meta_value(value: object) -> Any:
     if isinstance(value, str):
-        return value
+        return composed(value)
     if isinstance(value, list | tuple | range | np.ndarray):
         return [meta_value(item) for item in value]
     if isinstance(value, int | float | Fraction | np.number):
@@ -76,7 +77,7 @@ def _arrays(nodes: Iterable[tuple[object, Node]]) -> Iterator[tuple[str, dict[Sh
     """Gathers the nodes that name the same `array`, by their index in it."""
     found: dict[str, dict[Shape, Node]] = {}
     for key, node in nodes:
-        name, array = str(key), str(node.get("array", key))
+        name, array = composed(str(key)), composed(str(node.get("array", key)))
         index = () if array == name else dict(readings(name)).get(array)
         if index is None:
             raise MpsimError(f"node `{name}` is no element of its array `{array}`")

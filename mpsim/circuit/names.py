@@ -10,6 +10,7 @@ import numpy as np
 
 from mpsim.circuit.exact import Array
 from mpsim.errors import MpsimError
+from mpsim.unicode import composed
 
 Shape = tuple[int, ...]
 
@@ -72,6 +73,7 @@ class Names:
 
     def add(self, name: str, shape: Shape = ()) -> int:
         """Gives the first number of a new name."""
+        name = composed(name)
         if (rival := self.rival(name, shape)) is not None:
             also = "" if rival == name else f", as `{rival}`"
             raise MpsimError(f"`{name}` is already declared{also}")
@@ -86,6 +88,7 @@ class Names:
 
     def rival(self, name: str, shape: Shape) -> str | None:
         """An entry that shares a flat name with the given one."""
+        name = composed(name)
         if name in self.entries:
             return name
         for array, index in readings(name):
@@ -96,6 +99,7 @@ class Names:
 
     def find(self, name: str) -> Array | None:
         """The numbers of an entry, a row or an element, in its own shape."""
+        name = composed(name)
         if name in self.entries:
             return self.numbers(name)
         for array, index in readings(name):
@@ -112,7 +116,7 @@ class Names:
         return None
 
     def numbers(self, name: str) -> Array:
-        return _run(*self.entries[name])
+        return _run(*self.entries[composed(name)])
 
     def owner(self, number: int) -> str:
         """The entry that `number` belongs to."""

@@ -16,6 +16,7 @@ from mpsim.engines.words import symbol_inputs, word_stimulus
 from mpsim.errors import MpsimError
 from mpsim.formats.states import parse_states
 from mpsim.formats.stimuli import parse_stimulus, read_stimulus
+from mpsim.unicode import composed
 
 _Input = Annotated[
     list[str] | None,
@@ -58,15 +59,16 @@ class Driving:
     ) -> tuple[Simulator, dict[str, Any]]:
         """A simulator that stands before tick 0, and its stimulus."""
         netlist = lower(circuit)
-        init = parse_states(netlist, "init", assignments("--init", self.init))
-        stuck = parse_states(netlist, "stuck", assignments("--stuck", self.stuck))
+        titles = circuit.meta.get("titles")
+        init = parse_states(netlist, "init", assignments("--init", self.init), titles)
+        stuck = parse_states(netlist, "stuck", assignments("--stuck", self.stuck), titles)
         return Simulator(netlist, engine, self.seed, init, stuck), self._stimulus(netlist)
 
     def _stimulus(self, netlist: Netlist) -> dict[str, Any]:
         stimulus: dict[str, Any] = parse_stimulus(netlist, assignments("-i", self.input_))
         others = [read_stimulus(self.inputs, netlist, note)] if self.inputs else []
         if self.word is not None:
-            others.append(word_stimulus(netlist.directory, _words(netlist, self.word)))
+            others.append(word_stimulus(netlist.directory, _words(netlist, composed(self.word))))
         for other in others:
             if twice := other.keys() & stimulus.keys():
                 raise MpsimError(f"the input `{min(twice)}` is driven twice")

@@ -9,6 +9,7 @@ import typer
 from mpsim.circuit import exact
 from mpsim.engines.catalogue import ENGINES
 from mpsim.errors import MpsimError, located
+from mpsim.unicode import composed
 from mpsim.views import picture_format
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A .mp, .json or machine file.")]
@@ -52,7 +53,7 @@ def symbols_of(alphabet: str | None) -> list[str]:
     """Reads `abc`, and also `a,b,c` or `{a, b, c}`. Only with commas can a symbol be a word."""
     if alphabet is None:
         return []
-    text = alphabet.strip()
+    text = composed(alphabet.strip())
     if text.startswith("{") and text.endswith("}") and len(text) > 2:
         text = text[1:-1]
     symbols = (
@@ -78,6 +79,7 @@ def assignments(flag: str, given: list[str] | None) -> dict[str, str]:
     for text in given or ():
         for item in _split(text):
             name, equals, value = item.partition("=") if flag == "--set" else item.rpartition("=")
+            name = composed(name)
             if not equals or not name.strip():
                 raise MpsimError(f"{flag} takes NAME=VALUE, not `{item}`")
             if name.strip() in found:

@@ -37,9 +37,9 @@ def predict(
         emit([json.dumps(fields | {"outputs": found.outputs.tolist()}), "\n"])
     elif format == "csv":
         titles = circuit.meta.get("targets")
-        titles = titles if isinstance(titles, list) else [f"y[{k}]" for k in range(len(rows[0]))]
-        if len(titles) != len(rows[0]):  # one-hot columns, of which one is the answer
-            titles = ["class"]
+        if not isinstance(titles, list) or len(titles) != len(rows[0]):
+            # Of several one-hot columns, only one is the answer.
+            titles = ["class"] if titles else [f"y[{k}]" for k in range(len(rows[0]))]
         emit([csv_fields([titles, *rows])])
     else:
         say(*(", ".join(map(_shown, row)) for row in rows))

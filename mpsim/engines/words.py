@@ -8,6 +8,7 @@ from mpsim.circuit.directory import Directory
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import flat_names
 from mpsim.errors import MpsimError, counted, unknown
+from mpsim.unicode import composed
 
 
 def flat_inputs(directory: Directory) -> list[str]:
@@ -30,7 +31,8 @@ def symbol_inputs(directory: Directory) -> dict[str, str]:
 
 def word_stimulus(directory: Directory, words: Sequence[str]) -> dict[str, Array]:
     if symbols := symbol_inputs(directory):
-        return _from_symbols(symbols, words)
+        spelt = composed(words) if isinstance(words, str) else list(map(composed, words))
+        return _from_symbols(symbols, spelt)
     wires = flat_inputs(directory)
     if not wires:
         raise MpsimError("this circuit has no inputs for a word to drive")

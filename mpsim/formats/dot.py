@@ -13,6 +13,7 @@ from mpsim.files import read_text
 from mpsim.formats.dot_graph import Attributes, Edge, Graph, Html, parse_digraph
 from mpsim.formats.labels import Reading, alternatives, imported_machine, output_name
 from mpsim.machines.machine import ACCEPT, EMPTY_MOVE, Machine, Transition
+from mpsim.unicode import composed
 
 _CHANCE = re.compile(r"(.*:\s*+(1|0?\.[0-9]+|1\.0+|[0-9.]++e-[0-9]+)|0?\.[0-9]+|1\.0+)")
 _BREAK = re.compile(r"<br\b[^<>]*>", re.IGNORECASE)
@@ -115,9 +116,9 @@ def _conventions(
 def _text(label: str) -> str:
     """What Graphviz shows."""
     if isinstance(label, Html):
-        return html.unescape(re.sub("<[^<>]*>", "", _BREAK.sub("\n", label))).strip()
+        return composed(html.unescape(re.sub("<[^<>]*>", "", _BREAK.sub("\n", label)))).strip()
     text = re.sub(r"\\.", lambda found: _ESCAPES.get(found[0], found[0]), label)
-    return re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), text).strip()
+    return composed(re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), text)).strip()
 
 
 def _label(edge: Edge) -> str:

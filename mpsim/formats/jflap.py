@@ -17,6 +17,7 @@ from mpsim.formats.labels import Reading, imported_machine, machine_name, output
 from mpsim.machines.machine import ACCEPT, Machine, Transition
 from mpsim.machines.regex import Regex
 from mpsim.machines.regex_syntax import TEXTBOOK_SIGNS, JflapParser
+from mpsim.unicode import composed
 
 _OTHER_KINDS = {
     "pda": "a pushdown automaton",
@@ -110,7 +111,11 @@ def _parse(path: Path, place: Place) -> Element:
     content = read_bytes(path, limits.MACHINE_FILE).removeprefix(codecs.BOM_UTF8)
     xml = content.lstrip()  # nothing may stand before the declaration
     try:
-        return ElementTree.fromstring(xml, forbid_dtd=True)
+        root = ElementTree.fromstring(xml, forbid_dtd=True)
+        for element in root.iter():
+            element.text = element.text and composed(element.text)
+            element.attrib = {key: composed(value) for key, value in element.attrib.items()}
+        return root
     except DefusedXmlException:
         raise MpsimError("this XML declares entities or a DTD, which JFLAP never does") from None
     except ParseError as error:

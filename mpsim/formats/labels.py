@@ -9,6 +9,7 @@ from mpsim.circuit.names import check_name
 from mpsim.errors import MpsimError, Place, unknown
 from mpsim.machines.machine import ACCEPT, Machine, Transition
 from mpsim.machines.regex_syntax import EMPTY_WORD
+from mpsim.unicode import composed
 
 READINGS = ("string", "symbol", "list")
 _EMPTY = (*EMPTY_WORD, "epsilon", "eps", "lambda")
@@ -53,7 +54,7 @@ def output_name(symbol: str) -> frozenset[str]:
 
 
 def machine_name(path: Path) -> str:
-    return path.stem if path.stem.isprintable() else "machine"
+    return composed(path.stem) if path.stem.isprintable() else "machine"
 
 
 def imported_machine(

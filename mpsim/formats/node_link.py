@@ -12,6 +12,7 @@ from mpsim.circuit.cells import NUMERIC_SETTINGS
 from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.graphs import assemble, meta_value
 from mpsim.errors import MpsimError, Place, located
+from mpsim.unicode import composed
 
 FORMAT = 1
 _NODE_KEYS = ("kind", "real", *NUMERIC_SETTINGS, "order", "array")
@@ -89,7 +90,11 @@ def _circuit(data: Any) -> Circuit:
         ((edge["source"], edge["target"], edge) for edge in links),
     )
     ratios = header.get("ratios", [])
-    for key in (key for key in circuit.meta if isinstance(ratios, list) and key in ratios):
+    for key in (
+        key
+        for key in circuit.meta
+        if isinstance(ratios, list) and key in map(composed, map(str, ratios))
+    ):
         circuit.meta[key] = _read_ratios(circuit.meta[key])
     return circuit
 

@@ -27,7 +27,7 @@ from mpsim.formats.workbooks import WORKBOOKS
 from mpsim.unicode import composed
 
 _IMAGES = re.compile(r"\.(png|p[bgp]m|bmp|gif|jpe?g|jfif|tiff?|webp)", re.IGNORECASE)
-_LABEL_COLUMNS = ("label", "labels", "name", "class")
+LABEL_COLUMNS = ("label", "labels", "name", "class")
 _TABLES = (".csv", ".tsv", *WORKBOOKS)
 _DATA_FILES = (".txt", ".dat", ".data", ".pat", *_TABLES)
 _NUMBERED = re.compile(r"[0-9]*|x\[[0-9]+\]")
@@ -174,7 +174,7 @@ def _table_or_drawings(path: Path, threshold: float | None) -> Table | list[Draw
         return [Drawing(name, read_image(path, threshold), place)]
     text = None if path.suffix.lower() in _TABLES else read_text(path)
     if text is None or not is_text_art(text):
-        return read_table(path, _LABEL_COLUMNS, may_be_numbered=True, text=text)
+        return read_table(path, LABEL_COLUMNS, may_be_numbered=True, text=text)
     limits.TEXT_ART.check(len(text.encode()), place)
     found = read_text_art(text, str(path))
     return [found[0]._replace(label=found[0].label or name)] if len(found) == 1 else found
@@ -212,7 +212,7 @@ def _from_table(
     table: Table, first: int | None, threshold: float | None, skip_incomplete: bool = False
 ) -> Patterns:
     titles = [title.casefold() for title in table.header or ()]
-    named = [k for k, title in enumerate(titles) if title in _LABEL_COLUMNS]
+    named = [k for k, title in enumerate(titles) if title in LABEL_COLUMNS]
     label = next(iter(named or filter(table.is_text, table.named_columns())), None)
     chosen = [k for k in table.named_columns() if k != label and not table.is_index(k)]
     rows = len(table.lines)

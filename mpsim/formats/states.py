@@ -1,6 +1,5 @@
 """The values of cells as people type them, for a run's start or for stuck cells."""
 
-import contextlib
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,14 +12,18 @@ from mpsim.circuit.netlist import Netlist
 from mpsim.engines.simulator import takes_a_number
 from mpsim.engines.stimulus import bits_of
 from mpsim.errors import MpsimError, located, option
-from mpsim.formats.matrices import read_matrix
-from mpsim.formats.patterns import read_patterns
+from mpsim.formats.state_files import read_state
 
 _TWO_VALUED = [Kind.INPUT, Kind.STEP, Kind.SIGN, Kind.SPIN, Kind.BISTABLE]
 
 
-def parse_states(netlist: Netlist, keyword: str, given: Mapping[str, object]) -> dict[str, object]:
-    """The values for `init` or `stuck`, with each text replaced by what it stands for."""
+def parse_states(
+    netlist: Netlist, keyword: str, given: Mapping[str, object], titles: object = None
+) -> dict[str, object]:
+    """The values for `init` or `stuck`, with each text replaced by what it stands for.
+
+    `titles` are a memory's `meta titles`, by which the columns of a file are found.
+    """
     found = dict(given)
     for name, text in given.items():
         with located(None, option(keyword)):
@@ -28,26 +31,17 @@ def parse_states(netlist: Netlist, keyword: str, given: Mapping[str, object]) ->
             if keyword == "init":
                 netlist.refuse_inputs(signals.ravel())
             if isinstance(text, str | Path):
-                found[name] = _state(netlist, signals, str(text).strip())
+                found[name] = _state(
+                    netlist, signals, str(text).strip(), titles if name == "x" else None
+                )
     return found
 
 
-def _from_file(path: Path) -> exact.Array:
-    """Any numbers from a matrix file, or else one pattern in any of a memory's formats."""
-    if path.suffix.lower() in (".npy", ".csv", ".tsv"):
-        with contextlib.suppress(MpsimError):  # it may have a label, which a matrix has not
-            return exact.array(read_matrix(path))
-    patterns = read_patterns(path)
-    if len(patterns) > 1:
-        raise MpsimError(f"`{path}` holds {len(patterns)} patterns, and one is needed")
-    return patterns.values[0]
-
-
-def _state(netlist: Netlist, signals: exact.Array, text: str) -> object:
+def _state(netlist: Netlist, signals: exact.Array, text: str, titles: object) -> object:
     kinds = netlist.kind[signals]
     are_bits = kinds.size > 1 and bool((kinds <= Kind.STEP).all())
     if Path(text).suffix[1:2].isalpha():
-        pattern = _from_file(Path(text))
+        pattern = read_state(Path(text), titles)
         pattern = pattern.ravel() if kinds.ndim == 1 else pattern
     elif len(text) == kinds.size > 1 and not text.strip("01") and np.isin(kinds, _TWO_VALUED).all():
         pattern = np.array(list(map(int, text)))

@@ -33,6 +33,12 @@ def is_text_art(text: str) -> bool:
     last = lines[-1]
     if re.search("[,;]|-1|[2-9]", last) or re.search(r"(?<!\S)-1\b", text):
         return False
+    numeric = [line for line in lines if re.fullmatch(r"[\d.\s]+", line)]
+    has_decimals = re.search(r"[2-9]\.\d|\.[01]*+[2-9]", "\n".join(numeric))
+    top = [line.split() for line in text.lstrip().split("\n", 3)[:3]]
+    has_two_line_samples = top[0][1:] == [str(len(row)) for row in top[1:]] and len(top) == 3
+    if has_decimals or (has_two_line_samples and len(numeric) == len(lines)):
+        return False
     if not re.search(r"\d[ \t]+\S", last):
         rows = ("".join(line.split()) for line in lines[-2:])
         return any(2 * len(_STRAY.findall(row)) <= len(row) for row in rows)

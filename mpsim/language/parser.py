@@ -14,6 +14,7 @@ from mpsim.errors import MpsimError, Place, did_you_mean
 from mpsim.files import bundled
 from mpsim.language import syntax
 from mpsim.language.tree import TreeBuilder, current_file, place_of
+from mpsim.unicode import composed
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _STATEMENTS = "input output cell part let meta for if test symbols start state accept enable"
@@ -61,7 +62,7 @@ def parse_expression(text: str, name: str) -> syntax.Expr:
 
 
 def _parse(text: str, name: str, start: str) -> Any:
-    text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
+    text = re.sub("\r\n?", "\n", composed(text.removeprefix("\ufeff")))
     current_file.set(Place(name, text=text))
     parser = _parser().parse_interactive(text, start)
     tokens = _Tokens()

@@ -14,6 +14,7 @@ from mpsim.language import syntax
 from mpsim.language.parser import parse_file
 from mpsim.language.values import Blueprint, File
 from mpsim.machines.regex import check_notation
+from mpsim.unicode import composed
 
 
 class Sources:
@@ -87,7 +88,7 @@ def top_of(file: File, name: str | None) -> Blueprint:
     """The definition called `name`, or else the file's last one."""
     if name is None and not file.definitions:
         raise MpsimError("this file defines no circuit or machine", Place(str(file.path)))
-    found = file.find(name or list(file.definitions)[-1])
+    found = file.find(composed(name or list(file.definitions)[-1]))
     if not isinstance(found, Blueprint):
         raise unknown("circuit or machine", name or "", file.names(), Place(str(file.path)))
     return found

@@ -13,6 +13,7 @@ from mpsim.circuit.cells import CELL_KINDS
 from mpsim.circuit.names import check_name
 from mpsim.errors import MpsimError, Place, located
 from mpsim.language import syntax as s
+from mpsim.unicode import composed
 
 # The one parser serves every file, so the file being parsed is told apart from it.
 current_file: ContextVar[Place] = ContextVar("current_file")
@@ -29,7 +30,7 @@ def _text(token: Token) -> str:
     if token.type != "STRING":
         return str(token)
     try:
-        return json.loads(token, strict=False)
+        return composed(json.loads(token, strict=False))
     except ValueError:
         hint = "escapes are JSON's: write `\\\\` for a backslash, or `/` in a path"
         raise MpsimError("this text has a bad escape", place_of(token), hint) from None

@@ -14,6 +14,7 @@ from mpsim.circuit import exact
 from mpsim.errors import MpsimError, Place, unknown
 from mpsim.language import syntax
 from mpsim.machines.machine import Machine
+from mpsim.unicode import composed
 
 # A number, text, a List or range, a Blueprint, an imported File, or None for a test's `-`.
 Value = Any
@@ -77,6 +78,7 @@ class Blueprint:
         return {} if isinstance(self.definition, Machine) else self.definition.parameters
 
     def given(self, arguments: Mapping[str, Value]) -> "Blueprint":
+        arguments = {composed(name): value for name, value in arguments.items()}
         for name in arguments:
             if name not in self.parameters:
                 raise unknown(f"parameter of `{self.definition.name}`", name, self.parameters)
@@ -87,7 +89,9 @@ class Blueprint:
 def from_python(value: object) -> Value:
     if isinstance(value, list | tuple | np.ndarray):
         return List(map(from_python, value))
-    return value if isinstance(value, str | range) else exact.number(value)
+    if isinstance(value, str):
+        return composed(value)
+    return value if isinstance(value, range) else exact.number(value)
 
 
 def is_number(value: Value) -> bool:

@@ -11,6 +11,7 @@ from mpsim import limits
 from mpsim.circuit.names import Shape, flat_names
 from mpsim.errors import MpsimError, Place, counted, unknown
 from mpsim.machines import patterns
+from mpsim.unicode import composed
 
 ACCEPT = "accept"
 EMPTY_MOVE = ""
@@ -108,6 +109,7 @@ class Machine:
         return frozenset().union(*(self.moore.get(state, ()) for state in states))
 
     def starting_at(self, state: str) -> "Machine":
+        state = composed(state)
         if state not in self.states:
             raise unknown("state", state, self.states, self.place)
         return replace(self, starts=[state])

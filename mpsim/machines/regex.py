@@ -18,6 +18,7 @@ from mpsim.machines.regex_syntax import (
     Symbols,
     TextbookParser,
 )
+from mpsim.unicode import composed
 
 NOTATIONS: dict[str, type[Parser]] = {"python": PythonParser, "textbook": TextbookParser}
 _ESCAPE_OR_SIGN = re.compile(rf"\\.|([{TEXTBOOK_SIGNS}])")
@@ -72,11 +73,13 @@ class Regex:
         if parser.open_class and not alphabet:
             hint = "give them with --alphabet, as in `--alphabet abc`"
             raise MpsimError("this needs to know all the symbols", parser.open_class, hint)
-        return _machine(self.name, tree, sorted({*parser.named, *alphabet}), self._whole)
+        return _machine(
+            self.name, tree, sorted({*parser.named, *map(composed, alphabet)}), self._whole
+        )
 
     @property
     def _start(self) -> Place:
-        return self.place or Place("<regex>", 1, 1, text=self.text)
+        return self.place or Place("<regex>", 1, 1, text=composed(self.text))
 
     @property
     def _whole(self) -> Place:
@@ -84,7 +87,7 @@ class Regex:
 
     def _parsed(self, kind: type[Parser]) -> tuple[Parser, Node]:
         limits.REGEX_TEXT.check(len(self.text), self._whole)
-        parser = kind(self.text, self._start)
+        parser = kind(composed(self.text), self._start)
         with limits.room_to_recurse():
             return parser, parser.whole()
 

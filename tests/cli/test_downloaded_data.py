@@ -81,7 +81,7 @@ def test_one_hot_targets(cli, write, header, classes):
     found = predicted(cli, write, text)
     assert (found["predictions"], found["accuracy"]) == (classes * 4, 1)
     assert cli("predict", "n.mp", "u.data", "--format", "csv").out.startswith(
-        f"class\n{classes[0]}\n"
+        f"{'class' if header else 'y[0]'}\n{classes[0]}\n"
     )
 
 
@@ -158,6 +158,7 @@ def test_one_column_is_one_pattern(write):
 
 def test_a_size_line_above_a_table_is_named(cli, write):
     assert "takes two lines" in train(cli, write, "2 2 1\n0.5 1\n0\n1 0.5\n1\n").err
+    assert "takes two lines" in train(cli, write, "2 2 1\n0 1\n0\n1 1\n1\n").err
     assert "size of the table" in train(cli, write, "2 4\n1 0 0 1\n1 1 0 0\n", model="hopfield").err
 
 
@@ -234,3 +235,13 @@ def test_an_empty_row_of_a_stimulus_never_vanishes(cli, write, name, content, li
     error = cli(*run, write(name, content)).err
     assert ("this row is empty" in error, f"{name}:{line}" in error) == (True, True)
     assert cli(*run, write("s.csv", "a,b\n1,0\n,\n,\n")) == cli(*run, write("s.csv", "a,b\n1,0\n"))
+
+
+@pytest.mark.parametrize(
+    "text", ["r,q,p\n1,0,0\n", "id,label,r,q,p\n9,7,1,0,0\n", "0 0 1\n", "-1\n-1\n1\n"]
+)
+def test_a_first_state_is_read_as_a_probe_is(cli, write, text):
+    train(cli, write, "p,q,r\n1,0,0\n", model="hopfield")
+    write("u.dat", text)
+    out = cli("run", "n.mp", "--init", "x=u.dat", "--ticks", 1, "--format", "csv").out
+    assert out.endswith("\n0,-1,-1,1\n")

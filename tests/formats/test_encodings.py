@@ -61,7 +61,7 @@ def test_every_kind_of_table_as_excel_saves_it(cli, write, form):
     write("c.mp", "circuit c { input ä, b; output y = ä; cell m[2] }")
     saved_as(write, form, [["ä", "b"], [True, 0], [False, 1]])
     assert cli("run", "c.mp", "--inputs", name, "--format", "csv").out.startswith(
-        "tick,y\n0,1\n1,0\n"
+        "tick,ä,b,y\n0,1,0,1\n1,0,1,0\n"
     )
     saved_as(write, form, [[0, 1]])
     shown = cli(

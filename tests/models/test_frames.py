@@ -20,7 +20,7 @@ FRUIT = pd.DataFrame({"id": [1, 2, 3, 4], "hue": ["red", "red", "tan", "tan"], "
 )
 def test_predict_finds_columns_by_title(write, data):
     net = models.lms(data).circuit
-    turned = pd.DataFrame({"V": [1], "spare": ["x"], "u": [5]})
+    turned = pd.DataFrame({"V": [1], "spare": [7], "u": [5]})
     from_file = models.read_samples(write("t.csv", "v,u,w\n1,5,1\n"))
     for given in (turned, turned.iloc[0], models.Samples.of(turned), from_file, [[5, 1]]):
         assert models.predict(net, given).predictions == pytest.approx([1])
@@ -57,7 +57,7 @@ def test_a_memory_finds_columns_by_title():
     assert [result.match for result in models.recall(net, turned)] == [0, 1]
     assert models.recall(net, turned.iloc[1])[0].match == 1
     hebb = models.hopfield(stored[:1], "hebb")
-    assert models.energy(hebb, turned[:1]).tolist() == [-6]  # -N (N - 1) / 2
+    assert models.energy(hebb, 2 * turned[:1] - 1).tolist() == [-6]  # -N (N - 1) / 2
 
 
 def test_the_models_do_not_import_pandas():
