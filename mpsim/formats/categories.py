@@ -17,6 +17,7 @@ Categories = Sequence[Sequence[str]]
 
 _MOST_GRADES = 10  # values in a column that mixes numbers and words, such as 2, 4 and `more`
 _MANY_ROWS = 20
+_NARROW = {0xFF01 + k: 0x21 + k for k in range(94)}  # East Asian keyboards type wide ASCII
 _AMOUNT = re.compile(r"[^\w<>]{0,3}\d[\d\s.,'\u2019]*+(?!st|nd|rd|th)[^\d+-]{0,3}")
 
 
@@ -41,20 +42,27 @@ def words_of(table: Table, column: int, is_only_input: bool) -> list[str]:
         message = f"`{words[0]}` is not a number, and too few words repeat for it to be a category"
         raise error(message, "name the column with --target if it is the class, or with --ignore")
     limits.CATEGORIES.check(len(counts), table.place)
-    if twins := case_twins(counts):
+    if twins := near_twins(counts):
         words = [twins[1]]
-        message = f"`{twins[0]}` and `{twins[1]}` are ambiguous: they differ only in case"
-        raise error(message, "spell them alike, or give them different names")
+        raise error(*twins_fault(twins))
     return sorted(counts)
 
 
-def case_twins(words: Iterable[str]) -> tuple[str, str] | None:
-    """The first two different words that differ only in case."""
+def near_twins(words: Iterable[str]) -> tuple[str, str] | None:
+    """The first two words that differ only in case, in the width of letters or by a last dot."""
     first: dict[str, str] = {}
     for word in words:
-        if (other := first.setdefault(word.casefold(), word)) != word:
+        key = word.translate(_NARROW).casefold()
+        if (other := first.setdefault(key.removesuffix("."), word)) != word:
             return other, word
     return None
+
+
+def twins_fault(twins: tuple[str, str]) -> tuple[str, str]:
+    """The message and the hint."""
+    a, b = twins
+    how = "differ only in case" if a.casefold() == b.casefold() else "are almost the same"
+    return f"`{a}` and `{b}` are ambiguous: they {how}", "spell them alike, or rename one"
 
 
 def position_of(text: str, words: Sequence[str]) -> int:

@@ -24,6 +24,10 @@ def read_state(path: Path, meta_titles: object = None) -> Array:
         table = read_table(path, LABEL_COLUMNS, may_be_numbered=True)
         chosen = [k for k in table.named_columns() if not table.is_index(k)]
         own = [table.header[k].casefold() for k in chosen] if table.header else []
+        if not table.lines:
+            raise MpsimError("this table has no rows", Place(str(path)))
+        if len(table.lines) == 1 and len(set(titles)) == len(titles) > 0 and {*titles} <= {*own}:
+            return table.numbers([chosen[own.index(title)] for title in titles])
         if set(own).isdisjoint(LABEL_COLUMNS) and not any(map(table.is_text, chosen)):
             numbers = Patterns(table.numbers(chosen), (), place=Place(str(path)), titles=own)
             return numbers.in_order_of(titles if len(table.lines) == 1 else ())

@@ -8,7 +8,7 @@ import numpy as np
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Array
 from mpsim.errors import MpsimError
-from mpsim.formats.categories import case_twins, is_one_hot
+from mpsim.formats.categories import is_one_hot, near_twins, twins_fault
 from mpsim.formats.frames import is_frame
 from mpsim.formats.samples import Samples, read_samples
 
@@ -114,11 +114,9 @@ def _targets(samples: Samples) -> Array:
         raise MpsimError("these samples have no targets", samples.place)
     labels = np.unique(samples.targets).tolist() if samples.targets.dtype.kind == "U" else []
     # Pictures of the letters `a` and `A` do show two things.
-    if twins := case_twins(label for label in labels if len(label) > 1 or not samples.shape):
-        message = (
-            f"the labels `{twins[0]}` and `{twins[1]}` are ambiguous: they differ only in case"
-        )
-        raise MpsimError(message, samples.place, "spell them alike, or give them different names")
+    if twins := near_twins(label for label in labels if len(label) > 1 or not samples.shape):
+        message, hint = twins_fault(twins)
+        raise MpsimError(f"the labels {message}", samples.place, hint)
     return samples.targets
 
 

@@ -131,6 +131,7 @@ def test_a_header_in_prose_above_text_loses_no_row(write):
         ("1 2 l l", "`l` is not a number"),
         ("5kg 5kg 7kg 7kg", "without units"),
         ("ann bob eve joe", "too few words repeat"),
+        ("red red. tan tan", "almost the same"),
         ("red Red tan tan", "differ only in case"),
     ],
 )
@@ -238,7 +239,14 @@ def test_an_empty_row_of_a_stimulus_never_vanishes(cli, write, name, content, li
 
 
 @pytest.mark.parametrize(
-    "text", ["r,q,p\n1,0,0\n", "id,label,r,q,p\n9,7,1,0,0\n", "0 0 1\n", "-1\n-1\n1\n"]
+    "text",
+    [
+        "r,q,p\n1,0,0\n",
+        "id,label,r,q,p\n9,7,1,0,0\n",
+        "0 0 1\n",
+        "r,q,note,p\n1,0,ok,0\n",
+        "-1\n-1\n1\n",
+    ],
 )
 def test_a_first_state_is_read_as_a_probe_is(cli, write, text):
     train(cli, write, "p,q,r\n1,0,0\n", model="hopfield")
