@@ -4,14 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from mpsim.engines.frames import is_pandas
 from mpsim.errors import MpsimError, Place
 from mpsim.formats.tables import Table
 from mpsim.unicode import composed
-
-
-def is_frame(data: object) -> bool:
-    """Whether this is a DataFrame or a Series."""
-    return hasattr(data, "iloc") and hasattr(data, "isna")
 
 
 def titles_of(data: Any) -> list[str]:
@@ -38,7 +34,7 @@ def frame_table(data: Any, series_is_column: bool = False) -> Table:
 
 def as_table(data: object, series_is_column: bool = False) -> Table | None:
     """A table for a DataFrame, a Series or rows with text. Plain numbers need none."""
-    if is_frame(data):
+    if is_pandas(data):
         return frame_table(data, series_is_column)
     if isinstance(data, np.ndarray) and data.dtype.kind not in "UO":
         return None

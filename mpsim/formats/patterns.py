@@ -16,10 +16,11 @@ from mpsim.circuit import exact
 from mpsim.circuit.cells import sized
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import Shape
+from mpsim.engines.frames import is_pandas
 from mpsim.errors import MpsimError, Place, located, unknown
 from mpsim.files import PathLike, files_below, is_folder, read_text
 from mpsim.formats import idx
-from mpsim.formats.frames import frame_table, is_frame
+from mpsim.formats.frames import frame_table
 from mpsim.formats.matrices import read_npy
 from mpsim.formats.tables import Table, read_table
 from mpsim.formats.text_art import Drawing, is_text_art, read_text_art
@@ -52,7 +53,7 @@ class Patterns:
         if isinstance(values, str | os.PathLike):
             raise MpsimError(f"`{values}` is not a pattern", hint="`read_patterns` reads a file")
         labels = None if labels is None else [composed(str(label)) for label in labels]
-        if is_frame(values):
+        if is_pandas(values):
             found = _from_table(frame_table(values), None, None)
             labels = labels or found.labels or _text_index(values)
             _check_labels(labels, len(found))

@@ -11,10 +11,11 @@ import numpy as np
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import Shape
+from mpsim.engines.frames import is_pandas
 from mpsim.errors import MpsimError, Place, counted
 from mpsim.formats.categories import Categories
 from mpsim.formats.column_roles import Roles
-from mpsim.formats.frames import as_table, frame_table, is_frame, titles_of
+from mpsim.formats.frames import as_table, frame_table, titles_of
 from mpsim.formats.patterns import Patterns, holds_pictures, read_patterns
 from mpsim.formats.sheets import Sheet
 from mpsim.formats.tables import INDEX_TITLES
@@ -60,7 +61,7 @@ class Samples:
                 f"there must be a target for each of {counted(len(samples), 'sample')}"
             )
         names = []
-        if is_frame(targets):
+        if is_pandas(targets):
             _check_frame_of_targets(inputs, targets)
             names = titles_of(targets)
         wanted = _target_values(targets).reshape(len(samples), -1)
@@ -98,7 +99,7 @@ def _check_frame_of_targets(inputs: Any, targets: Any) -> None:
         raise MpsimError(
             f"target {gaps[0][0] + 1} is missing", hint="`dropna` leaves out such rows"
         )
-    is_other_order = is_frame(inputs) and not inputs.index.equals(targets.index)
+    is_other_order = is_pandas(inputs) and not inputs.index.equals(targets.index)
     if is_other_order and set(inputs.index) == set(targets.index):
         message = "the inputs and the targets have the same index in different orders"
         hint = "give `targets.loc[inputs.index]`, or `targets.to_numpy()` to pair them by position"
@@ -152,7 +153,7 @@ def read_samples(
         inputs: by default all the others, except one titled `id` or `index`.
         skip_incomplete: leave out the rows with a missing value, instead of refusing them.
     """
-    if is_frame(path):
+    if is_pandas(path):
         table = frame_table(path)
         sheet = Sheet(table, table.place)
     elif holds_pictures(Path(path)):

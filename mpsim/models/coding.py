@@ -7,9 +7,9 @@ import numpy as np
 
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Array
+from mpsim.engines.frames import is_pandas
 from mpsim.errors import MpsimError
 from mpsim.formats.categories import is_one_hot, near_twins, twins_fault
-from mpsim.formats.frames import is_frame
 from mpsim.formats.samples import Samples, read_samples
 
 _MOST_CLASSES = 1_000
@@ -101,7 +101,7 @@ class Targets:
 
 def as_samples(data: object) -> Samples:
     """A DataFrame is read as a file is, with its last column as the target."""
-    if is_frame(data):
+    if is_pandas(data):
         return read_samples(data)
     if not isinstance(data, Samples):
         hint = "`Samples.of`, `Samples.of_pictures` and `read_samples` make them"

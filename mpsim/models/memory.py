@@ -11,8 +11,9 @@ from mpsim.circuit import exact
 from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import picture_shape
+from mpsim.engines.frames import is_pandas
 from mpsim.errors import MpsimError, located
-from mpsim.formats.frames import frame_table, is_frame
+from mpsim.formats.frames import frame_table
 from mpsim.formats.matrices import read_matrix
 from mpsim.formats.patterns import Patterns
 from mpsim.formats.side_files import npy_bytes
@@ -126,7 +127,7 @@ def energy(circuit: Circuit, states: object) -> Array:
     The cells of `x` are on the last axis.
     """
     x = np.asarray(states, np.float64)
-    if is_frame(states):
+    if is_pandas(states):
         titles = [title.casefold() for title in frame_table(states).header or ()]
         x = (
             Patterns(np.atleast_2d(x), (), titles=titles)

@@ -12,9 +12,9 @@ from mpsim.circuit import exact
 from mpsim.circuit.cells import Kind, sized
 from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.exact import Array
+from mpsim.engines.frames import is_pandas
 from mpsim.engines.simulator import PATIENCE, Simulator, checked_count
 from mpsim.errors import MpsimError, counted
-from mpsim.formats.frames import is_frame
 from mpsim.formats.patterns import Patterns
 from mpsim.models.hamming_net import TICKS_A_STEP
 from mpsim.models.memory import stored_patterns
@@ -112,7 +112,7 @@ class Memory:
                 patterns.shape,
                 patterns.place,
             )
-            is_plain = place is None or (is_frame(probes) and not patterns.titles)
+            is_plain = place is None or (is_pandas(probes) and not patterns.titles)
             if is_plain and rows.shape == self.stored.shape:  # one picture
                 return rows.reshape(1, -1)
         is_turned = len(shape) == len(self.stored.shape) == 2 and shape[0] != shape[1]
