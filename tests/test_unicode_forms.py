@@ -58,3 +58,9 @@ def test_a_net_that_was_trained_with_both_forms_as_classes(a, b):
     net = circuit(f"{meta}; input x[1] real; cell y[1] sign; output y; x -> y each")
     found = models.predict(net, models.Samples.of([[-1], [1]], [a, b]))
     assert (found.predictions, found.accuracy) == ([ONE, ONE], 1)
+
+
+def test_a_map_of_ports(cli, write, a, b):
+    write("c.mp", "circuit c { input p, q; output y; cell y; p -> y; q -| y }")
+    write("spec.mp", f"circuit c {{ input {a}, r; output y; cell y; {a} -> y; r -| y }}")
+    assert cli("verify", "c.mp", "spec.mp", "--map", f"p={b},q=r").code == 0

@@ -84,7 +84,7 @@ def assignments(flag: str, given: list[str] | None) -> dict[str, str]:
                 raise MpsimError(f"{flag} takes NAME=VALUE, not `{item}`")
             if name.strip() in found:
                 raise MpsimError(f"{flag} gives `{name.strip()}` twice")
-            found[name.strip()] = value
+            found[name.strip()] = composed(value) if flag == "--map" else value  # it may be a path
     return found
 
 
