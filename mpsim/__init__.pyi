@@ -1,29 +1,40 @@
 from . import models
-from .api import copy_examples, draw, examples, latency, load, load_machine, parse, plot, save, view
-from .checking import Report, check, check_file
+from .analysis.checking import Report, check, check_file
+from .analysis.explanation import why
+from .analysis.testing import run_tests
 from .circuit.circuit import Circuit
 from .circuit.graphs import from_graph
-from .engines.simulator import Simulator
-from .engines.stimulus import RandomBits
-from .engines.trace import Trace
 from .errors import MpsimError, Place
-from .explanation import why
-from .formats.node_link import from_json, to_json
-from .formats.verilog import to_verilog
-from .language.machine_writer import machine_source
-from .language.writer import to_source
+from .formats.circuits.node_link import from_json, to_json
+from .formats.circuits.verilog import to_verilog
+from .language.writing.circuit_source import to_source
+from .language.writing.machine_source import machine_source
+from .loading import (
+    copy_examples,
+    draw,
+    examples,
+    latency,
+    load,
+    load_machine,
+    parse,
+    plot,
+    save,
+    view,
+)
 from .machines.canonical import canonical_net
 from .machines.machine import Machine
 from .machines.minimize import minimize
 from .machines.regex import regex_machine
 from .marking.marker import mark
 from .marking.marks import Mark
-from .proofs.basins import attractors
+from .proofs.attractors import attractors
+from .proofs.equivalence.verdicts import Proved, Refuted, Undecided, Verdict
+from .proofs.equivalence.verification import verify
 from .proofs.extraction import extract
 from .proofs.truth_table import truth_table
-from .proofs.verdicts import Proved, Refuted, Undecided, Verdict
-from .proofs.verification import verify
-from .testing import run_tests
+from .signals.stimulus import RandomBits
+from .signals.trace import Trace
+from .simulation.simulator import Simulator
 
 __all__ = [
     "Circuit",

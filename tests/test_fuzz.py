@@ -20,8 +20,8 @@ from scipy import sparse
 import mpsim
 from mpsim import models
 from mpsim.circuit.netlist import lower
-from mpsim.files import bundled
-from mpsim.formats.stimuli import parse_values, read_stimulus
+from mpsim.formats.traces.stimuli import parse_values, read_stimulus
+from mpsim.support.files import bundled
 from tests.helpers import MODELS, circuit
 from tests.samples import DESIGNS, with_sheet, workbook
 

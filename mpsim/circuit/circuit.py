@@ -15,7 +15,7 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import FiberList, Fibers, Matrix
 from mpsim.circuit.names import check_name
 from mpsim.errors import MpsimError, Place, counted, located
-from mpsim.unicode import composed
+from mpsim.support.unicode import composed
 
 if TYPE_CHECKING:
     import networkx as nx

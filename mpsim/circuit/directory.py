@@ -10,7 +10,7 @@ import numpy as np
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import Names, Shape, check_name, flat_names, readings
 from mpsim.errors import MpsimError, unknown
-from mpsim.unicode import composed
+from mpsim.support.unicode import composed
 
 
 class Aliases:

@@ -10,7 +10,7 @@ from mpsim.circuit import exact
 from mpsim.circuit.cells import sized
 from mpsim.circuit.exact import Array, Number
 from mpsim.errors import DECIMAL_COMMAS, MpsimError, counted
-from mpsim.jit import kernel
+from mpsim.support.jit import kernel
 
 NO_ORIGIN = -1
 _SORTED_BY_NUMPY = 2_000_000  # keys; past that, counting repays numba

@@ -14,7 +14,7 @@ from mpsim.circuit.edges import positions
 from mpsim.circuit.fibers import NO_ORIGIN, FiberList
 from mpsim.circuit.names import Shape, check_name, flat_names, full_shape, readings
 from mpsim.errors import MpsimError, did_you_mean, located
-from mpsim.unicode import composed
+from mpsim.support.unicode import composed
 
 if TYPE_CHECKING:
     import networkx as nx

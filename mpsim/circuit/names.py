@@ -10,7 +10,7 @@ import numpy as np
 
 from mpsim.circuit.exact import Array
 from mpsim.errors import MpsimError
-from mpsim.unicode import composed
+from mpsim.support.unicode import composed
 
 Shape = tuple[int, ...]
 

@@ -10,7 +10,7 @@ from mpsim.circuit.cells import Kind
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import index_by
 from mpsim.circuit.netlist import Netlist
-from mpsim.jit import compiled_if_large
+from mpsim.support.jit import compiled_if_large
 
 # Up to this many steps, a search in Python is over before SciPy or networkx is imported.
 _SMALL_SEARCH = 50_000

@@ -8,11 +8,11 @@ from typing import Annotated
 import typer
 
 from mpsim.cli.command import add_command
-from mpsim.cli.console import BAD_INPUT, INTERRUPTED, UNDECIDED, report, say
+from mpsim.cli.options.spelling import as_flag
+from mpsim.cli.output.console import BAD_INPUT, INTERRUPTED, UNDECIDED, report, say
 from mpsim.cli.process import set_up_process
-from mpsim.cli.spelling import as_flag
 from mpsim.errors import MpsimError, OutOfReachError, option_spelling
-from mpsim.files import guarding_inputs
+from mpsim.support.files import guarding_inputs
 
 # Each command's module and function. Only the one that is called gets imported.
 _COMMANDS = {
@@ -22,17 +22,17 @@ _COMMANDS = {
     "draw": "pictures.draw",
     "view": "pictures.view",
     "why": "why.why",
-    "compile": "files.compile_machine",
-    "convert": "files.convert",
+    "compile": "convert.compile_machine",
+    "convert": "convert.convert",
     "verify": "verify.verify",
-    "table": "proofs.table",
-    "extract": "proofs.extract",
-    "attractors": "proofs.attractors",
-    "train": "train.app",
+    "table": "analyses.table",
+    "extract": "analyses.extract",
+    "attractors": "analyses.attractors",
+    "train": "train.app.app",
     "recall": "recall.recall",
     "predict": "predict.predict",
     "experiment": "experiment.experiment",
-    "examples": "files.examples",
+    "examples": "convert.examples",
 }
 
 
@@ -46,8 +46,8 @@ def _app(called: str) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name in [called] if called in _COMMANDS else _COMMANDS:
-        module, _, attribute = _COMMANDS[name].partition(".")
-        command = getattr(import_module(f"mpsim.cli.{module}"), attribute)
+        module, _, attribute = _COMMANDS[name].rpartition(".")
+        command = getattr(import_module(f"mpsim.cli.commands.{module}"), attribute)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:

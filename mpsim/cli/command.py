@@ -12,7 +12,7 @@ from typing import Any, get_args
 import typer
 from typer.models import ArgumentInfo
 
-from mpsim.cli.console import PIPE_CLOSED
+from mpsim.cli.output.console import PIPE_CLOSED
 from mpsim.errors import MpsimError, listing
 
 

@@ -7,9 +7,9 @@ import signal
 import sys
 from typing import Any
 
-from mpsim.cli.console import INTERRUPTED
-from mpsim.cli.streams import set_up_streams
-from mpsim.files import remove_drafts
+from mpsim.cli.output.console import INTERRUPTED
+from mpsim.cli.output.streams import set_up_streams
+from mpsim.support.files import remove_drafts
 
 _SHOW_CURSOR = "\x1b[?25h"
 

@@ -1,1 +1,1 @@
-"""The engines that run a netlist, and the `Simulator` that chooses between them."""
+"""The engines that run a netlist. All of them must agree with `reference.py`."""

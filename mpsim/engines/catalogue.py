@@ -14,9 +14,13 @@ BATCH = ("flip", "dense", "packed")
 SETTLING = ("flip", "dense")
 
 
+def module_of(name: str) -> str:
+    return f"mpsim.engines.{name}" + ("" if name in ("reference", "flip", "dense") else ".engine")
+
+
 def obstacle(name: str, netlist: Netlist) -> str | None:
     """What keeps an engine from running a netlist, if anything does."""
-    finder = getattr(import_module(f"mpsim.engines.{name}"), "obstacle", None)
+    finder = getattr(import_module(module_of(name)), "obstacle", None)
     return finder(netlist) if finder else None
 
 
@@ -29,4 +33,4 @@ def check(name: str, netlist: Netlist) -> None:
 
 
 def make(name: str, netlist: Netlist, seed: int) -> Any:
-    return getattr(import_module(f"mpsim.engines.{name}"), f"{name.title()}Engine")(netlist, seed)
+    return getattr(import_module(module_of(name)), f"{name.title()}Engine")(netlist, seed)

@@ -10,9 +10,9 @@ from mpsim.circuit.cells import Kind
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import as_slice
 from mpsim.circuit.netlist import Netlist
-from mpsim.engines.batch import Batch, Endings, no_endings
 from mpsim.engines.engine import Job, State, overflow
-from mpsim.engines.scaling import scale, wide_sums
+from mpsim.engines.shared.scaling import scale, wide_sums
+from mpsim.simulation.batch import Batch, Endings, no_endings
 
 MOST_SIGNALS = 8192
 _GROUP_ENTRIES = 2**18  # of the streams that run together, which then stay in the cache

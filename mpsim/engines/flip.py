@@ -12,13 +12,13 @@ import numpy as np
 from mpsim.circuit.cells import Kind
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
-from mpsim.engines import threads
-from mpsim.engines.batch import Batch, Endings, no_endings
 from mpsim.engines.dense import MOST_SIGNALS, weight_matrix
 from mpsim.engines.engine import Job, State
-from mpsim.engines.scaling import scale, wide_sums
-from mpsim.engines.shuffle import shuffle, shuffle_key
-from mpsim.jit import kernel
+from mpsim.engines.shared import threads
+from mpsim.engines.shared.scaling import scale, wide_sums
+from mpsim.engines.shared.shuffle import shuffle, shuffle_key
+from mpsim.simulation.batch import Batch, Endings, no_endings
+from mpsim.support.jit import kernel
 
 INPUT, STEP, SPIN = int(Kind.INPUT), int(Kind.STEP), int(Kind.SPIN)
 _WHOLE_FLOAT32 = 2**24

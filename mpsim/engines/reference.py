@@ -13,7 +13,7 @@ from mpsim.circuit.cells import Kind
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.engine import Job, State, overflow
-from mpsim.engines.shuffle import shuffle, shuffle_key
+from mpsim.engines.shared.shuffle import shuffle, shuffle_key
 
 Value = Any  # an int for a bit or a sign, else a float
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mpsim.circuit.exact import Array
-from mpsim.formats.samples import Samples
+from mpsim.formats.datasets.samples import Samples
 from mpsim.models import correlation, mlp, perceptron, predict
-from mpsim.models.memory import coupling
-from mpsim.views.pictures import table
+from mpsim.models.memories.rules import coupling
+from mpsim.views.plots.patterns import table
 
 _PAIRS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 _GATES = {"AND": [-1, -1, -1, 1], "NAND": [1, 1, 1, -1], "XOR": [-1, 1, 1, -1]}

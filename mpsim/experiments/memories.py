@@ -6,10 +6,11 @@ import numpy as np
 
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
-from mpsim.files import bundled
-from mpsim.formats.patterns import Patterns, read_patterns
-from mpsim.models import assess, bgn, hamming, hopfield, memory, recall, with_noise
-from mpsim.views.pictures import side_by_side, table
+from mpsim.formats.datasets.patterns import Patterns, read_patterns
+from mpsim.models import assess, bgn, hamming, hopfield, recall, with_noise
+from mpsim.models.memories import rules as memory
+from mpsim.support.files import bundled
+from mpsim.views.plots.patterns import side_by_side, table
 
 _NOISES = (0.0, 0.1, 0.2, 0.3)
 _TRIALS = 50

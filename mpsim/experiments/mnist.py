@@ -8,13 +8,13 @@ import numpy as np
 
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
-from mpsim.engines.simulator import Simulator
 from mpsim.errors import MpsimError
 from mpsim.experiments.memories import final_states
-from mpsim.files import write_bytes
-from mpsim.formats.patterns import read_patterns
+from mpsim.formats.datasets.patterns import read_patterns
 from mpsim.models import bgn, hamming, hopfield, with_noise
-from mpsim.views.pictures import sheet, side_by_side, table
+from mpsim.simulation.simulator import Simulator
+from mpsim.support.files import write_bytes
+from mpsim.views.plots.patterns import sheet, side_by_side, table
 
 NOISE = 0.2
 HEBB, CD = "BGN, Hebb", "BGN, CD"

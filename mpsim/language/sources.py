@@ -6,15 +6,15 @@ from typing import Any
 
 from mpsim import limits
 from mpsim.errors import MpsimError, Place, located, unknown
-from mpsim.files import LIBRARY, Folders, PathLike, bundled, is_within, read_text
-from mpsim.formats.labels import Reading
-from mpsim.formats.machine_files import is_machine_file, read_machine
-from mpsim.formats.matrices import read_matrix
-from mpsim.language import syntax
-from mpsim.language.parser import parse_file
-from mpsim.language.values import Blueprint, File
+from mpsim.formats.machines.labels import Reading
+from mpsim.formats.machines.machine_files import is_machine_file, read_machine
+from mpsim.formats.tables.matrices import read_matrix
+from mpsim.language.expressions.values import Blueprint, File
+from mpsim.language.parsing import syntax
+from mpsim.language.parsing.parser import parse_file
 from mpsim.machines.regex import check_notation
-from mpsim.unicode import composed
+from mpsim.support.files import LIBRARY, Folders, PathLike, bundled, is_within, read_text
+from mpsim.support.unicode import composed
 
 
 class Sources:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from mpsim.errors import Place
-from mpsim.machines import patterns
+from mpsim.machines import guards as patterns
 from mpsim.machines.machine import EMPTY_MOVE, Machine, Transition
 
 

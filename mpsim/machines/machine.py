@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from mpsim import limits
 from mpsim.circuit.names import Shape, flat_names
 from mpsim.errors import MpsimError, Place, counted, unknown
-from mpsim.machines import patterns
-from mpsim.unicode import composed
+from mpsim.machines import guards as patterns
+from mpsim.support.unicode import composed
 
 ACCEPT = "accept"
 EMPTY_MOVE = ""

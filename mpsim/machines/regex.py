@@ -18,7 +18,7 @@ from mpsim.machines.regex_syntax import (
     Symbols,
     TextbookParser,
 )
-from mpsim.unicode import composed
+from mpsim.support.unicode import composed
 
 NOTATIONS: dict[str, type[Parser]] = {"python": PythonParser, "textbook": TextbookParser}
 _ESCAPE_OR_SIGN = re.compile(rf"\\.|([{TEXTBOOK_SIGNS}])")

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable
 
 from mpsim.circuit.circuit import Circuit
-from mpsim.engines.words import flat_inputs, symbol_inputs
 from mpsim.errors import MpsimError, listing, option
 from mpsim.machines.machine import Machine
 from mpsim.machines.regex import Regex
+from mpsim.signals.words import flat_inputs, symbol_inputs
 
 _BITS = {"0", "1"}
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mpsim import api
+from mpsim import loading as api
 from mpsim.circuit.circuit import Circuit
-from mpsim.files import LIBRARY, bundled, identity, is_within
-from mpsim.formats.machine_files import is_regex_file, read_regex
-from mpsim.language.elaborate import Elaboration
-from mpsim.language.values import Blueprint, File
+from mpsim.formats.machines.machine_files import is_regex_file, read_regex
+from mpsim.language.elaboration.elaborate import Elaboration
+from mpsim.language.expressions.values import Blueprint, File
 from mpsim.machines.machine import Machine
 from mpsim.machines.regex import Regex
+from mpsim.support.files import LIBRARY, bundled, identity, is_within
 
 
 class Origin(NamedTuple):

@@ -8,24 +8,24 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from mpsim import api
+from mpsim import loading as api
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.netlist import lower
-from mpsim.engines.words import flat_inputs
 from mpsim.errors import MpsimError, Place, counted, listing, located, option, unknown
-from mpsim.files import Found, PathLike, files_in, identity
-from mpsim.formats.machine_files import EXTENSIONS
-from mpsim.formats.states import parse_states
-from mpsim.formats.stimuli import parse_stimulus
+from mpsim.formats.machines.machine_files import EXTENSIONS
+from mpsim.formats.traces.states import parse_states
+from mpsim.formats.traces.stimuli import parse_stimulus
 from mpsim.machines.machine import Machine
 from mpsim.machines.regex import AmbiguousNotationError, Regex, check_notation
 from mpsim.marking import alphabets
 from mpsim.marking.entries import Entry, read_entry
 from mpsim.marking.marks import Mark
 from mpsim.marking.rules import Rules, figures
-from mpsim.proofs.sides import ports_of
-from mpsim.proofs.verdicts import Proved, Refuted, Verdict
-from mpsim.proofs.verification import AmbiguousError, verify
+from mpsim.proofs.equivalence.sides import ports_of
+from mpsim.proofs.equivalence.verdicts import Proved, Refuted, Verdict
+from mpsim.proofs.equivalence.verification import AmbiguousError, verify
+from mpsim.signals.words import flat_inputs
+from mpsim.support.files import Found, PathLike, files_in, identity
 
 _Notations = tuple[str, str]  # of the hand-in, and of the specification
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from mpsim.errors import MpsimError
-from mpsim.proofs.verdicts import Refuted, Verdict
+from mpsim.proofs.equivalence.verdicts import Refuted, Verdict
 
 
 @dataclass(frozen=True)

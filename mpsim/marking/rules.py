@@ -9,10 +9,10 @@ from mpsim.circuit import exact, structure
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.netlist import lower
 from mpsim.errors import MpsimError, Place, option, unknown
-from mpsim.language import syntax
-from mpsim.language.parser import parse_expression
-from mpsim.language.scope import Budget, Scope, deep_recursion
-from mpsim.language.values import File, Value, is_number
+from mpsim.language.expressions.scope import Budget, Scope, deep_recursion
+from mpsim.language.expressions.values import File, Value, is_number
+from mpsim.language.parsing import syntax
+from mpsim.language.parsing.parser import parse_expression
 from mpsim.marking.entries import Entry
 
 _KINDS = ("circuit", "fsm", "regex")

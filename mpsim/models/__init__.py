@@ -1,22 +1,22 @@
 """Memories and learners: data in, an ordinary circuit out, which the simulator then runs."""
 
-from mpsim.formats.pattern_writer import write_patterns
-from mpsim.formats.patterns import Patterns, read_patterns
-from mpsim.formats.samples import Samples, read_samples
-from mpsim.models.assessment import Assessment, assess
-from mpsim.models.bistable import DivergedError, bgn
-from mpsim.models.coding import split
-from mpsim.models.correlation_matrix import correlation
-from mpsim.models.delta_rule import lms
-from mpsim.models.hamming_net import hamming, maxnet
-from mpsim.models.hopfield_net import hopfield
-from mpsim.models.memory import energy
-from mpsim.models.multilayer import mlp
-from mpsim.models.net_inputs import read_for
-from mpsim.models.perceptron_rule import perceptron
-from mpsim.models.polygons import regions
-from mpsim.models.prediction import Prediction, predict
-from mpsim.models.probing import Memory, Recall, recall, with_noise
+from mpsim.formats.datasets.pattern_writer import write_patterns
+from mpsim.formats.datasets.patterns import Patterns, read_patterns
+from mpsim.formats.datasets.samples import Samples, read_samples
+from mpsim.models.learners.coding import split
+from mpsim.models.learners.correlation import correlation
+from mpsim.models.learners.lms import lms
+from mpsim.models.learners.multilayer import mlp
+from mpsim.models.learners.net_inputs import read_for
+from mpsim.models.learners.perceptron import perceptron
+from mpsim.models.learners.prediction import Prediction, predict
+from mpsim.models.learners.regions import regions
+from mpsim.models.memories.assessment import Assessment, assess
+from mpsim.models.memories.bistable import DivergedError, bgn
+from mpsim.models.memories.hamming import hamming, maxnet
+from mpsim.models.memories.hopfield import hopfield
+from mpsim.models.memories.recall import Memory, Recall, recall, with_noise
+from mpsim.models.memories.rules import energy
 from mpsim.models.training import Progress, Trained
 
 __all__ = [

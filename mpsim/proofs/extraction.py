@@ -10,14 +10,14 @@ from mpsim import limits
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist, lower
-from mpsim.engines.words import flat_inputs, symbol_inputs
 from mpsim.errors import MpsimError
 from mpsim.machines.machine import Machine, Transition
 from mpsim.machines.minimize import equivalent_states
-from mpsim.proofs import lanes
-from mpsim.proofs.encoding import check_encodable, encode_circuit
-from mpsim.proofs.logic import Logic
-from mpsim.proofs.sums import Sums
+from mpsim.proofs.logic import lanes
+from mpsim.proofs.logic.encoding import check_encodable, encode_circuit
+from mpsim.proofs.logic.gates import Logic
+from mpsim.proofs.logic.sums import Sums
+from mpsim.signals.words import flat_inputs, symbol_inputs
 
 _INPUTS = limits.Limit(16, "inputs for a machine to be extracted")
 _LANES = 16_384

@@ -10,10 +10,10 @@ from mpsim.circuit.cells import Kind
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
-from mpsim.engines.simulator import Simulator
-from mpsim.engines.words import flat_inputs
 from mpsim.errors import MpsimError
-from mpsim.proofs import lanes
+from mpsim.proofs.logic import lanes
+from mpsim.signals.words import flat_inputs
+from mpsim.simulation.simulator import Simulator
 
 _INPUTS = limits.Limit(20, "inputs for a truth table")
 _GROUP_ENTRIES = 2**24

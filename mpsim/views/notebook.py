@@ -1,14 +1,14 @@
 """What a notebook shows for a circuit, a machine, a trace and a verdict."""
 
 from mpsim.circuit.circuit import Circuit
-from mpsim.engines.trace import Trace
 from mpsim.errors import MpsimError
 from mpsim.machines.machine import Machine
-from mpsim.proofs.verdicts import Refuted, Verdict
-from mpsim.views import plots
-from mpsim.views.diagram import diagram
-from mpsim.views.render import render
-from mpsim.views.state_diagram import state_diagram
+from mpsim.proofs.equivalence.verdicts import Refuted, Verdict
+from mpsim.signals.trace import Trace
+from mpsim.views.diagrams.circuit_diagram import diagram
+from mpsim.views.diagrams.render import render
+from mpsim.views.diagrams.state_diagram import state_diagram
+from mpsim.views.plots import traces as plots
 
 
 def picture(subject: Circuit | Machine | Trace | Verdict) -> str | None:

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import flat_names, picture_shape
-from mpsim.engines.trace import Trace, join
+from mpsim.signals.trace import Trace, join
 
 RowKind = Literal["bit", "number", "sign", "graded"]
 

@@ -4,8 +4,8 @@ import numpy as np
 from distributed import Client, LocalCluster
 
 import mpsim
-from mpsim.cli import progress
-from mpsim.formats import traces
+from mpsim.cli.output import progress
+from mpsim.formats.traces import text as traces
 from tests.helpers import EXAMPLES, SCALER
 
 

@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from mpsim.cli import progress
-from mpsim.files import bundled
+from mpsim.cli.output import progress
+from mpsim.support.files import bundled
 
 DATA = bundled("circuits") / "models"
 FRUIT = "weight,colour,kind\n150,0.9,apple\n160,0.8,apple\n20,0.1,plum\n25,0.2,plum\n"

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mpsim
-from mpsim.formats.machine_files import read_regex
+from mpsim.formats.machines.machine_files import read_regex
 from mpsim.machines.regex import AmbiguousNotationError, Regex
 from tests.helpers import refusal
 

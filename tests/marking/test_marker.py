@@ -70,7 +70,9 @@ def test_a_difference_before_the_latency_says_so(cli, write):
 
 def test_the_timeout_covers_the_building_of_the_logic(monkeypatch):
     net = mpsim.load(EXAMPLES["std/adders.mp"])
-    monkeypatch.setattr("mpsim.proofs.sums.Sums.at_least", lambda *_: pytest.fail("it went on"))
+    monkeypatch.setattr(
+        "mpsim.proofs.logic.sums.Sums.at_least", lambda *_: pytest.fail("it went on")
+    )
     assert isinstance(mpsim.verify(net, net, timeout=1e-9), mpsim.Undecided)
 
 

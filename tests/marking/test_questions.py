@@ -10,7 +10,7 @@ from hypothesis import event, given
 from hypothesis import strategies as st
 
 import mpsim
-from mpsim.api import Program
+from mpsim.loading import Program
 
 HEAD = "circuit n { input s_x, s_y; output accept; "
 PARITY = (

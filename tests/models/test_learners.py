@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from mpsim import models
 from mpsim.circuit.cells import CELL_KINDS
-from mpsim.jit import summing_kernel
-from mpsim.models.backpropagation import Network, Rule, descend
+from mpsim.models.learners.backpropagation import Network, Rule, descend
+from mpsim.support.jit import summing_kernel
 from tests.helpers import refusal
 
 rngs = st.integers(0, 10**6).map(np.random.default_rng)

@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mpsim
-from mpsim.api import Program
-from mpsim.proofs import lanes
-from mpsim.proofs.logic import Logic
-from mpsim.proofs.portfolio import METHODS
-from mpsim.proofs.sums import Sums
+from mpsim.loading import Program
+from mpsim.proofs.logic import lanes
+from mpsim.proofs.logic.gates import Logic
+from mpsim.proofs.logic.sums import Sums
+from mpsim.proofs.methods.portfolio import METHODS
 from tests import random_circuits as rc
 from tests.machines import test_canonical as machines
 

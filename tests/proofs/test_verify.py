@@ -4,7 +4,7 @@ import shlex
 import pytest
 
 import mpsim
-from mpsim.api import Program
+from mpsim.loading import Program
 from tests.helpers import EXAMPLES, SCALER, circuit, refusal
 from tests.proofs.hard_cases import TRAP, adder, delay, delay_line, disguised, flipped, with_trap
 

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 import mpsim
-from mpsim.views import render
+from mpsim.views.diagrams import render
 from tests.helpers import SCALER, circuit, refusal
 
 SVG = "{http://www.w3.org/2000/svg}"

@@ -17,14 +17,14 @@ from mpsim.circuit import exact
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import index_by
-from mpsim.engines.scaling import scale
-from mpsim.engines.shuffle import shuffle_key
-from mpsim.engines.simulator import Simulator
-from mpsim.engines.stimulus import Stimulus
+from mpsim.engines.shared.scaling import scale
+from mpsim.engines.shared.shuffle import shuffle_key
 from mpsim.errors import MpsimError
-from mpsim.models.memory import stored_patterns
-from mpsim.views.diagram import diagram
-from mpsim.views.render import render
+from mpsim.models.memories.rules import stored_patterns
+from mpsim.signals.stimulus import Stimulus
+from mpsim.simulation.simulator import Simulator
+from mpsim.views.diagrams.circuit_diagram import diagram
+from mpsim.views.diagrams.render import render
 
 _SIGNALS = limits.Limit(50_000, "signals for a page")
 _INPUTS = limits.Limit(4_096, "inputs for a page")

@@ -1,0 +1,1 @@
+"""Checking a circuit, running its tests, and explaining one of its values."""

@@ -1,0 +1,140 @@
+"""Finds a file's errors, warns of what is probably a mistake, and measures the circuit."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mpsim import loading as api
+from mpsim.analysis.testing import cases_in
+from mpsim.circuit import exact, structure
+from mpsim.circuit.cells import Node
+from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.exact import Array
+from mpsim.circuit.netlist import Netlist, lower
+from mpsim.errors import Place, listing
+from mpsim.language.elaboration.elaborate import Elaboration
+from mpsim.machines.machine import Machine
+from mpsim.support.files import LIBRARY, PathLike
+
+
+class Remark(NamedTuple):
+    message: str
+    place: Place | None
+
+
+@dataclass(frozen=True)
+class Report:
+    name: str
+    inputs: int
+    outputs: int
+    cells: int
+    fibers: int
+    latency: int
+    quickest_path: int | None  # None with loops
+    largest_fan_in: int
+    largest_weight: exact.Number
+    warnings: list[Remark]
+
+
+def check(design: Circuit | Machine, machine_parts: Iterable[Machine] = ()) -> Report:
+    circuit = api.as_circuit(design)
+    netlist = lower(circuit)
+    machines = [design] if isinstance(design, Machine) else list(machine_parts)
+    warnings = [remark for machine in machines for remark in _machine_warnings(machine)]
+    if not circuit.directory.outputs.signals:
+        warnings.append(Remark(f"`{circuit.name}` has no output", None))
+    if isinstance(design, Circuit):
+        warnings += _circuit_warnings(circuit, netlist)
+    fibers = netlist.fibers
+    return Report(
+        name=circuit.name,
+        inputs=netlist.size - circuit.cell_count,
+        outputs=len(circuit.directory.outputs.signals),
+        cells=circuit.cell_count,
+        fibers=fibers.size,
+        latency=structure.latency(netlist),
+        quickest_path=structure.quickest_path(netlist),
+        largest_fan_in=int(np.bincount(fibers.target).max(initial=0)),
+        largest_weight=exact.largest(fibers.weight[~fibers.veto]),
+        warnings=list(dict.fromkeys(warnings)),
+    )
+
+
+def check_file(
+    path: PathLike,
+    params: api.Params | None = None,
+    *,
+    top: str | None = None,
+    start: str | None = None,
+    include: Iterable[PathLike] = (),
+    labels: str | None = None,
+    notation: str | None = None,
+) -> Report:
+    """Reports on the top definition. Without `top`, errors in the others and in tests count too."""
+    if api.is_json(path):
+        return check(api.read(path, params, top=top, start=start, include=include))
+    program = api.Program.read(path, include, labels, notation)
+    elaboration, blueprint = Elaboration(program.sources), program.blueprint(top, params)
+    report = check(api.started(elaboration.build(blueprint), start), elaboration.machines)
+    for name in () if top else program.file.definitions:
+        other = program.blueprint(name, None)
+        if other.definition is not blueprint.definition and all(other.parameters.values()):
+            api.as_circuit(program.build(other))
+    if not params:  # the tests were written for the defaults
+        list(cases_in(program, top, None, start))
+    return report
+
+
+def _circuit_warnings(circuit: Circuit, netlist: Netlist) -> Iterator[Remark]:
+    yield from _about(circuit, netlist, structure.silent_cells(netlist), "can never fire")
+    if circuit.directory.outputs.signals:
+        dead = structure.dead_signals(netlist)
+        yield from _about(circuit, netlist, dead, "is dead: no output depends on it")
+
+
+def _about(circuit: Circuit, netlist: Netlist, signals: Array, what: str) -> Iterator[Remark]:
+    """One remark for a declaration, however many cells and copies it has."""
+    nodes = list(circuit.nodes())
+    owners, firsts, counts = np.unique(
+        netlist.directory.signals.owners(signals), return_index=True, return_counts=True
+    )
+    found = defaultdict(list)
+    for owner, first, count in zip(owners, signals[firsts], counts, strict=True):
+        name, node = nodes[owner]
+        if _is_the_users(node):
+            found[node.get("place") or name].append((first, count))
+    for members in found.values():
+        first, more = int(members[0][0]), sum(count for _, count in members) - 1
+        others = f" (and {more:,} more like it)" if more else ""
+        yield Remark(f"`{netlist.name(first)}` {what}{others}", netlist.place(first))
+
+
+def _is_the_users(node: Node) -> bool:
+    """Not a constant, nor a cell of a part that comes from a machine or from the library."""
+    is_lent = "note" in node or ("place" in node and node["place"].file.startswith(LIBRARY))
+    return not node.get("constant") and not ("part" in node and is_lent)
+
+
+def _machine_warnings(machine: Machine) -> Iterator[Remark]:
+    import networkx as nx
+
+    places = {t.target: t.place for t in reversed(machine.transitions)}
+    places |= {t.source: t.place for t in reversed(machine.transitions)}
+    for state, guards in machine.gaps():
+        if guards:
+            message = f"gap: the state `{state}` has no transition on {listing(guards)}"
+        else:
+            message = f"the state `{state}` has too many patterns to search for gaps"
+        yield Remark(message, places.get(state, machine.place))
+    graph = nx.DiGraph((t.source, t.target) for t in machine.transitions if t.target is not None)
+    graph.add_edges_from(((), state) for state in machine.starts)
+    reached = nx.descendants(graph, ())
+    for state in (state for state in machine.states if state not in reached):
+        message = f"the state `{state}` is never reached, so its cells can never fire"
+        yield Remark(message, places.get(state, machine.place))
+    emitted = {name for t in machine.transitions for name in t.emits}.union(*machine.moore.values())
+    if silent := [name for name in machine.output_names if name not in emitted]:
+        yield Remark(f"nothing emits {listing(silent)}, which can never fire", machine.place)

@@ -1,0 +1,1 @@
+"""The commands. Each reads its options, makes one call, and prints the result."""

@@ -1,0 +1,1 @@
+"""The `train` command, with a subcommand for each model."""

@@ -1,0 +1,13 @@
+"""The train command, with a subcommand for each model."""
+
+import typer
+
+from mpsim.cli.command import add_command
+from mpsim.cli.commands.train import learners, memories
+
+app = typer.Typer(no_args_is_help=True, help="Make a memory or a learner from data, as a circuit.")
+
+for model in (memories.hamming, memories.hopfield, memories.bgn):
+    add_command(app, model.__name__, model)
+for learner in (learners.correlation, learners.perceptron, learners.lms, learners.mlp):
+    add_command(app, learner.__name__, learner)

@@ -1,0 +1,112 @@
+"""The why command."""
+
+import json
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+import typer
+
+import mpsim
+from mpsim.analysis.explanation import Explanation, Term
+from mpsim.circuit import exact
+from mpsim.cli.options import common as options
+from mpsim.cli.options.driving import Driving
+from mpsim.cli.options.loading import Loading
+from mpsim.cli.output.console import emit, say
+from mpsim.errors import Place, counted
+from mpsim.views.plots.patterns import table
+
+_MOST_TERMS = 20
+
+
+def why(
+    file: options.File,
+    signal: Annotated[str, typer.Argument(metavar="SIGNAL", help="A cell, an input or an output.")],
+    tick: Annotated[int, typer.Argument(metavar="TICK")],
+    depth: Annotated[
+        int, typer.Option(metavar="N", help="Also explain the causes, this many steps back.")
+    ] = 0,
+    all_: Annotated[
+        bool, typer.Option("--all", help="Explain the causes back to the inputs.")
+    ] = False,
+    format: Literal["text", "json"] = "text",
+    engine: options.Engine = "auto",
+    *,
+    driving: Driving,
+    loading: Loading,
+) -> None:
+    """Show the sum, the threshold, the vetoes and the source lines behind one value."""
+    circuit = loading.circuit(file)
+    simulator, given = driving.applied_to(circuit, engine)
+    found = mpsim.why(simulator, signal, tick, given, None if all_ else depth)
+    if format == "json":
+        fields = {"explanations": list(map(_as_json, found))}
+        emit([json.dumps(fields, default=exact.for_json), "\n"])
+        return
+    if found[0].signal != signal:
+        say(f"`{signal}` shows `{found[0].signal}`.")
+    say(*[line for explanation in found for line in (*_lines(explanation), "")][:-1])
+
+
+def _as_json(found: Explanation) -> dict[str, object]:
+    terms = [
+        t._asdict() | {"veto": t.weight is None, "place": t.place and str(t.place)}
+        for t in found.terms
+    ]
+    return vars(found) | {"place": found.place and str(found.place), "terms": terms}
+
+
+def _number(value: exact.Number | float | None) -> str:
+    if isinstance(value, float):
+        return f"{value + 0.0:.10g}"
+    return exact.text(exact.checked(value or 0))
+
+
+def _cited(place: Place | None) -> str:
+    if place is None or not place.line:
+        return ""
+    line = place.source_line.partition("  #")[0].strip()
+    return f"{place._replace(column=0)}: {line if len(line) <= 80 else line[:77] + '...'}"
+
+
+def _lines(found: Explanation) -> Iterator[str]:
+    yield f"`{found.signal}` is {_number(found.value)} at tick {found.tick}: {_reason(found)}"
+    if found.sum is not None and (declaration := _cited(found.place)):
+        yield f"  declared at {declaration}"
+    terms = list(found.terms)
+    if len(terms) > _MOST_TERMS:
+        terms = sorted(terms, key=_strength, reverse=True)[:_MOST_TERMS]
+    rows = table(
+        [[t.source, f"was {_number(t.value)}", f"at tick {t.tick}", _effect(t)] for t in terms]
+    )
+    widest = max(map(len, rows), default=0)
+    for row, term in zip(rows, terms, strict=True):
+        yield f"  {row:{widest}}   {_cited(term.place)}".rstrip()
+    if len(terms) < len(found.terms):
+        yield f"  and {counted(len(found.terms) - len(terms), 'fiber')} with less effect"
+
+
+def _reason(found: Explanation) -> str:
+    if found.sum is None or found.threshold is None:
+        return {"input": "it is an input", "stuck": "it is stuck"}.get(
+            found.kind, "that is its `init`"
+        )
+    total, threshold = _number(found.sum), _number(found.threshold)
+    if found.kind in ("step", "sign"):
+        relation = "reaches" if found.sum >= found.threshold else "is below"
+        reason = f"its sum {total} {relation} its threshold {threshold}"
+    else:
+        reason = f"it is a `{found.kind}` cell with the sum {total} and the threshold {threshold}"
+    if found.kind in ("spin", "bistable"):
+        reason += f", and was {_number(found.previous)}"
+    return f"`{found.vetoes[0].source}` vetoes it; {reason}" if found.vetoes else reason
+
+
+def _strength(term: Term) -> tuple[bool, exact.Number | float]:
+    return (term.value > 0, 0) if term.weight is None else (False, abs(term.weight * term.value))
+
+
+def _effect(term: Term) -> str:
+    if term.weight is None:
+        return "vetoes" if term.value > 0 else "no veto"
+    return f"times {_number(term.weight)} adds {_number(term.weight * term.value)}"

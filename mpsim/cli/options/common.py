@@ -1,0 +1,98 @@
+"""The options that several commands share."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mpsim.circuit import exact
+from mpsim.engines.catalogue import ENGINES
+from mpsim.errors import MpsimError, located
+from mpsim.support.unicode import composed
+from mpsim.views import picture_format
+
+File = Annotated[Path, typer.Argument(metavar="FILE", help="A .mp, .json or machine file.")]
+Net = Annotated[Path, typer.Argument(metavar="NET", help="A circuit that `train` wrote.")]
+Regex = Annotated[
+    str | None, typer.Option(metavar="TEXT", help="A regular expression, in place of a file.")
+]
+Alphabet = Annotated[
+    str | None,
+    typer.Option(metavar="abc|a,b,c", help="All the symbols, for a regular expression."),
+]
+FileOrRegex = Annotated[
+    Path | None, typer.Argument(metavar="FILE", help="A .mp, .json or machine file.")
+]
+Minimize = Annotated[
+    bool, typer.Option("--minimize", help="Make a symbol machine deterministic and smallest.")
+]
+Hold = Annotated[
+    bool, typer.Option("--hold", help="Give a symbol machine the hold cells of a part.")
+]
+Source = Annotated[
+    Path | None, typer.Option("-o", "--output", metavar="OUT.mp", help="Default: standard output.")
+]
+Seed = Annotated[int, typer.Option(metavar="N", min=0, help="The seed of all that is random.")]
+Engine = Annotated[str, typer.Option(metavar="NAME", help=f"One of: {', '.join(ENGINES)}.")]
+Plot = Annotated[
+    Path | None, typer.Option(metavar="OUT.png", help="Also draw a figure, as .png, .svg or .pdf.")
+]
+First = Annotated[int | None, typer.Option(metavar="N", help="Read only this many patterns.")]
+Threshold = Annotated[
+    float | None, typer.Option(metavar="T", help="+1 is a value above T, or a grey up to T.")
+]
+
+
+def plot_format(path: Path | None) -> str:
+    """Checked before the work, which may be long."""
+    return "" if path is None else picture_format(path)
+
+
+def symbols_of(alphabet: str | None) -> list[str]:
+    """Reads `abc`, and also `a,b,c` or `{a, b, c}`. Only with commas can a symbol be a word."""
+    if alphabet is None:
+        return []
+    text = composed(alphabet.strip())
+    if text.startswith("{") and text.endswith("}") and len(text) > 2:
+        text = text[1:-1]
+    symbols = (
+        [part.strip() for part in text.split(",")] if "," in text else [*"".join(text.split())]
+    )
+    if not symbols or not all(symbol and symbol.isprintable() for symbol in symbols):
+        raise MpsimError(f"--alphabet takes symbols, as in `abc` or `a,b,c`, not `{alphabet}`")
+    return list(dict.fromkeys(symbols))
+
+
+def numbers(flag: str, text: str) -> list[exact.Number]:
+    with located(None, flag):
+        return [exact.parse(word) for word in text.split(",")]
+
+
+def whole_numbers(flag: str, text: str) -> list[int]:
+    return [exact.whole(number, f"each entry of {flag}") for number in numbers(flag, text)]
+
+
+def assignments(flag: str, given: list[str] | None) -> dict[str, str]:
+    """Reads `a=1`, and also `a=1,b=2`."""
+    found: dict[str, str] = {}
+    for text in given or ():
+        for item in _split(text):
+            name, equals, value = item.partition("=") if flag == "--set" else item.rpartition("=")
+            name = composed(name)
+            if not equals or not name.strip():
+                raise MpsimError(f"{flag} takes NAME=VALUE, not `{item}`")
+            if name.strip() in found:
+                raise MpsimError(f"{flag} gives `{name.strip()}` twice")
+            found[name.strip()] = composed(value) if flag == "--map" else value  # it may be a path
+    return found
+
+
+def _split(text: str) -> list[str]:
+    items, begin = [], 0
+    for comma in re.finditer(r",(?=\s*[^\W\d][^,=]*=(?!=))", text):
+        item = text[begin : comma.start()]
+        if "=" in item and item.count("(") == item.count(")"):
+            items.append(item)
+            begin = comma.end()
+    return [*items, text[begin:]]

@@ -1,0 +1,153 @@
+"""The discrete-event engine: a tick costs what its pulses cost, whatever the circuit's size.
+
+A cell is looked at only when a pulse reaches it, or if it can fire unprompted. Delayed pulses wait
+on a timing wheel. Rows of a dense matrix are added with vector instructions.
+It runs every circuit, and wins on quiet ones.
+"""
+
+import numpy as np
+
+from mpsim import limits
+from mpsim.circuit.exact import Array
+from mpsim.circuit.netlist import Netlist
+from mpsim.engines.engine import Job, State, overflow
+from mpsim.engines.event import kernel
+from mpsim.engines.event.kernel import NONE, Memory
+from mpsim.engines.event.layout import arrange
+from mpsim.engines.shared.scaling import Referee, scale
+from mpsim.engines.shared.threads import SLICE
+from mpsim.errors import located
+
+
+class EventEngine:
+    def __init__(self, netlist: Netlist, seed: int) -> None:
+        self.netlist = netlist
+        scaled = scale(netlist)
+        self.layout, self.taps, reads = arrange(netlist, scaled, seed)
+        slots, cells = self.layout.follower.size, netlist.size
+        longest = int(self.layout.wait.max(initial=0))
+        # Lists are filled without a branch, which writes one entry past their end.
+        self.memory = Memory(
+            clock=np.zeros(1, kernel.CLOCK),
+            value=np.zeros(slots),
+            active=np.zeros(slots, np.uint32),
+            fresh=np.zeros(slots + 1, np.uint32),
+            fresh_value=np.zeros(slots + 1),
+            total=np.zeros(cells),
+            vetoed=np.zeros(cells, np.uint8),
+            agenda=np.zeros(cells + 1, np.uint32),
+            on_agenda=np.zeros(cells, np.uint8),
+            narrow_pulses=np.zeros(self.layout.narrow.fibers.size, np.uint32),
+            narrow_vetoes=np.zeros(self.layout.narrow.fibers.size, np.uint32),
+            wheel=np.zeros(1 << longest.bit_length() if longest else 0, np.int32),
+            pulses=np.zeros(0, kernel.PULSE),
+        )
+        self.memory.agenda[: self.layout.restless.size] = self.layout.restless
+        self.memory.on_agenda[self.layout.restless] = 1
+        self.clock = self.memory.clock[0]
+        self.referee = Referee(netlist, scaled.slack, reads, self.memory.value)
+
+    @property
+    def tick(self) -> int:
+        return int(self.clock["tick"])
+
+    def load(self, state: State) -> None:
+        memory = self.memory = self.memory._replace(pulses=np.zeros(0, kernel.PULSE))
+        memory.clock[:] = 0
+        memory.value[:], memory.vetoed[:], memory.wheel[:] = 0, 0, NONE
+        self.clock["tick"], self.clock["free"], self.clock["overflowed"] = state.tick, NONE, NONE
+
+        # An older value belongs to the first tap that it has not yet passed.
+        old = state.age > 0
+        tap_keys = self.taps.signal << 32 | self.taps.age
+        tap = np.searchsorted(tap_keys, state.signal << 32 | state.age)
+        slot = np.where(old, self.netlist.size + tap, state.signal)
+        wait = np.zeros_like(state.age)
+        wait[old] = self.taps.age[tap[old]] - state.age[old]
+        self._schedule(slot[wait > 0], state.value[wait > 0], state.tick - 1 + wait[wait > 0])
+
+        slot, value = slot[wait == 0], state.value[wait == 0]
+        self.clock["active"] = slot.size
+        if state.tick == 0:
+            memory.fresh[: slot.size], memory.fresh_value[: slot.size] = slot, value
+        else:
+            memory.active[: slot.size], memory.value[slot] = slot, value
+        is_signal = slot < self.netlist.size
+        shadow = self.layout.cells["shadow"][slot[is_signal]]
+        memory.value[shadow[shadow > 0]] = value[is_signal][shadow > 0]
+
+    def firing(self) -> Array:
+        """The slots that are not 0."""
+        slots = self.memory.active if self.tick else self.memory.fresh
+        return slots[: self.clock["active"]].astype(np.int64)
+
+    def state(self) -> State:
+        slots, memory = self.firing(), self.memory
+        values = memory.value[slots] if self.tick else memory.fresh_value[: slots.size]
+        rows = list(zip(slots.tolist(), [0] * slots.size, values.tolist(), strict=True))
+        for due in np.flatnonzero(memory.wheel != NONE).tolist():
+            pulse = memory.wheel[due]
+            while pulse != NONE:
+                value, tap, pulse = memory.pulses[pulse].tolist()
+                rows.append((tap, (due - self.tick) % memory.wheel.size + 1, value))
+        slot, early = np.array([row[:2] for row in rows], np.int64).reshape(-1, 2).T
+        signals = np.concatenate([np.arange(self.netlist.size), self.taps.signal])
+        ages = np.concatenate([np.zeros(self.netlist.size, np.int64), self.taps.age])
+        values = np.array([row[2] for row in rows])
+        return State(self.tick, signals[slot], ages[slot] - early, values)
+
+    def tick_cost(self, slots: Array) -> float:
+        """In rough nanoseconds, while these slots are not 0."""
+        net = self.layout
+
+        def fibers(starts: Array, step: int = 1) -> int:
+            return int((starts[step * slots + step] - starts[step * slots]).sum())
+
+        narrow = fibers(net.narrow.starts, 2)
+        pushes = narrow + 2 * fibers(net.pushed.starts) + fibers(net.pushed_vetoes.starts)
+        return 80 + pushes + 10 * slots.size + 4 * net.restless.size + net.spans.weights.size / 8
+
+    def advance(self, job: Job, drive: Array) -> Array:
+        record = np.empty((len(drive), job.recorded.size))
+        self.clock["calm"] = NONE if job.calm is None else job.calm
+        self.clock["still"], self.clock["stopped"] = job.still, False
+        self.clock["stream"] = job.stream
+        done = self.clock["work"] = 0
+        while done < len(drive) and not self.clock["stopped"] and self.clock["work"] <= SLICE:
+            if self.memory.wheel.size:
+                self._make_room(self.clock["waiting"] + self.clock["active"])
+            done += kernel.advance(
+                self.layout,
+                self.memory,
+                self.referee,
+                job.driven.astype(np.uint32),
+                np.ascontiguousarray(drive[done:].T, np.float64),
+                job.recorded.astype(np.uint32),
+                record[done:],
+                job.awaited.astype(np.uint32),
+            )
+            if self.clock["overflowed"] != NONE:
+                raise overflow(self.netlist, int(self.clock["overflowed"]), self.tick)
+        job.stopped = bool(self.clock["stopped"])
+        job.calm = None if job.calm is None else int(self.clock["calm"])
+        return record[:done]
+
+    def _schedule(self, taps: Array, values: Array, ticks: Array) -> None:
+        self._make_room(taps.size)
+        wheel, pulses = self.memory.wheel, self.memory.pulses
+        # Last first, so that each list keeps its order, and graded sums are rounded as before.
+        for tap, value, due in zip(taps[::-1], values[::-1], ticks[::-1] % wheel.size, strict=True):
+            used = self.clock["free"]
+            self.clock["free"] = pulses[used]["next"]
+            pulses[used], wheel[due] = (value, tap, wheel[due]), used
+        self.clock["waiting"] = taps.size
+
+    def _make_room(self, needed: int) -> None:
+        old = self.memory.pulses
+        if needed > old.size:
+            with located(None, f"the pulses under way at tick {self.tick}"):
+                limits.DELAY_LINES.check(int(needed) * old.itemsize)
+            new = np.zeros(max(needed - old.size, old.size // 2, 1024), kernel.PULSE)
+            new["next"] = np.arange(old.size + 1, old.size + 1 + new.size)
+            new["next"][-1], self.clock["free"] = self.clock["free"], old.size
+            self.memory = self.memory._replace(pulses=np.concatenate([old, new]))

@@ -1,0 +1,302 @@
+"""The compiled loop of the event engine. `event_layout.py` explains its words.
+
+Importing this module imports numba.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+
+from mpsim.circuit.cells import Kind
+from mpsim.circuit.exact import Array
+from mpsim.engines.event.layout import Layout
+from mpsim.engines.shared.intrinsics import prefetch
+from mpsim.engines.shared.scaling import Referee
+from mpsim.engines.shared.shuffle import shuffle
+from mpsim.engines.shared.simd import WORDS, load, store
+from mpsim.engines.shared.threads import SLICE
+from mpsim.support.jit import compiled, kernel, summing_kernel
+
+STEP, SIGN, SPIN, LINEAR, RAMP, SIGMOID, BIPOLAR = range(Kind.STEP, Kind.BISTABLE)
+NONE = -1
+PULSE = np.dtype([("value", "f8"), ("tap", "u4"), ("next", "i4")])
+_COUNTERS = "tick active waiting free calm stopped overflowed round work stream"
+CLOCK = np.dtype([(name, "i8") for name in _COUNTERS.split()] + [("still", "f8")])
+_ROUNDS = 255  # that the bytes of `Memory.vetoed` tell apart
+_AHEAD = 8  # how far down a list the memory is asked for early
+
+
+class Memory(NamedTuple):
+    """All that changes during a run."""
+
+    clock: Array  # one CLOCK
+    value: Array  # of each slot, at the last tick
+    active: Array  # the slots that are not 0, shadows aside
+    fresh: Array  # and those of the tick that is being computed
+    fresh_value: Array
+    total: Array  # what has been pushed to each cell
+    vetoed: Array  # the round in which each cell was last vetoed
+    agenda: Array  # the cells to look at: the restless, then those that a pulse reached
+    on_agenda: Array
+    narrow_pulses: Array  # the narrow fibers that carry something in this tick
+    narrow_vetoes: Array
+    wheel: Array  # for each tick modulo its size, the first of a linked list of pulses
+    pulses: Array  # a PULSE each; the unused ones are linked from `clock.free`
+
+
+_shuffle = kernel(shuffle)
+
+
+@compiled
+def _ask(referee: Referee, cell: int) -> float:
+    with numba.objmode(sign="float64"):
+        sign = referee.sign(cell)
+    return sign  # noqa: RET504 (numba forbids a return inside the block)
+
+
+@summing_kernel
+def _dot(weights: Array, values: Array) -> float:
+    total = 0.0
+    for k in range(weights.size):
+        total += weights[k] * values[k]
+    return total
+
+
+@kernel
+def _respond(kind: int, a: float, y: float, factor: float) -> float:
+    if kind == STEP:
+        return 1.0 if a >= 0 else 0.0
+    if kind == SIGN:
+        return 1.0 if a >= 0 else -1.0
+    if kind == SPIN:
+        return y if a == 0 else math.copysign(1.0, a)
+    if kind == LINEAR:
+        return a
+    if kind == RAMP:
+        return min(max(a / factor, 0.0), 1.0)
+    if kind == SIGMOID:
+        return 1 / (1 + math.exp(-a))
+    if kind == BIPOLAR:
+        return math.tanh(a / 2)
+    return y + factor * (y - y * y * y + a)
+
+
+@kernel
+def _deliver(net: Layout, memory: Memory, active: int, round_: int) -> int:
+    """Pushes the last tick's pulses, and returns the length of the agenda."""
+    starts, targets, weights = net.pushed
+    veto_starts, veto_targets, _ = net.pushed_vetoes
+    length = net.restless.size
+    for k in range(active if len(targets) + len(veto_targets) else 0):
+        if k + _AHEAD < active:
+            near = memory.active[k + _AHEAD]
+            prefetch(targets, starts[near])
+            prefetch(weights, starts[near])
+        slot = memory.active[k]
+        value = memory.value[slot]
+        for fiber in range(starts[slot], starts[slot + 1]):
+            cell = targets[fiber]
+            memory.total[cell] += weights[fiber] * value
+            # Without a branch, which the processor would often guess wrong.
+            memory.agenda[length] = cell
+            length += 1 - memory.on_agenda[cell]
+            memory.on_agenda[cell] = 1
+        memory.clock[0].work += starts[slot + 1] - starts[slot]
+        if value > 0:
+            for fiber in range(veto_starts[slot], veto_starts[slot + 1]):
+                memory.vetoed[veto_targets[fiber]] = round_
+    return length
+
+
+@kernel
+def _decide(net: Layout, memory: Memory, referee: Referee, length: int, round_: int) -> int:
+    """Lists the cells on the agenda whose new value is not 0, and returns their number."""
+    value, clock = memory.value, memory.clock[0]
+    starts, sources, weights = net.pulled
+    veto_starts, veto_sources, _ = net.pulled_vetoes
+    span_starts, span_firsts, span_weights = net.spans
+    count = 0
+    for k in range(length):
+        if k + 2 * _AHEAD < length:
+            prefetch(net.cells, memory.agenda[k + 2 * _AHEAD])
+        c = memory.agenda[k]
+        cell = net.cells[c]
+        a, memory.total[c] = memory.total[c], 0.0
+        memory.on_agenda[c] = k < net.restless.size
+        vetoed = memory.vetoed[c] == round_
+        if cell.is_plain:
+            memory.fresh[count], memory.fresh_value[count] = c, 1.0
+            count += (a >= cell.threshold) & (not vetoed)
+            continue
+        if cell.pulls:
+            for fiber in range(veto_starts[c], veto_starts[c + 1]):
+                vetoed |= value[veto_sources[fiber]] > 0
+        if cell.pulls and not vetoed:
+            for fiber in range(starts[c], starts[c + 1]):
+                a += weights[fiber] * value[sources[fiber]]
+            if span_starts[c] < span_starts[c + 1]:
+                row = span_weights[span_starts[c] : span_starts[c + 1]]
+                a += _dot(row, value[span_firsts[c] :])
+        a -= cell.threshold
+        if abs(a) <= cell.slack and not vetoed:
+            a = _ask(referee, c)
+        y = 0.0 if vetoed else _respond(cell.kind, a, value[c], cell.factor)
+        if not (math.isfinite(a) and math.isfinite(y)) and not vetoed:
+            clock.overflowed = c if clock.overflowed == NONE else min(clock.overflowed, c)
+            y = 0.0
+        if cell.shadow:
+            value[cell.shadow] = y
+        memory.fresh[count], memory.fresh_value[count] = c, y
+        count += y != 0
+    return count
+
+
+@kernel
+def _narrow_cells(net: Layout, memory: Memory, active: int, count: int, round_: int) -> int:
+    """Pushes to the narrow cells, and adds those that fire to the list.
+
+    The rows are first copied end to end, a whole vector at a time. One long loop over them takes
+    half as long as a short one for each row.
+    """
+    starts, fibers, cells = net.narrow
+    pulses, vetoes = memory.narrow_pulses, memory.narrow_vetoes
+    length = veto_count = 0
+    for k in range(active):
+        if k + 2 * _AHEAD < active:
+            prefetch(starts, 2 * memory.active[k + 2 * _AHEAD])
+            near = starts[np.uint64(2 * memory.active[k + _AHEAD])]
+            for line in range(0, 48, 16):
+                prefetch(fibers, near + line)
+        slot = memory.active[k]
+        row = starts[np.uint64(2 * slot) :]
+        first, middle, end = np.int64(row[0]), np.int64(row[1]), np.int64(row[2])
+        for at in range(0, middle - first, 2 * WORDS):
+            store(pulses, length + at, load(fibers, first + at))
+        value = memory.value[slot]
+        for at in range(length, length + middle - first if value != 1 else 0):
+            pulses[at] = pulses[at] & ~0xFF | np.int8(pulses[at]) * int(value) & 0xFF
+        length += int(middle - first)
+        if value > 0:
+            for at in range(0, end - middle, 2 * WORDS):
+                store(vetoes, veto_count + at, load(fibers, middle + at))
+            veto_count += int(end - middle)
+    for k in range(length):
+        cells[np.uint32(pulses[k] >> 8), 0] -= np.int8(pulses[k])
+    for k in range(veto_count):
+        memory.vetoed[np.uint32(vetoes[k] >> 8)] = round_
+    # A cell that was reached twice has its whole threshold back by its second turn.
+    for k in range(length):
+        cell = np.uint32(pulses[k] >> 8)
+        memory.fresh[np.uint64(count)], memory.fresh_value[np.uint64(count)] = cell, 1.0
+        count += (cells[cell, 0] <= 0) & (memory.vetoed[cell] != round_)
+        cells[cell, 0] = cells[cell, 1]
+    memory.clock[0].work += length + veto_count
+    return count
+
+
+@kernel
+def next_cells(net: Layout, memory: Memory, referee: Referee, active: int) -> int:
+    """Puts the cells that are not 0 in the next tick into `fresh`, and returns their number."""
+    clock = memory.clock[0]
+    clock.round = clock.round % _ROUNDS + 1
+    for cell in range(memory.vetoed.size if clock.round == 1 else 0):
+        memory.vetoed[cell] = 0
+    length = _deliver(net, memory, active, clock.round)
+    clock.work += 4 * (active + length)
+    count = _decide(net, memory, referee, length, clock.round)
+    if net.narrow.starts[-1]:
+        return _narrow_cells(net, memory, active, count, clock.round)
+    return count
+
+
+@kernel
+def _turn_wheel(net: Layout, memory: Memory, active: int, count: int) -> int:
+    """Sends the last tick's pulses on to their next taps, and lists the taps that are due."""
+    clock, wheel, pulses = memory.clock[0], memory.wheel, memory.pulses
+    for k in range(active):
+        slot = memory.active[k]
+        if net.follower[slot]:
+            due = (clock.tick - 1 + net.wait[slot]) & (wheel.size - 1)
+            pulse = pulses[clock.free]
+            pulse.value, pulse.tap = memory.value[slot], net.follower[slot]
+            clock.free, pulse.next, wheel[due] = pulse.next, wheel[due], clock.free
+            clock.waiting += 1
+    now = clock.tick & (wheel.size - 1)
+    while wheel[now] != NONE:
+        pulse = pulses[wheel[now]]
+        memory.fresh[count], memory.fresh_value[count] = pulse.tap, pulse.value
+        count += 1
+        wheel[now], pulse.next, clock.free = pulse.next, clock.free, wheel[now]
+        clock.waiting -= 1
+    return count
+
+
+@kernel
+def _note_changes(net: Layout, memory: Memory, active: int, count: int) -> None:
+    """Puts off the calm for each signal that changes. Spoils the old values."""
+    clock, value = memory.clock[0], memory.value
+    for k in range(count):
+        slot, new = memory.fresh[k], memory.fresh_value[k]
+        if slot < net.reach.size and abs(new - value[slot]) > clock.still * abs(new):
+            clock.calm = max(clock.calm, clock.tick + net.reach[slot])
+        value[slot] = 0
+    for slot in memory.active[:active]:
+        if slot < net.reach.size and value[slot] != 0:
+            clock.calm = max(clock.calm, clock.tick + net.reach[slot])
+
+
+@kernel
+def advance(
+    net: Layout,
+    memory: Memory,
+    referee: Any,
+    driven: Array,
+    drive: Array,
+    recorded: Array,
+    record: Array,
+    awaited: Array,
+) -> int:
+    """Returns the number of ticks done. It ends early if `pulses` may run out, or after a SLICE."""
+    clock, value = memory.clock[0], memory.value
+    has_taps = memory.wheel.size > 0
+    for row in range(len(record)):
+        if clock.tick == 0:  # `fresh` holds the initial values
+            active, count = 0, clock.active
+        else:
+            active = clock.active
+            if clock.work > SLICE or (has_taps and clock.waiting + active > memory.pulses.size):
+                return row
+            for position, size, first, key in net.shuffles:
+                turns = memory.agenda[position : position + size]
+                for k in range(size):
+                    turns[k] = first + k
+                _shuffle(turns, key, clock.tick, clock.stream)
+            count = next_cells(net, memory, referee, active)
+            if clock.overflowed != NONE:
+                return row
+            if has_taps:
+                count = _turn_wheel(net, memory, active, count)
+        for k in range(driven.size):
+            memory.fresh[count], memory.fresh_value[count] = driven[k], drive[k, row]
+            count += drive[k, row] != 0
+
+        if clock.calm != NONE:
+            _note_changes(net, memory, active, count)
+            clock.stopped = clock.tick >= clock.calm
+        for k in range(active):
+            value[memory.active[k]] = 0
+        for k in range(count):
+            memory.active[k] = memory.fresh[k]
+            value[memory.fresh[k]] = memory.fresh_value[k]
+        clock.active = count
+        clock.tick += 1
+
+        for k in range(recorded.size):
+            record[row, k] = value[recorded[k]]
+        for signal in awaited:
+            clock.stopped |= value[signal] > 0
+        if clock.stopped:
+            return row + 1
+    return len(record)

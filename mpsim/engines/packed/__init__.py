@@ -1,0 +1,1 @@
+"""The packed engine, which keeps one bit for each stream of a batch."""

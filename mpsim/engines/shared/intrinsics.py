@@ -1,0 +1,38 @@
+"""What the kernels need and numba lacks. Importing this module imports numba."""
+
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba import extending
+from numba.core import cgutils
+
+from mpsim.engines.shared.scaling import Referee
+
+
+class _PythonObject(numba.types.Opaque):  # type: ignore[misc]
+    """Lets a kernel carry the referee, without looking inside."""
+
+
+extending.register_model(_PythonObject)(extending.models.OpaqueModel)
+extending.typeof_impl.register(Referee)(lambda _value, _context: _PythonObject("referee"))
+extending.unbox(_PythonObject)(lambda _type, value, _context: extending.NativeValue(value))
+extending.box(_PythonObject)(lambda _type, value, context: context.pyapi.incref(value) or value)
+
+
+def _prefetch(_typing: Any, array: Any, index: Any) -> Any:
+    """Asks the processor to start loading `array[index]`, which may lie past the end."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        offset = context.cast(builder, arguments[1], signature.args[1], numba.intp)
+        address = builder.bitcast(builder.gep(data, [offset]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_reading, every_cache, is_data = map(cgutils.int32_t, (0, 3, 1))
+        builder.call(function, [address, for_reading, every_cache, is_data])
+
+    return numba.void(array, index), generate
+
+
+prefetch: Any = extending.intrinsic(_prefetch)

@@ -1,0 +1,1 @@
+"""The table engine, which looks each tick up in a table of the states seen so far."""

@@ -1,0 +1,191 @@
+"""The compiled loops of the table engine. Importing this module imports numba."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mpsim.circuit.exact import Array
+from mpsim.engines.event.kernel import Memory, next_cells
+from mpsim.engines.event.layout import Layout
+from mpsim.support.jit import kernel
+
+_COUNTERS = ("row", "letter", "states", "entries", "letters", "work")
+COUNTS = np.dtype([(name, "i8") for name in _COUNTERS])
+STRIDE_BITS = 8
+LOW_HALF = 2**32 - 1
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Table(NamedTuple):
+    """States and entries count from 1, so that 0 can mean "not known yet".
+
+    A state's row in `moves` has an entry for each letter, a pattern of the inputs: the next state's
+    row in its low half, and in its high half the row of `said` with what the tick records.
+    """
+
+    counts: Array  # one COUNTS; `row` and `letter` are those of the last tick
+    shift: int  # a row has 2**shift letters
+    moves: Array
+    said: Array
+    codes: Array  # each letter's inputs, as bits
+    letter_slots: Array  # a hash table of letters + 1
+    # A state is a sorted list of twins' leaders, one for each cell that fires.
+    key_starts: Array
+    keys: Array
+    state_slots: Array  # a hash table of states
+    leader: Array  # of each signal; -1 if nothing reads it
+    next_twin: Array
+    driven: Array
+    recorded: Array
+
+
+@kernel
+def to_codes(drive: Array, codes: Array) -> None:
+    """`drive` has a row for each input."""
+    for k in range(len(drive)):
+        bits = drive[k]
+        for tick in range(len(codes)):
+            codes[tick] |= np.uint64(bits[tick]) << np.uint64(k)
+
+
+@kernel
+def letter_of(table: Table, code: np.uint64) -> int:
+    """-1 if the rows have no room for another letter."""
+    slots, counts = table.letter_slots, table.counts[0]
+    slot = np.int64(code * _GOLDEN >> np.uint64(40)) & len(slots) - 1
+    while slots[slot] and table.codes[slots[slot] - 1] != code:
+        slot = slot + 1 & len(slots) - 1
+    if not slots[slot] and counts.letters < len(table.codes):
+        table.codes[counts.letters] = code
+        counts.letters += 1
+        slots[slot] = counts.letters
+    return slots[slot] - 1
+
+
+@kernel
+def row_of(table: Table, firing: Array) -> int:
+    """The row of the state in which these cells fire, or -1 if it might not fit."""
+    counts, keys = table.counts[0], table.keys
+    start = end = table.key_starts[counts.states + 1]
+    if start + len(firing) > len(keys) or counts.states + 3 > len(table.key_starts):
+        return -1
+    for cell in firing:
+        leader = table.leader[cell]
+        if leader >= 0:
+            at = end
+            end += 1
+            while at > start and keys[at - 1] > leader:
+                keys[at] = keys[at - 1]
+                at -= 1
+            keys[at] = leader
+    digest = _GOLDEN
+    for k in range(start, end):
+        digest = (digest ^ np.uint64(keys[k]) ^ digest >> np.uint64(29)) * _GOLDEN
+    slots = table.state_slots
+    slot = np.int64(digest >> np.uint64(36)) & len(slots) - 1
+    while slots[slot]:
+        state = int(slots[slot])
+        first = table.key_starts[state]
+        is_same = table.key_starts[state + 1] - first == end - start
+        for k in range(end - start if is_same else 0):
+            is_same &= keys[first + k] == keys[start + k]
+        if is_same:
+            return state << table.shift
+        slot = slot + 1 & len(slots) - 1
+    counts.states += 1
+    slots[slot], table.key_starts[counts.states + 1] = counts.states, end
+    return counts.states << table.shift
+
+
+@kernel
+def _fill(table: Table, net: Layout, memory: Memory, referee: Any, row: int, letter: int) -> int:
+    """Works one entry out with the event engine. 0 if the table is full."""
+    counts, value, state, active = table.counts[0], memory.value, row >> table.shift, 0
+    if counts.entries + 1 >= len(table.said):
+        return 0
+    for at in range(table.key_starts[state], table.key_starts[state + 1]):
+        is_again = active > 0 and table.keys[at] == table.keys[at - 1]
+        cell = table.next_twin[memory.active[active - 1]] if is_again else table.keys[at]
+        memory.active[active], value[cell] = cell, 1
+        active += 1
+    for k, signal in enumerate(table.driven):
+        if table.codes[letter] >> np.uint64(k) & np.uint64(1):
+            memory.active[active], value[signal] = signal, 1
+            active += 1
+    firing = memory.fresh[: next_cells(net, memory, referee, active)]
+    for signal in memory.active[:active]:
+        value[signal] = 0
+    counts.work += 8 + active + len(firing) ** 2 // 32
+    following = row_of(table, firing)
+    if following < 0:
+        return 0
+    counts.entries += 1
+    for cell in firing:
+        value[cell] = 1
+    for k, signal in enumerate(table.recorded):
+        table.said[counts.entries, k] = value[signal]
+    for cell in firing:
+        value[cell] = 0
+    table.moves[row + letter] = counts.entries << 32 | following
+    return table.moves[row + letter]
+
+
+@kernel
+def walk(
+    table: Table,
+    net: Layout,
+    memory: Memory,
+    referee: Any,
+    codes: Array,
+    entries: Array,
+    most_work: int,
+) -> int:
+    """Takes a tick for each code. Returns how many it took before it ran out of room or of work."""
+    counts, moves = table.counts[0], table.moves
+    row, letter, done = counts.row, counts.letter, 0
+    for code in codes:
+        coming = letter_of(table, code)
+        if coming < 0:
+            break
+        move = moves[np.uint64(row + letter)]
+        if not move and counts.work <= most_work:
+            move = _fill(table, net, memory, referee, row, letter)
+        if not move:
+            break
+        entries[done], row, letter = move >> 32, move & LOW_HALF, coming
+        done += 1
+    counts.row, counts.letter = row, letter
+    return done
+
+
+@kernel
+def to_strides(drive: Array, ticks: int, strides: Array) -> None:
+    """A byte for each `ticks` ticks. `drive` has a row an input, with `ticks` bytes a word."""
+    gather = np.uint64(0)
+    for tick in range(ticks):
+        gather |= np.uint64(1) << np.uint64(56 - 7 * tick)
+    for k in range(len(drive)):
+        words = drive[k]
+        for at in range(len(strides)):
+            bits = np.uint64(words[at]) * gather >> np.uint64(56)
+            strides[at] |= np.uint8(bits << np.uint64(k * ticks))
+
+
+@kernel
+def leap(leaps: Array, strides: Array, row: int, entries: Array) -> tuple[int, np.int64]:
+    """Follows known leaps of several ticks each. Returns how many it took, and where it stands."""
+    at = np.uint32(row)
+    for done, stride in enumerate(strides):
+        index = np.uint32(at | stride)
+        following = leaps[index]
+        if not following:
+            return done, np.int64(at)
+        entries[done], at = index, following
+    return len(strides), np.int64(at)
+
+
+@kernel
+def gather(rows: Array, chosen: Array, result: Array) -> None:
+    for column in range(rows.shape[1]):
+        for k, row in enumerate(chosen):
+            result[k, column] = rows[row, column]

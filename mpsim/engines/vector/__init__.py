@@ -1,0 +1,1 @@
+"""The vector engine, which keeps one bit for each cell and adds them with vector instructions."""

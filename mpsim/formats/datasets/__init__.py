@@ -1,0 +1,1 @@
+"""Data for the models: patterns for memories, and samples for learners."""

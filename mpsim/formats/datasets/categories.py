@@ -1,0 +1,96 @@
+"""Text as a learner's input: each word of a column gets an input of its own, which is 1 or 0."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from mpsim import limits
+from mpsim.circuit.exact import Array
+from mpsim.errors import MpsimError, unknown
+from mpsim.formats.tables.fields import is_number
+from mpsim.formats.tables.reader import Table
+
+# For each input column its words, or none if it holds numbers.
+Categories = Sequence[Sequence[str]]
+
+_MOST_GRADES = 10  # values in a column that mixes numbers and words, such as 2, 4 and `more`
+_MANY_ROWS = 20
+_NARROW = {0xFF01 + k: 0x21 + k for k in range(94)}  # East Asian keyboards type wide ASCII
+_AMOUNT = re.compile(r"[^\w<>]{0,3}\d[\d\s.,'\u2019]*+(?!st|nd|rd|th)[^\d+-]{0,3}")
+
+
+def words_of(table: Table, column: int, is_only_input: bool) -> list[str]:
+    """The words of a column of categories. A column of numbers, even with slips, has none."""
+    counts = Counter(map(str.strip, table.columns[column]))
+    words, rows = [text for text in counts if not is_number(text)], len(table.lines)
+    if len(words) < len(counts):
+        are_grades = len(counts) <= _MOST_GRADES and min(counts.values()) > 1
+        if not are_grades or 5 * sum(counts[word] for word in words) < rows:
+            return []
+
+    def error(message: str, hint: str) -> MpsimError:
+        row = next(k for k, text in enumerate(table.columns[column]) if text.strip() == words[0])
+        return table.error(message, row, column, hint)
+
+    if all(map(_AMOUNT.fullmatch, words)):
+        hint = "write numbers without units, and without marks between thousands"
+        raise error(f"`{words[0]}` is not a number", hint)
+    are_names = 2 * len(counts) > rows >= _MANY_ROWS or (len(counts) == rows and not is_only_input)
+    if are_names:
+        message = f"`{words[0]}` is not a number, and too few words repeat for it to be a category"
+        raise error(message, "name the column with --target if it is the class, or with --ignore")
+    limits.CATEGORIES.check(len(counts), table.place)
+    if twins := near_twins(counts):
+        words = [twins[1]]
+        raise error(*twins_fault(twins))
+    return sorted(counts)
+
+
+def near_twins(words: Iterable[str]) -> tuple[str, str] | None:
+    """The first two words that differ only in case, in the width of letters or by a last dot."""
+    first: dict[str, str] = {}
+    for word in words:
+        key = word.translate(_NARROW).casefold()
+        if (other := first.setdefault(key.removesuffix("."), word)) != word:
+            return other, word
+    return None
+
+
+def twins_fault(twins: tuple[str, str]) -> tuple[str, str]:
+    """The message and the hint."""
+    a, b = twins
+    how = "differ only in case" if a.casefold() == b.casefold() else "are almost the same"
+    return f"`{a}` and `{b}` are ambiguous: they {how}", "spell them alike, or rename one"
+
+
+def position_of(text: str, words: Sequence[str]) -> int:
+    """In any case. A DataFrame may show the category 2 as 2.0."""
+    folded = [word.casefold() for word in words]
+    for spelling in (text.casefold(), text.removesuffix(".0")):
+        if spelling in folded:
+            return folded.index(spelling)
+    raise unknown("category", text, words)
+
+
+def one_hot(table: Table, column: int, words: Sequence[str]) -> Array:
+    texts, positions = table.columns[column], {}
+    for text in dict.fromkeys(texts):
+        try:
+            positions[text] = position_of(text.strip(), words)
+        except MpsimError as error:
+            raise table.error(error.message, texts.index(text), column, error.hint) from None
+    return np.eye(len(words))[list(map(positions.__getitem__, texts))]
+
+
+def widths(categories: Categories) -> list[int]:
+    """How many inputs each column takes."""
+    return [max(len(words), 1) for words in categories]
+
+
+def is_one_hot(columns: Array) -> bool:
+    """Whether each row has a single 1 among several 0s or -1s."""
+    if columns.shape[1] < 2 or columns.dtype.kind == "U":
+        return False
+    return bool(np.isin(columns, (-1, 0, 1)).all() and ((columns == 1).sum(axis=1) == 1).all())

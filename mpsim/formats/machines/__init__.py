@@ -1,0 +1,1 @@
+"""Machine files: KISS2, JFLAP, DOT and regular expressions."""

@@ -1,0 +1,1 @@
+"""Tables and matrices, from text files, workbooks and DataFrames."""

@@ -1,0 +1,66 @@
+"""The values of cells as people type them, for a run's start or for stuck cells."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from mpsim.circuit import exact
+from mpsim.circuit.cells import Kind
+from mpsim.circuit.netlist import Netlist
+from mpsim.errors import MpsimError, located, option
+from mpsim.formats.traces.state_files import read_state
+from mpsim.signals.stimulus import bits_of
+from mpsim.simulation.simulator import takes_a_number
+
+_TWO_VALUED = [Kind.INPUT, Kind.STEP, Kind.SIGN, Kind.SPIN, Kind.BISTABLE]
+
+
+def parse_states(
+    netlist: Netlist, keyword: str, given: Mapping[str, object], titles: object = None
+) -> dict[str, object]:
+    """The values for `init` or `stuck`, with each text replaced by what it stands for.
+
+    `titles` are a memory's `meta titles`, by which the columns of a file are found.
+    """
+    found = dict(given)
+    for name, text in given.items():
+        with located(None, option(keyword)):
+            signals = netlist.directory.find(name)
+            if keyword == "init":
+                netlist.refuse_inputs(signals.ravel())
+            if isinstance(text, str | Path):
+                found[name] = _state(
+                    netlist, signals, str(text).strip(), titles if name == "x" else None
+                )
+    return found
+
+
+def _state(netlist: Netlist, signals: exact.Array, text: str, titles: object) -> object:
+    kinds = netlist.kind[signals]
+    are_bits = kinds.size > 1 and bool((kinds <= Kind.STEP).all())
+    if Path(text).suffix[1:2].isalpha():
+        pattern = read_state(Path(text), titles)
+        pattern = pattern.ravel() if kinds.ndim == 1 else pattern
+    elif len(text) == kinds.size > 1 and not text.strip("01") and np.isin(kinds, _TWO_VALUED).all():
+        pattern = np.array(list(map(int, text)))
+    elif are_bits and re.fullmatch("0b[01]+", text):
+        return bits_of(np.array(int(text, 2), object), kinds.size)
+    else:
+        numbers = [exact.parse(word) for word in text.strip("[]").split(",")]
+        if are_bits and len(numbers) == 1 and isinstance(numbers[0], int) and numbers[0] > 1:
+            hint = f"one value goes to every bit; as a number, write 0b{numbers[0]:b}"
+            raise MpsimError(f"a bit is 0 or 1, not {text}", hint=hint)
+        if takes_a_number(netlist, signals) and numbers == [1]:
+            ones = "1" * kinds.size if kinds.size <= 64 else f"a run of {kinds.size:,} ones"
+            hint = f"write 0b1 for the number one, or {ones} to set every bit"
+            raise MpsimError(f"`{text}` is ambiguous for an input array of bits", hint=hint)
+        return numbers if len(numbers) > 1 else numbers[0]
+    # A pattern is two-valued, and either way of writing its blanks means the cell's low value.
+    are_signs = np.isin(kinds, [Kind.SIGN, Kind.SPIN, Kind.BISTABLE]).all()
+    if are_signs and np.isin(pattern, [0, 1]).all():
+        return 2 * pattern - 1
+    if (kinds == Kind.STEP).all() and np.isin(pattern, [-1, 1]).all():
+        return (pattern + 1) // 2
+    return pattern

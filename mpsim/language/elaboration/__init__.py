@@ -1,0 +1,1 @@
+"""From a definition and its parameters to a circuit or a machine."""

@@ -1,0 +1,1 @@
+"""The values of expressions, and the scopes in which they are evaluated."""

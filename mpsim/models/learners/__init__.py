@@ -1,0 +1,1 @@
+"""Feed-forward nets that learn from samples."""

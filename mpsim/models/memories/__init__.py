@@ -1,0 +1,1 @@
+"""Associative memories: Hopfield, Hamming and bistable gradient networks."""

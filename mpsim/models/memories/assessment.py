@@ -1,0 +1,78 @@
+"""How well a memory holds its patterns, measured by running it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.exact import Array
+from mpsim.errors import MpsimError, counted, percent
+from mpsim.models.memories.recall import Memory
+from mpsim.models.training import Progress, quiet
+
+_FEWEST_FLIPS, _MOST_FLIPS = 60, 5_000
+_MOST_PATTERNS = 2_000
+_SECOND_CHANCES = 8  # flips, for a stable pattern that repaired none of its first few
+_WORK = 100_000_000  # probes times the size of the net, roughly
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """A pattern is *held* if it is stable and comes back after some single flip.
+
+    Stability alone misleads: with all weights 0, every state is stable.
+    """
+
+    patterns: int
+    tried: int  # all of them, unless there are too many
+    stable: int
+    held: int
+    flips: int
+    repaired: int
+
+    def __str__(self) -> str:
+        among = counted(self.tried, "pattern")
+        if self.tried < self.patterns:
+            among += f" sampled from {self.patterns:,}"
+        return (
+            f"holds {self.held:,} of {among}: {self.stable:,} stable, and {self.repaired:,} of "
+            f"{self.flips:,} single flips repaired ({percent(self.repaired, self.flips)})"
+        )
+
+
+def assess(circuit: Circuit, seed: int = 0, progress: Progress = quiet) -> Assessment:
+    """Tries every single flip of every pattern where that is quick, and otherwise a sample."""
+    memory, rng = Memory(circuit, seed=seed), np.random.default_rng(seed)
+    if not len(memory.stored):
+        raise MpsimError("this net has no `meta patterns` to assess it on")
+    count, size = memory.stored.values.shape
+    probe_work = 20 * count * (count + size // 20) if memory.races else size**2
+    probes = int(np.clip(_WORK // probe_work, _FEWEST_FLIPS, _MOST_FLIPS))
+    tried = min(count, max(probes // 3, 100) if memory.races else _MOST_PATTERNS)
+    clean = memory.stored.values[np.sort(rng.permutation(count)[:tried])]
+
+    def returned(rows: Array, wanted: Array) -> Array:
+        pairs = zip(memory.recall(rows, progress=progress), wanted, strict=True)
+        return np.array([r.outcome == "stored" and (r.state == w).all() for r, w in pairs], bool)
+
+    def repairs(rows: Array, each: int) -> Array:
+        wanted = np.repeat(rows, each, axis=0)
+        flipped = wanted.copy()
+        cells = np.concatenate([rng.choice(size, each, replace=False) for _ in rows])
+        flipped[np.arange(len(flipped)), cells] *= -1
+        return returned(flipped, wanted).reshape(len(rows), each)
+
+    stable = returned(clean, clean)
+    repaired = repairs(clean, int(np.clip(probes // tried, 1, size)))
+    held = stable & repaired.any(axis=1)
+    doubtful, chances = stable & ~held, min(_SECOND_CHANCES, size)
+    if doubtful.any() and repaired.shape[1] < chances:
+        held[doubtful] = repairs(clean[doubtful], chances).any(axis=1)
+    return Assessment(
+        patterns=count,
+        tried=tried,
+        stable=int(stable.sum()),
+        held=int(held.sum()),
+        flips=repaired.size,
+        repaired=int(repaired.sum()),
+    )

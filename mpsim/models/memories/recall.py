@@ -1,0 +1,258 @@
+"""Runs a memory from each probe in the simulator, and says how it ended."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from mpsim import limits
+from mpsim.circuit import exact
+from mpsim.circuit.cells import Kind, sized
+from mpsim.circuit.circuit import Circuit, check_circuit
+from mpsim.circuit.exact import Array
+from mpsim.errors import MpsimError, counted
+from mpsim.formats.datasets.patterns import Patterns
+from mpsim.models.memories.hamming import TICKS_A_STEP
+from mpsim.models.memories.rules import stored_patterns
+from mpsim.models.training import Progress, check_positive, quiet
+from mpsim.signals.frames import is_pandas
+from mpsim.simulation.simulator import PATIENCE, Simulator, checked_count
+
+Outcome = Literal["stored", "complement", "spurious", "settled", "cycle", "tie", "unsettled"]
+
+_SWEEPS = 1_000  # for cells that are +1 or -1
+_TIME = 500  # for bistable cells, in the units of dx/dt
+_STILL = 1e-6  # the largest dx/dt of a settled bistable cell, as a share of x
+_FIRST_ROUND = 32  # ticks
+_LONGEST_CYCLE = 256  # that is looked for
+_GROUP = 256  # probes between two reports of progress
+
+
+@dataclass
+class Recall:
+    outcome: Outcome
+    match: int | None  # the stored pattern, or the one whose complement this is
+    ticks: int  # when the end was reached
+    state: Array  # the sign of each cell; for a Hamming net, the winner's pattern
+    tied: list[int] = field(default_factory=list)
+    period: int = 0  # of a cycle
+
+    def is_at(self, pattern: Array) -> bool:
+        is_at_rest = self.outcome in ("stored", "complement", "spurious", "settled")
+        return is_at_rest and bool((self.state == pattern).all())
+
+
+class Memory:
+    """A Hopfield net, a bistable gradient network, a Hamming net or a MaxNet, ready for probes."""
+
+    def __init__(
+        self, circuit: Circuit, engine: str = "auto", seed: int = 0, *, patterns: object = None
+    ) -> None:
+        """`patterns` are those that the net stores, for one that does not carry them in `meta`."""
+        check_circuit(circuit)
+        cells = circuit.directory.get("x")
+        self.simulator = Simulator(circuit, engine, seed)
+        netlist = self.simulator.netlist
+        self.model = circuit.meta.get("model")
+        self.races = self.model in ("hamming", "maxnet")
+        if cells is None or bool(netlist.is_input[cells].any()) != self.races:
+            hint = "a memory has an array `x`; a learner's net takes `predict`"
+            raise MpsimError(f"`{circuit.name}` is not a memory", hint=hint)
+        self.cells = np.atleast_1d(cells)
+        self.stored = stored_patterns(circuit, cells.size, patterns)
+        if self.races:
+            racers = circuit.directory.find("m")
+            if racers.shape != (len(self.stored) if self.model == "hamming" else cells.size,):
+                raise MpsimError("the array `m` must have a cell for each pattern or score")
+        self._index = {row.tobytes(): k for k, row in reversed(list(enumerate(self.stored.values)))}
+
+    def recall(
+        self, probes: object, ticks: int | None = None, progress: Progress = quiet
+    ) -> list[Recall]:
+        """`ticks` replaces the model's own limit."""
+        rows = self.checked(probes)
+        check_positive(ticks=ticks)
+        results: list[Recall] = []
+        size = 8 * _GROUP if self._is_discrete else _GROUP
+        if self.races:
+            size = 1
+        for start in range(0, len(rows), size):
+            group = rows[start : start + size]
+            results += (
+                [self._race(group[0], ticks)] if self.races else self._relax(group, ticks, start)
+            )
+            progress(len(results), len(rows))
+        return results
+
+    def course(self, probe: Array, ticks: int, stream: int = 0) -> Array:
+        """The cells of `x` at each tick, or a MaxNet's racers at each step.
+
+        `stream` is the probe's position in `recall`, on which a random order depends.
+        """
+        if self.races:
+            return np.concatenate([values for _, values in self._steps(probe, max(ticks, 2))])
+        init = {"x": probe.reshape(1, *self.cells.shape)}
+        trace = self.simulator.run_batch({}, ticks, "x", init, range(stream, stream + 1))
+        return trace["x"].reshape(ticks, -1)
+
+    def checked(self, probes: object) -> Array:
+        """The probes as rows that fit this net."""
+        shape: tuple[int, ...]
+        if self.model == "maxnet":
+            rows, shape, place = np.atleast_2d(exact.array(probes)).astype(float), (), None
+            if (wrong := np.flatnonzero(((rows < 0) | (rows > 1)).any(axis=-1))).size:
+                message = f"row {wrong[0]} has a score outside 0 to 1, which a MaxNet would clip"
+                raise MpsimError(message)
+        else:
+            patterns = Patterns.of(probes)
+            rows, shape, place = (
+                patterns.in_order_of(self.stored.titles),
+                patterns.shape,
+                patterns.place,
+            )
+            is_plain = place is None or (is_pandas(probes) and not patterns.titles)
+            if is_plain and rows.shape == self.stored.shape:  # one picture
+                return rows.reshape(1, -1)
+        is_turned = len(shape) == len(self.stored.shape) == 2 and shape[0] != shape[1]
+        if rows.shape[1:] != (self.cells.size,) or (is_turned and shape != self.stored.shape):
+            cells = counted(rows.shape[-1], "cell")
+            found, own = _in_brackets(shape), _in_brackets(self.stored.shape)
+            message = f"a probe has {cells}{found}, and the net has {self.cells.size}{own}"
+            raise MpsimError(message, place)
+        return rows
+
+    @property
+    def _is_discrete(self) -> bool:
+        return not self.simulator.netlist.is_graded[self.cells].any()
+
+    @property
+    def _is_closed(self) -> bool:
+        """Whether `x` is the whole state, so that a run can go on from it, or be seen to repeat."""
+        netlist = self.simulator.netlist
+        is_random = any(array.random for array in netlist.ordered)
+        return netlist.size == self.cells.size and netlist.reach.max() == 1 and not is_random
+
+    def _relax(self, probes: Array, limit: int | None, first: int) -> list[Recall]:
+        netlist = self.simulator.netlist
+        dt = float(netlist.factor[self.cells].min()) or 1.0
+        limit = limit or (_SWEEPS if self._is_discrete else min(int(_TIME / dt), PATIENCE))
+        if is_bit := bool((netlist.kind[self.cells] == Kind.STEP).all()):
+            probes = (probes + 1) // 2
+        in_rounds = self._is_closed and self._is_discrete
+
+        results: dict[int, Recall] = {}
+        pending, done = np.arange(len(probes)), 0
+        states = probes.reshape(-1, *self.cells.shape)
+        while pending.size:
+            length = min(max(_FIRST_ROUND, done), limit - done) if in_rounds else limit
+            streams = range(first, first + len(states))  # a random order takes only one round
+            ends = self.simulator.settle({"x": states}, length + 1, "x", _STILL * dt, streams)
+            states, settled = ends.last["x"], ends.settled
+            ticks = (ends.ticks[settled] + done - 1).tolist()
+            named = map(self._named, _signs(states[settled], is_bit), ticks)
+            results.update(zip(pending[settled].tolist(), named, strict=True))
+            pending, states, done = pending[~settled], states[~settled], done + length
+
+            periods = self._periods(states, min(done, _LONGEST_CYCLE))
+            over = (periods > 0) | (done >= limit)
+            found = pending[over].tolist(), _signs(states[over], is_bit), periods[over].tolist()
+            for k, state, period in zip(*found, strict=True):
+                results[k] = self._stopped(state, done, period)
+            pending, states = pending[~over], states[~over]
+        return [results[k] for k in range(len(probes))]
+
+    def _periods(self, states: Array, longest: int) -> Array:
+        """After how many ticks each state comes back exactly; 0 if that is not seen."""
+        periods = np.zeros(len(states), int)
+        if not self._is_closed:
+            return periods
+        step = max(1, 2**22 // (self.cells.size * longest))
+        for start in range(0, len(states), step):
+            init = {"x": states[start : start + step]}
+            x = self.simulator.run_batch(ticks=longest + 1, watch="x", init=init)["x"]
+            again = (x[:, 1:] == x[:, :1]).reshape(len(x), longest, -1).all(axis=2)
+            periods[start : start + step] = np.where(again.any(axis=1), again.argmax(axis=1) + 1, 0)
+        return periods
+
+    def _named(self, state: Array, ticks: int) -> Recall:
+        if not self._index:  # without patterns, nothing can be called spurious
+            return Recall("settled", None, ticks, state)
+        if (match := self._index.get(state.tobytes())) is not None:
+            return Recall("stored", match, ticks, state)
+        match = self._index.get((-state).tobytes())
+        return Recall("spurious" if match is None else "complement", match, ticks, state)
+
+    def _stopped(self, state: Array, ticks: int, period: int) -> Recall:
+        if period == 1:
+            return self._named(state, ticks)
+        return Recall("cycle" if period else "unsettled", None, ticks, state, period=period)
+
+    def _race(self, probe: Array, limit: int | None) -> Recall:
+        """Watches the MaxNet until all the cells that are left have one value."""
+        count = self.cells.size if self.model == "maxnet" else len(self.stored)
+        # A lead grows by 1 + 1/count a step, and floats differ by at least e**-40 of their size.
+        limit = limit or 100 * (count + 2)
+        for tick, values in self._steps(probe, limit):
+            leaders = values == values.max(axis=1, keepdims=True)
+            if (over := (leaders | (values == 0)).all(axis=1)).any():
+                step = int(over.argmax())
+                return self._won(np.flatnonzero(leaders[step]), tick + TICKS_A_STEP * step)
+        return Recall("unsettled", None, limit, np.zeros(self.cells.size, np.int8))
+
+    def _steps(self, probe: Array, limit: int) -> Iterator[tuple[int, Array]]:
+        """The racers at every step, in pieces, each with its first tick."""
+        simulator, stimulus = self.simulator, {"x": probe[None]}
+        simulator.reset()
+        simulator.run(stimulus, 1 if self.model == "maxnet" else 2)
+        while simulator.tick <= limit:
+            tick = simulator.tick
+            wanted = min(max(tick, _FIRST_ROUND), 2**20 // simulator.netlist.size)
+            length = TICKS_A_STEP * max(1, wanted // TICKS_A_STEP)
+            yield tick, simulator.run({}, min(length, limit + 1 - tick), "m")["m"][::TICKS_A_STEP]
+
+    def _won(self, leaders: Array, tick: int) -> Recall:
+        if self.model == "maxnet":
+            state = np.isin(np.arange(self.cells.size), leaders).astype(np.int8)
+        else:  # of tied patterns, the cells on which they agree
+            rows = self.stored.values[leaders]
+            state = rows[0] * (rows == rows[0]).all(axis=0)
+        if leaders.size == 1:
+            return Recall("stored", int(leaders[0]), tick, state)
+        return Recall("tie", None, tick, state, leaders.tolist())
+
+
+def _in_brackets(shape: tuple[int, ...]) -> str:
+    return f" ({sized(shape)})" if len(shape) == 2 else ""
+
+
+def _signs(states: Array, is_bit: bool) -> Array:
+    signs = 2 * states - 1 if is_bit else np.sign(states)
+    return signs.astype(np.int8, copy=False).reshape(len(states), math.prod(states.shape[1:]))
+
+
+def recall(
+    circuit: Circuit,
+    probes: object,
+    *,
+    ticks: int | None = None,
+    engine: str = "auto",
+    seed: int = 0,
+    patterns: object = None,
+) -> list[Recall]:
+    """Runs a memory from each probe. `patterns` are those that a net built by hand stores."""
+    return Memory(circuit, engine, seed, patterns=patterns).recall(probes, ticks)
+
+
+def with_noise(patterns: object, share: float, trials: int = 1, seed: int = 0) -> Array:
+    """`trials` copies of each pattern in turn, each with just this share of its cells flipped."""
+    rows = Patterns.of(patterns).values
+    if not 0 <= share <= 1:
+        raise MpsimError(f"the noise is a share from 0 to 1, not {share}")
+    check_positive(trials=trials)
+    limits.ENTRIES.check(rows.size * trials)
+    flipped = np.arange(rows.shape[1]) < round(share * rows.shape[1])
+    rng = np.random.default_rng(checked_count(seed, "a seed"))
+    rows = np.repeat(rows, trials, axis=0)
+    return np.where(rng.permuted(np.broadcast_to(flipped, rows.shape), axis=1), -rows, rows)

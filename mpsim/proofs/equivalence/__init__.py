@@ -1,0 +1,1 @@
+"""Comparing a circuit with its specification."""

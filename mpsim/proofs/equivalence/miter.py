@@ -1,0 +1,122 @@
+"""A circuit and its specification in one piece of logic, with a literal that says "they differ".
+
+At a positive lag the specification's outputs are delayed, and at a negative one the circuit's. So a
+tick of the logic is always the later of the two ticks that are compared.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mpsim.circuit.exact import Array
+from mpsim.machines.machine import Machine
+from mpsim.proofs.equivalence.sides import Sides
+from mpsim.proofs.logic.encoding import Value, encode_circuit, encode_machine, one_of
+from mpsim.proofs.logic.gates import FALSE, TRUE, Logic
+from mpsim.proofs.logic.sums import Sums
+from mpsim.signals.words import flat_inputs
+
+
+class Question(NamedTuple):
+    lag: int
+    from_tick: int | None  # of the circuit
+    partial: bool
+
+
+class Streams(NamedTuple):
+    inputs: dict[str, Array]
+    spec_inputs: dict[str, Array]
+    length: int  # from this tick on, only the fixed inputs may be 1
+
+
+class Miter:
+    def __init__(self, sides: Sides, deadline: float, may_end: bool = False) -> None:
+        """With `may_end`, the first input of the logic ends the stimulus: zeros follow for ever."""
+        self.sides, self.may_end = sides, may_end
+        circuit, spec, ports = sides.circuit, sides.spec, sides.ports
+        logic = self.logic = Logic()
+        sums, self.heard = Sums(logic), TRUE
+        if may_end:
+            has_ended = logic.latch(False)
+            logic.next[has_ended] = logic.or_(has_ended, logic.input())
+            self.heard = logic.next[has_ended] ^ 1
+
+        if sides.alphabet:
+            chosen = one_of(logic, len(sides.inputs) + sides.holds)[sides.holds :]
+        else:
+            chosen = [logic.input() for _ in sides.inputs]
+        given = {
+            name: logic.and_(self.heard, x) for name, x in zip(sides.inputs, chosen, strict=True)
+        }
+        own = {name: _fixed(logic, course) for name, course in sides.fixed.items()}
+        given |= {other: own[name] for name, other in ports.inputs.items() if name in own}
+        own |= {name: given[other] for name, other in ports.inputs.items()}
+        own |= {n: logic.and_(self.heard, given[other] ^ 1) for n, other in ports.opposites.items()}
+        self.spec_inputs = given
+        self.inputs = {
+            name: own[name] if name in own else logic.and_(self.heard, logic.input())
+            for name in flat_inputs(circuit.directory)
+        }
+        self.got = encode_circuit(sums, circuit, self.inputs, deadline)
+
+        self.before: frozenset[str] = frozenset()  # the outputs that are 1 at tick -1
+        self.unspecified: dict[str, int] = {}
+        self.halted = FALSE
+        if isinstance(spec, Machine):
+            if sides.holds:
+                moves = logic.any(given.values())
+            elif spec.enable:
+                moves = given[spec.enable]
+            else:
+                moves = TRUE
+            letters = (
+                dict(zip(spec.symbols, given.values(), strict=True)) if spec.symbols else given
+            )
+            emits, self.unspecified, self.halted = encode_machine(logic, spec, letters, moves)
+            self.wanted = {name: Value(literal) for name, literal in emits.items()}
+            self.before = spec.moore_outputs(spec.closure(spec.starts))
+        else:
+            self.spec_inputs = {name: given[name] for name in flat_inputs(spec.directory)}
+            self.wanted = encode_circuit(sums, spec, self.spec_inputs, deadline)
+
+    def differs(self, question: Question) -> int:
+        logic, ours, theirs = self.logic, max(-question.lag, 0), max(question.lag, 0)
+        differences = []
+        for name, own in self.sides.ports.outputs.items():
+            got, wanted = self.got[own], self.wanted[name]
+            above = logic.xor(
+                logic.delayed(got.above, ours),
+                logic.delayed(wanted.above, theirs, name in self.before),
+            )
+            below = logic.xor(logic.delayed(got.below, ours), logic.delayed(wanted.below, theirs))
+            is_open = logic.delayed(self.unspecified.get(name, FALSE), theirs)
+            differences.append(logic.and_(logic.or_(above, below), is_open ^ 1))
+        first = question.from_tick
+        has_begun = TRUE if first is None else logic.delayed(TRUE, first + ours)
+        is_over = logic.delayed(self.halted, theirs) if question.partial else FALSE
+        if (answer_lag := self.sides.answer_lag) is not None:  # no answer follows the word's last
+            is_over = logic.or_(is_over, logic.delayed(self.heard ^ 1, theirs + answer_lag))
+        return logic.all([logic.any(differences), has_begun, is_over ^ 1])
+
+    def differs_before_tick_0(self, question: Question) -> bool:
+        """At lag 0, a start state's Moore outputs fall on a tick at which the circuit is silent."""
+        return bool(self.before) and question.lag == 0 and question.from_tick is None
+
+    def streams(self, rows: Array) -> Streams:
+        """What both sides are given, from rows for the inputs of the logic."""
+        model = self.logic.model([self.heard, *self.inputs.values(), *self.spec_inputs.values()])
+        values = model.run(np.asarray(rows, bool).reshape(len(rows), model.inputs).tolist())
+        heard, *columns = (np.array(column, np.int8) for column in values)
+        own = dict(zip(self.inputs, columns[: len(self.inputs)], strict=True))
+        theirs = dict(zip(self.spec_inputs, columns[len(self.inputs) :], strict=True))
+        return Streams(own, theirs, int(heard.sum()))
+
+
+def _fixed(logic: Logic, course: Sequence[int]) -> int:
+    """A literal that takes these values in turn, and then keeps the last."""
+    literal = TRUE if course[-1] else FALSE
+    for value in reversed(course[:-1]):
+        earlier = logic.latch(bool(value))
+        logic.next[earlier], literal = literal, earlier
+    return literal

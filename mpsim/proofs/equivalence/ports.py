@@ -1,0 +1,151 @@
+"""Which port of a circuit stands for which of its specification."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from mpsim.circuit.directory import Directory
+from mpsim.circuit.names import readings
+from mpsim.errors import MpsimError, did_you_mean, listing, option
+from mpsim.signals.words import flat_inputs, symbol_inputs
+
+
+@dataclass(frozen=True)
+class Ports:
+    """All names are flat. A symbol X of the specification is its input `s_X`."""
+
+    inputs: dict[str, str]  # the circuit's input: the specification's
+    opposites: dict[str, str]  # the circuit's input: the one of the specification that it negates
+    outputs: dict[str, str]  # the specification's output: the circuit's
+    guessed: dict[str, str]  # the circuit's port: the specification's, whose name is only similar
+
+
+class Side(NamedTuple):
+    inputs: Sequence[str]
+    outputs: Sequence[str]
+
+    @staticmethod
+    def of(circuit: Directory) -> "Side":
+        return Side(flat_inputs(circuit), circuit.outputs.names.flat())
+
+    @property
+    def ports(self) -> list[str]:
+        return [*self.inputs, *self.outputs]
+
+
+def match_ports(
+    circuit: Directory, spec: Side, are_symbols: bool, given: Mapping[str, str]
+) -> Ports:
+    """Pairs the ports by `given`, then by equal names, then by similar names."""
+    own = Side.of(circuit)
+    pairs_in, pairs_out = _mapped(own, spec, are_symbols, given)
+    unclaimed = set(spec.inputs) - set(pairs_in.values())
+    pairs_in |= {name: name for name in own.inputs if name in unclaimed and name not in pairs_in}
+    shown = set(own.outputs) - set(pairs_out.values())
+    pairs_out = {name: name for name in spec.outputs if name in shown} | pairs_out
+    similar_in = _similar(_without(own.inputs, pairs_in), _without(spec.inputs, pairs_in.values()))
+    similar_out = _similar(
+        _without(own.outputs, pairs_out.values()), _without(spec.outputs, pairs_out)
+    )
+    pairs_in = (pairs_in | similar_in) or _wire_as_symbols(own.inputs, spec.inputs, are_symbols)
+    pairs_out |= {theirs: ours for ours, theirs in similar_out.items()}
+    opposites = {} if are_symbols else _opposites(circuit, pairs_in)
+    outputs = {name: pairs_out[name] for name in spec.outputs if name in pairs_out}
+    return Ports(pairs_in, opposites, outputs, similar_in | similar_out)
+
+
+def check_partners(ports: Ports, own: Side, needed: Side) -> None:
+    """Refuses a circuit that has no partner for one of the `needed` ports."""
+    missing = Side(
+        _without(needed.inputs, ports.inputs.values()), _without(needed.outputs, ports.outputs)
+    )
+    if missing.ports:
+        spare_outputs = _without(own.outputs, ports.outputs.values())
+        raise _missing(missing, Side(_without(own.inputs, ports.inputs), spare_outputs))
+    if not needed.outputs:
+        raise MpsimError("the specification has no outputs, so there is nothing to compare")
+
+
+def _without(names: Sequence[str], taken: Iterable[str]) -> list[str]:
+    taken = set(taken)
+    return [name for name in names if name not in taken]
+
+
+def _similar(own: Sequence[str], spec: Sequence[str]) -> dict[str, str]:
+    """Pairs names that differ only in case or by `s_`, where there is only one way to do so."""
+    groups: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for side, names in enumerate((own, spec)):
+        for name in names:
+            groups[name.casefold().removeprefix("s_")][side].append(name)
+    return {ours[0]: theirs[0] for ours, theirs in groups.values() if len(ours) == len(theirs) == 1}
+
+
+def _mapped(
+    own: Side, spec: Side, are_symbols: bool, given: Mapping[str, str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The pairs of inputs and of outputs that `given` asks for, each way round as in `Ports`."""
+    pairs_in: dict[str, str] = {}
+    pairs_out: dict[str, str] = {}
+    for ours, theirs in given.items():
+        if are_symbols and theirs not in spec.ports and f"s_{theirs}" in spec.inputs:
+            theirs = f"s_{theirs}"
+        as_inputs = _pairs(ours, own.inputs, theirs, spec.inputs)
+        as_outputs = _pairs(ours, own.outputs, theirs, spec.outputs)
+        if not as_inputs and not as_outputs:
+            raise _unmapped(ours, theirs, own.ports, spec.ports)
+        pairs_in |= as_inputs
+        pairs_out |= {wanted: name for name, wanted in as_outputs.items()}
+    return pairs_in, pairs_out
+
+
+def _wire_as_symbols(own: Sequence[str], spec: Sequence[str], are_symbols: bool) -> dict[str, str]:
+    """A single wire on one side stands for the symbols 0 and 1 on the other."""
+    if are_symbols and len(own) == 1 and set(spec) == {"s_0", "s_1"}:
+        return {own[0]: "s_1"}
+    if not are_symbols and len(spec) == 1 and set(own) == {"s_0", "s_1"}:
+        return {"s_1": spec[0]}
+    return {}
+
+
+def _opposites(circuit: Directory, pairs: Mapping[str, str]) -> dict[str, str]:
+    """If only one of a circuit's two symbols is paired, the other is its absence."""
+    symbols = list(symbol_inputs(circuit).values())
+    paired = [name for name in symbols if name in pairs]
+    if len(symbols) != 2 or len(paired) != 1:
+        return {}
+    return {name: pairs[paired[0]] for name in symbols if name not in pairs}
+
+
+def _missing(missing: Side, spare: Side) -> MpsimError:
+    side = "input" if missing.inputs else "output"
+    message = f"the circuit has no {side} for the specification's `{missing.ports[0]}`"
+    pairs = (
+        pair for sides in zip(spare, missing, strict=True) for pair in zip(*sides, strict=False)
+    )
+    guess = dict(islice(pairs, 8))
+    hint = f"its spare ports are {listing(spare.ports)}, so perhaps {option('mapping', guess)}"
+    return MpsimError(message, hint=hint if guess else None)
+
+
+def _elements(name: str, flat: Sequence[str]) -> list[str]:
+    return [other for other in flat if other == name or name in dict(readings(other))]
+
+
+def _pairs(ours: str, own: Sequence[str], theirs: str, spec: Sequence[str]) -> dict[str, str]:
+    left, right = _elements(ours, own), _elements(theirs, spec)
+    if left and right and len(left) != len(right):
+        message = f"cannot map `{ours}` of size {len(left)} to `{theirs}` of size {len(right)}"
+        raise MpsimError(message)
+    return dict(zip(left, right, strict=False))
+
+
+def _unmapped(ours: str, theirs: str, own: Sequence[str], spec: Sequence[str]) -> MpsimError:
+    for side, name, ports in (("circuit", ours, own), ("specification", theirs, spec)):
+        if not _elements(name, ports):
+            hint = (
+                did_you_mean(name, ports) or f"{option('mapping')} names the circuit's port first"
+            )
+            return MpsimError(f"the {side} has no port `{name}`", hint=hint)
+    return MpsimError(f"cannot map `{ours}` to `{theirs}`: one is an input and the other an output")

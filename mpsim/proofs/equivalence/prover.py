@@ -1,0 +1,233 @@
+"""Compares two sides at some lags, and turns what the methods find into a verdict."""
+
+import math
+import random
+import time
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mpsim.circuit import structure
+from mpsim.circuit.exact import Array
+from mpsim.machines.machine import Machine
+from mpsim.proofs.equivalence.miter import Miter, Question, Streams
+from mpsim.proofs.equivalence.replay import Difference, first_difference, shortened
+from mpsim.proofs.equivalence.sides import Sides
+from mpsim.proofs.equivalence.verdicts import Proved, Refuted, Undecided, Verdict
+from mpsim.proofs.logic.sampling import first_seen
+from mpsim.proofs.methods.method import Finding
+from mpsim.proofs.methods.portfolio import decide
+
+_EXTRA_SAMPLED_TICKS = 16
+_COURTESY_SECONDS = 5  # for work that only improves the message about a verdict
+
+
+class _Answer(NamedTuple):
+    miter: Miter
+    found: Finding | int  # or the number of ticks that are known to be safe
+
+    @property
+    def is_open(self) -> bool:
+        return isinstance(self.found, int)
+
+    @property
+    def failing_tick(self) -> float:
+        """The miter's first tick that is not known to be safe."""
+        if isinstance(self.found, int):
+            return self.found
+        return math.inf if self.found.inputs is None else len(self.found.inputs) - 1
+
+
+class Prover:
+    """Its constructor raises `TimeoutError` if the logic cannot be built by the deadline."""
+
+    def __init__(self, sides: Sides, method: str, deadline: float, words_end: bool) -> None:
+        """With `words_end`, a word must also get its answer when silence follows it."""
+        self.sides, self.miter = sides, Miter(sides, deadline)
+        self.method, self.deadline, self.words_end = method, deadline, words_end
+        self._found: dict[tuple[bool, int], Finding] = {}
+
+    @cached_property
+    def _ending_miter(self) -> Miter:
+        return Miter(self.sides, self.deadline, may_end=True)
+
+    @cached_property
+    def _shortest_delays(self) -> list[int]:
+        nets = [
+            net for net in (self.sides.circuit, self.sides.spec) if not isinstance(net, Machine)
+        ]
+        return [structure.shortest_delay(net) for net in nets]
+
+    def _reads_past_the_word(self, lag: int) -> bool:
+        """Whether what follows a word can reach an output before the answer is due."""
+        if self.sides.answer_lag is None or self.sides.holds:
+            return False
+        if not isinstance(self.sides.spec, Machine) or self.sides.circuit.ordered:
+            return True
+        return lag > self._shortest_delays[0]
+
+    def _ask(self, miter: Miter, question: Question, deadline: float) -> _Answer:
+        if miter.differs_before_tick_0(question):
+            return _Answer(miter, Finding("search", np.zeros((0, len(miter.logic.inputs)), bool)))
+        key = miter.may_end, miter.differs(question)
+        found = self._found.get(key) or decide(miter.logic.model([key[1]]), self.method, deadline)
+        if isinstance(found, Finding):
+            self._found[key] = found
+        return _Answer(miter, found)
+
+    def _answer(self, question: Question, deadline: float | None = None) -> _Answer:
+        deadline = deadline or self.deadline
+        answer = self._ask(self.miter, question, deadline)
+        if answer.failing_tick < math.inf or not self.words_end:
+            return answer
+        if not self._reads_past_the_word(question.lag):
+            return answer
+        try:
+            return self._ask(self._ending_miter, question, deadline)
+        except TimeoutError:
+            return _Answer(self.miter, 0)
+
+    def _seen(self, questions: Sequence[Question], deadline: float) -> list[float]:
+        """For each, a tick of the miter by which it is known to differ, from random runs."""
+        if len(questions) == 1:
+            return [math.inf]
+        model = self.miter.logic.model([self.miter.differs(question) for question in questions])
+        farthest = max(abs(question.lag) for question in questions)
+        ticks = 2 * farthest + (questions[0].from_tick or 0) + _EXTRA_SAMPLED_TICKS
+        return first_seen(model, ticks, random.Random(0), deadline)
+
+    def _first_proof(self, questions: Sequence[Question]) -> tuple[Question, _Answer] | None:
+        """The first question that is proved or, failing that, one that is still open."""
+        still_open = None
+        for question, seen in zip(questions, self._seen(questions, self.deadline), strict=True):
+            if seen < math.inf:
+                continue
+            answer = self._answer(question)
+            if answer.failing_tick == math.inf:
+                return question, answer
+            if answer.is_open:
+                still_open = still_open or (question, answer)
+                if time.monotonic() > self.deadline:
+                    break
+        return still_open
+
+    def unrefuted(
+        self, lags: Sequence[int], from_tick: int | None, partial: bool
+    ) -> Verdict | None:
+        """A proof at the first of `lags` that has one, or else a lag that is still undecided."""
+        found = self._first_proof([Question(lag, from_tick, partial) for lag in lags])
+        return found and self._verdict(*found)
+
+    def verdict(self, lags: Sequence[int], from_tick: int | None, partial: bool) -> Verdict:
+        if found := self.unrefuted(lags, from_tick, partial):
+            return found
+        question = Question(self._telling_lag(lags, from_tick), from_tick, partial)
+        return self._verdict(question, self._answer(question), len(lags))
+
+    def _verdict(self, question: Question, answer: _Answer, tried_lags: int = 1) -> Verdict:
+        found, sides = answer.found, self.sides
+        method = self.method if isinstance(found, int) else found.method
+        common = question.lag, method, question.from_tick, self._streams(question.partial)
+        more: dict[str, Any] = {"alphabet": list(sides.alphabet) or None, "hold": sides.holds}
+        more["matched"] = sides.ports.guessed
+        if isinstance(found, int):
+            return Undecided(*common, found, **more)
+        if found.inputs is None:
+            return Proved(*common, **more)
+        streams, difference = self._shortest(answer.miter, question, found.inputs)
+        ends = [np.flatnonzero(values).max(initial=-1) + 1 for values in streams.inputs.values()]
+        length = max([streams.length, *ends])  # a fixed input may go on after the others
+        inputs = {name: values[:length].tolist() for name, values in streams.inputs.items()}
+        more |= difference._asdict()
+        return Refuted(*common, inputs=inputs, tried_lags=tried_lags, **more)
+
+    def _streams(self, partial: bool) -> str:
+        streams = "every input"
+        if self.sides.alphabet:
+            how_many = "at most" if self.sides.holds else "exactly"
+            streams = f"every stream of {how_many} one symbol a tick"
+        if partial and isinstance(self.sides.spec, Machine):
+            streams += ", up to its first gap"
+        return streams
+
+    def _telling_lag(self, lags: Sequence[int], from_tick: int | None) -> int:
+        """Of the lags that the wiring allows, the smallest that goes wrong latest, gaps aside."""
+        if len(lags) == 1:
+            return lags[0]
+        least = min(self._shortest_delays[0] - sum(self._shortest_delays[1:]), max(lags))
+        questions = [Question(lag, from_tick, True) for lag in sorted(lags) if lag >= least]
+        # A date is the earlier of the two ticks. Random runs bound it, which spares most proofs.
+        halfway = (time.monotonic() + self.deadline) / 2  # the rest is for the refutation itself
+        seen = zip(questions, self._seen(questions, halfway), strict=True)
+        bounds = {q: (tick - abs(q.lag), -q.lag) for q, tick in seen}
+        best = (-math.inf, -questions[0].lag)
+        for question in sorted(questions, key=bounds.__getitem__, reverse=True):
+            if bounds[question] < best or time.monotonic() > halfway:
+                break
+            tick = self._answer(question, halfway).failing_tick
+            best = max(best, (tick - abs(question.lag), -question.lag))
+        return -best[1]
+
+    def _shortest(
+        self, miter: Miter, question: Question, rows: Array
+    ) -> tuple[Streams, Difference]:
+        """Inputs after the earlier of the two ticks are kept only where zeros would hide it."""
+        ticks, sides, streams = len(rows), self.sides, miter.streams(rows)
+        if (whole := first_difference(sides, question, streams, ticks)) is None:
+            raise AssertionError("the simulator does not confirm a counterexample")
+        for length in range(max(ticks - abs(question.lag), 0), streams.length):
+            short = shortened(sides, streams, length)
+            if difference := first_difference(sides, question, short, ticks):
+                return short, difference
+            if time.monotonic() > self.deadline:
+                break
+            if other := self._ending_early(question, ticks, length):
+                return other
+        return streams, whole
+
+    def _ending_early(
+        self, question: Question, ticks: int, length: int
+    ) -> tuple[Streams, Difference] | None:
+        """Another counterexample, if there is one whose inputs end after `length` ticks."""
+        from mpsim.proofs.methods.bounded import with_first_input
+
+        self._courtesy()
+        try:
+            miter = self._ending_miter
+        except TimeoutError:
+            return None
+        ended = [tick >= length for tick in range(ticks)]
+        rows = with_first_input(miter.logic.model([miter.differs(question)]), ended, self.deadline)
+        if rows is None:
+            return None
+        streams = miter.streams(rows)
+        difference = first_difference(self.sides, question, streams, ticks)
+        return difference and (streams, difference)
+
+    def _courtesy(self) -> None:
+        self.deadline = min(self.deadline, time.monotonic() + _COURTESY_SECONDS)
+
+    def unfinished_word(self, question: Question) -> list[str] | None:
+        """For a proved question: a word that gets a wrong answer if silence follows it."""
+        self._courtesy()
+        self.words_end = True
+        verdict = self._verdict(question, self._answer(question))
+        return verdict.word if isinstance(verdict, Refuted) else None
+
+    def remedy(self, lags: Sequence[int], latency: int, partial: bool) -> tuple[int, int] | None:
+        """The first tick and the lag from which the circuit is right, if it only starts badly."""
+        self._courtesy()
+        found = self._first_proof([Question(lag, latency, partial) for lag in lags])
+        if found is None or found[1].is_open:
+            return None
+        lag, start = found[0].lag, 0
+        while start < latency:
+            answer = self._answer(Question(lag, start, partial))
+            if answer.is_open:
+                return latency, lag
+            if answer.failing_tick == math.inf:
+                break
+            start = int(answer.failing_tick) + 1 + min(lag, 0)
+        return start, lag

@@ -1,0 +1,182 @@
+"""Proves that a circuit behaves as its specification, or finds a shortest input that breaks it."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from mpsim.circuit import structure
+from mpsim.circuit.circuit import Circuit
+from mpsim.errors import MpsimError, option
+from mpsim.machines.canonical import LAG
+from mpsim.machines.machine import ACCEPT, Machine
+from mpsim.proofs.equivalence.miter import Question
+from mpsim.proofs.equivalence.prover import Prover
+from mpsim.proofs.equivalence.sides import Pairing, Sides
+from mpsim.proofs.equivalence.verdicts import Proved, Refuted, Undecided, Verdict
+from mpsim.proofs.methods.portfolio import check_method
+
+_EXTRA_LAGS = 16
+_MOST_LAGS = 100_000
+_TEXTBOOK_LAGS = (1, 2)
+
+
+class AmbiguousError(MpsimError):
+    """The circuit is right under one reading of the question, which the caller has not chosen."""
+
+
+def verify(
+    circuit: Circuit | Machine,
+    spec: Circuit | Machine,
+    *,
+    lag: int | None = None,
+    max_lag: int | None = None,
+    from_tick: int | Literal["latency"] | None = None,
+    partial: bool = False,
+    hold: bool = False,
+    mapping: Mapping[str, str] | None = None,
+    alphabet: Sequence[str] | None = None,
+    every_input: bool = False,
+    stimulus: Mapping[str, object] | None = None,
+    stuck: Mapping[str, object] | None = None,
+    timeout: float = 60,
+    method: str = "auto",
+) -> Verdict:
+    """Proves that the circuit's outputs are the specification's, `lag` ticks later, on every input.
+
+    Args:
+        circuit: the circuit or machine to check.
+        spec: the circuit or machine that says what is right.
+        lag: how many ticks later the circuit answers. The default is its `meta lag`, or else the
+            lag nearest 0 that proves.
+        max_lag: the largest lag to try. The default is the circuit's latency plus 16.
+        from_tick: ignore the circuit's ticks before this one, or before its `"latency"`.
+        partial: after a gap in the machine, compare nothing. Otherwise the circuit must be silent.
+        hold: allow ticks without a symbol in a word.
+        mapping: for a port of the circuit, its name in the specification.
+        alphabet: the symbols that words are made of.
+        every_input: compare two circuits on every input, even if they look made for words.
+        stimulus: inputs that follow these values and are then 0, instead of being free.
+        stuck: inputs and cells that keep one value.
+        timeout: seconds until the verdict is `Undecided`.
+        method: `auto`, `search`, `bmc`, `induction` or `pdr`.
+
+    Returns:
+        A `Proved`, a `Refuted` with a shortest input that shows the difference, or an `Undecided`.
+
+    Raises:
+        MpsimError: a port has no partner, a cell is graded, or an acceptor is right only at an
+            unusual lag that nobody stated.
+    """
+    check_method(method)
+    first_tick = from_tick if isinstance(from_tick, int) else 0
+    if not timeout > 0 or first_tick < 0 or (max_lag or 0) < 0:
+        message = "the timeout must be above 0, and the first tick and the largest lag at least 0"
+        raise MpsimError(message)
+    deadline = time.monotonic() + timeout
+    pairing = Pairing(circuit, spec, mapping or {}, stimulus or {}, stuck or {})
+    has_symbols = isinstance(spec, Machine) and bool(spec.symbols)
+    if every_input and (has_symbols or alphabet is not None):
+        hint = f"leave out {option('every_input')}"
+        raise MpsimError("with a symbol machine or an alphabet, only words count", hint=hint)
+    if isinstance(spec, Machine) and (lag or 0) < 0:
+        raise MpsimError("a circuit cannot be ahead of a machine, so the lag is at least 0")
+    on_words = (
+        has_symbols or alphabet is not None or (pairing.are_nets_on_words and not every_input)
+    )
+    sides = pairing.on_words(alphabet, hold) if on_words else pairing.on_every_input()
+    latency = structure.latency(sides.circuit)
+    start = latency if isinstance(from_tick, str) else from_tick
+    proof = _Proof(pairing, lag, max_lag, latency, start, partial, method, deadline)
+    try:
+        if isinstance(spec, Machine):
+            return proof.against_machine(sides)
+        return proof.between_nets_on_words(sides) if on_words else proof.between_nets(sides)
+    except TimeoutError:
+        return Undecided(lag or 0, method, start, "every input", 0)
+
+
+@dataclass(frozen=True)
+class _Proof:
+    """Chooses the lags at which the sides are compared."""
+
+    pairing: Pairing
+    lag: int | None
+    max_lag: int | None
+    latency: int
+    start: int | None
+    partial: bool
+    method: str
+    deadline: float
+
+    def against_machine(self, sides: Sides) -> Verdict:
+        stated = self.pairing.lag if self.lag is None else self.lag
+        prover = Prover(sides, self.method, self.deadline, words_end=self.lag is None)
+        if stated is None and sides.is_acceptor:
+            return self._at_a_textbook_lag(prover)
+        verdict = self._verdict(prover, self._lags_from(0) if stated is None else [stated])
+        if isinstance(verdict, Proved) and self.lag is not None:
+            word = prover.unfinished_word(Question(self.lag, self.start, self.partial))
+            return replace(verdict, unfinished_word=word)
+        return verdict
+
+    def _at_a_textbook_lag(self, prover: Prover) -> Verdict:
+        """At another lag an acceptor has another language, so that lag must be asked for."""
+        lags = sorted(self._lags_from(0), key=lambda lag: lag not in _TEXTBOOK_LAGS)
+        verdict = self._verdict(prover, lags)
+        if isinstance(verdict, Proved) and verdict.lag not in _TEXTBOOK_LAGS:
+            raise AmbiguousError(
+                f"ambiguous: it is right only at lag {verdict.lag}, and may have been built for "
+                "another language at the usual lag of 1 or 2",
+                hint=f"if that lag is meant, give {option('lag', verdict.lag)}",
+            )
+        return verdict
+
+    def between_nets(self, sides: Sides) -> Verdict:
+        prover = Prover(sides, self.method, self.deadline, words_end=False)
+        return self._verdict(prover, self._lags_between_nets())
+
+    def between_nets_on_words(self, sides: Sides) -> Verdict:
+        """A shift in time can turn one language into another, so it must hold on every input."""
+        pairing = self.pairing
+        if self.lag is not None:
+            return self.between_nets(sides)
+        answer_lag = pairing.lag if pairing.spec_lag is None else pairing.spec_lag
+        prover = Prover(replace(sides, answer_lag=answer_lag), self.method, self.deadline, True)
+        verdict = self._verdict(prover, [0])
+        lags = [lag for lag in self._lags_between_nets() if lag]
+        if (
+            not isinstance(verdict, Refuted)
+            or not lags
+            or len(sides.ports.inputs) < len(sides.inputs)
+        ):
+            return verdict
+        on_wires = replace(sides, alphabet=(), holds=False)
+        shifted = Prover(on_wires, self.method, self.deadline, words_end=False)
+        found = shifted.unrefuted(lags, self.start, self.partial)
+        return found or replace(verdict, tried_lags=1 + len(lags))
+
+    def _lags_between_nets(self) -> list[int]:
+        pairing = self.pairing
+        assert not isinstance(pairing.spec, Machine)
+        if self.lag is not None:
+            return [self.lag]
+        if pairing.lag == pairing.spec_lag == LAG:
+            return [0]
+        return self._lags_from(-structure.latency(pairing.spec))
+
+    def _lags_from(self, lowest: int) -> list[int]:
+        """The nearest to 0 come first."""
+        highest = self.latency + _EXTRA_LAGS if self.max_lag is None else self.max_lag
+        if highest - lowest > _MOST_LAGS:
+            message = f"too large: {highest - lowest:,} lags to try"
+            raise MpsimError(message, hint=f"give {option('lag')}")
+        return sorted(range(lowest, highest + 1), key=lambda lag: (abs(lag), lag < 0))
+
+    def _verdict(self, prover: Prover, lags: Sequence[int]) -> Verdict:
+        verdict = prover.verdict(lags, self.start, self.partial)
+        is_word = ACCEPT in prover.sides.ports.outputs  # an early answer is an answer to a word
+        if not isinstance(verdict, Refuted) or self.start is not None or is_word:
+            return verdict
+        remedy = prover.remedy(lags, self.latency, self.partial)
+        return replace(verdict, remedy=remedy, before_latency=verdict.tick < self.latency)

@@ -1,0 +1,130 @@
+"""Circuits and machines as logic. A machine goes there directly, not by way of its compiler."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from mpsim import limits
+from mpsim.circuit.cells import Kind
+from mpsim.circuit.discrete import NEWEST, check_discrete, whole_cells
+from mpsim.circuit.netlist import Netlist
+from mpsim.machines.machine import EMPTY_MOVE, Machine
+from mpsim.proofs.logic.gates import FALSE, TRUE, Logic
+from mpsim.proofs.logic.sums import Sums
+
+
+class Value(NamedTuple):
+    """A signal at the present tick: +1, -1, or 0 if neither literal is true."""
+
+    above: int
+    below: int = FALSE
+
+
+def check_encodable(netlist: Netlist, job: str) -> None:
+    check_discrete(netlist, job)
+    limits.GATES.check(netlist.size + netlist.fibers.size // 10)
+
+
+def encode_circuit(
+    sums: Sums, netlist: Netlist, inputs: Mapping[str, int], deadline: float = math.inf
+) -> dict[str, Value]:
+    """The outputs by flat name, given a literal for each input. It can raise `TimeoutError`."""
+    logic, directory = sums.logic, netlist.directory
+    now = {int(directory.find(name)): Value(literal) for name, literal in inputs.items()}
+    inits = netlist.init.tolist()
+    for signal, kind in enumerate(netlist.kind.tolist()):
+        if kind != Kind.INPUT:
+            above = logic.latch(inits[signal] > 0)
+            below = FALSE if kind == Kind.STEP else logic.latch(inits[signal] < 0)
+            now[signal] = Value(above, below)
+    coming: dict[int, Value] = {}
+
+    def carried(source: int, delay: int) -> Value:
+        if delay <= 1:
+            return coming[source] if delay == NEWEST else now[source]
+        return Value(*(logic.delayed(literal, delay - 1) for literal in now[source]))
+
+    for signal, kind, threshold, fibers, vetoes in whole_cells(netlist):
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        terms: list[tuple[int, int]] = []
+        for source, delay, weight in fibers:
+            above, below = carried(source, delay)
+            terms += (above, weight), (below, -weight)
+        reached, old = sums.at_least(terms, threshold), now[signal]
+        new = Value(reached, FALSE if kind == Kind.STEP else reached ^ 1)
+        if kind == Kind.SPIN:
+            beyond = sums.at_least(terms, threshold + 1)
+            keeps = logic.and_(reached, old.above), logic.and_(beyond ^ 1, old.below)
+            new = Value(logic.or_(beyond, keeps[0]), logic.or_(reached ^ 1, keeps[1]))
+        free = logic.all(carried(*veto).above ^ 1 for veto in vetoes)
+        coming[signal] = Value(*(logic.and_(literal, free) for literal in new))
+        logic.next.update((latch, n) for latch, n in zip(old, coming[signal], strict=True) if latch)
+    outputs = zip(directory.outputs.names.flat(), directory.outputs.signals, strict=True)
+    return {name: now[signal] for name, signal in outputs}
+
+
+class Answering(NamedTuple):
+    """What a machine says to the present input."""
+
+    emits: dict[str, int]
+    unspecified: dict[str, int]
+    halted: int
+
+
+def encode_machine(
+    logic: Logic, machine: Machine, inputs: Mapping[str, int], moves: int
+) -> Answering:
+    """`inputs` has a literal for each symbol or wire. The machine holds unless `moves` is true."""
+    first = machine.closure(machine.starts)
+    states = {state: logic.latch(state in first) for state in machine.states}
+    guards: dict[str, int] = {}
+
+    def guard(text: str) -> int:
+        if text not in guards:
+            bits = zip(machine.wires, text, strict=False)
+            wanted = logic.all(inputs[wire] ^ (bit == "0") for wire, bit in bits if bit != "-")
+            guards[text] = logic.and_(moves, inputs[text] if machine.symbols else wanted)
+        return guards[text]
+
+    into, emitting, by_unspecified = defaultdict(list), defaultdict(list), defaultdict(list)
+    for state, leaving in machine.leaving.items():
+        for transition in (t for t in leaving if t.guard != EMPTY_MOVE):
+            if transition.guard is None:
+                fits = logic.all([moves, *(guard(t.guard) ^ 1 for t in leaving if t.guard)])
+            else:
+                fits = guard(transition.guard)
+            taken = logic.and_(states[state], fits)
+            targets = machine.closure([transition.target] if transition.target is not None else [])
+            for target in targets:
+                into[target].append(taken)
+            for name in transition.emits | machine.moore_outputs(targets):
+                emitting[name].append(taken)
+            by_unspecified[transition.unspecified].append(taken)
+    for state, latch in states.items():
+        logic.next[latch] = logic.any([logic.and_(latch, moves ^ 1), *into[state]])
+
+    kinds = {names: logic.any(taken) for names, taken in by_unspecified.items()}
+    moved = logic.any(kinds.values())
+    # Rows overlap, and an output is open only if every row that is taken leaves it open.
+    unspecified = {}
+    for name in frozenset().union(*kinds):
+        is_open = logic.all(taken ^ 1 for names, taken in kinds.items() if name not in names)
+        unspecified[name] = logic.and_(moved, is_open)
+    waits = logic.and_(moves ^ 1, logic.any(states.values()))
+    emits = {name: logic.any(emitting[name]) for name in machine.output_names}
+    return Answering(emits, unspecified, logic.or_(moved, waits) ^ 1)
+
+
+def one_of(logic: Logic, count: int) -> list[int]:
+    """Literals of which exactly one is true, chosen by new inputs. All inputs 0 is the first."""
+    if count == 0:
+        return []
+    bits: Sequence[int] = [logic.input() for _ in range((count - 1).bit_length())]
+    codes = [
+        logic.all(bit ^ (code >> k & 1 == 0) for k, bit in enumerate(bits))
+        for code in range(1, count)
+    ]
+    return [logic.any(codes) ^ TRUE, *codes]

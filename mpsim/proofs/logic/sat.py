@@ -1,0 +1,69 @@
+"""Questions about logic, put to CaDiCaL."""
+
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from pysat.solvers import Cadical195
+
+from mpsim.proofs.logic.gates import Logic
+
+# CaDiCaL cannot be interrupted, but it can be given a budget and asked again.
+_CONFLICTS = 2_000
+
+
+def _number(literal: int) -> int:
+    return -(literal >> 1) - 1 if literal & 1 else (literal >> 1) + 1
+
+
+class Solver:
+    """Learns of a gate only when a clause or a question depends on it."""
+
+    def __init__(self, logic: Logic) -> None:
+        self.logic = logic
+        self._solver = Cadical195(bootstrap_with=[[-1]])
+        # On the main thread python-sat meets Ctrl-C with a jump out of C++, and keeps its handler.
+        self._thread = ThreadPoolExecutor(1)
+        self._known = {0}
+        self._model: list[int] = []
+
+    def _define(self, literals: Iterable[int]) -> list[int]:
+        literals = list(literals)
+        stack = [literal >> 1 for literal in literals]
+        add = self._solver.add_clause
+        while stack:
+            if (node := stack.pop()) not in self._known:
+                self._known.add(node)
+                if gate := self.logic.gates[node]:
+                    a, b = map(_number, gate)
+                    add([-node - 1, a]), add([-node - 1, b]), add([node + 1, -a, -b])
+                    stack += gate[0] >> 1, gate[1] >> 1
+        return list(map(_number, literals))
+
+    def define(self, literals: Iterable[int]) -> None:
+        """So that `value` can tell of them."""
+        self._define(literals)
+
+    def add(self, *clause: int) -> None:
+        self._solver.add_clause(self._define(clause))
+
+    def solve(self, assumed: Sequence[int], depth: int) -> Generator[int, None, bool]:
+        """Whether `assumed` can all be true. Yields `depth` between two efforts."""
+        numbers, self._model = self._define(assumed), []
+        while True:
+            yield depth
+            self._solver.conf_budget(_CONFLICTS)
+            answer = self._thread.submit(self._solver.solve_limited, numbers).result()
+            if answer is not None:
+                return bool(answer)
+
+    def value(self, literal: int) -> bool:
+        """In the last solution. An input on which nothing depends is false."""
+        self._model = self._model or self._solver.get_model()
+        node = literal >> 1
+        is_true = node in self._known and node < len(self._model) and self._model[node] > 0
+        return is_true != bool(literal & 1)
+
+    def core(self, assumed: Iterable[int]) -> list[int]:
+        """Those of the last question's assumptions that already rule out a solution."""
+        core = set(self._solver.get_core() or ())
+        return [literal for literal in assumed if _number(literal) in core]

@@ -1,0 +1,1 @@
+"""The methods that decide whether an output of the logic can ever be true."""

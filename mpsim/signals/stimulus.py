@@ -1,0 +1,228 @@
+"""What drives the inputs: checked values, handed to an engine a block of ticks at a time."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mpsim.circuit import exact
+from mpsim.circuit.cells import sized
+from mpsim.circuit.exact import Array
+from mpsim.circuit.names import Shape
+from mpsim.circuit.netlist import Netlist
+from mpsim.errors import MpsimError, located, unknown
+from mpsim.signals import frames
+
+_DRAWN_TOGETHER = 2**22  # random bits of a batch
+
+
+@dataclass(frozen=True)
+class RandomBits:
+    """Endless bits that are 1 with this chance, drawn from the simulator's seed."""
+
+    chance: float
+
+
+class _Draws(NamedTuple):
+    """Random bits are drawn for a whole input, so that a stuck element changes no other."""
+
+    chance: float
+    first: int  # the input's first signal
+    size: int
+    kept: Array | slice = slice(None)
+
+    def generator(self, seed: int, stream: int) -> np.random.PCG64:
+        return np.random.PCG64([seed, self.first, stream])
+
+    def rows(self, seed: int, stream: int, tick: int, count: int) -> Array:
+        # Jumping to the tick makes the bits the same however a run is split.
+        bits = self.generator(seed, stream)
+        bits.advance(tick * self.size)
+        return np.random.Generator(bits).random((count, self.size))[:, self.kept] < self.chance
+
+
+class _Feed(NamedTuple):
+    signals: Array
+    values: Array | _Draws  # a row a tick, a column a signal; a batch has its streams in front
+
+    def without(self, signals: Array) -> "_Feed":
+        kept = ~np.isin(self.signals, signals)
+        if kept.all():
+            return self
+        if isinstance(self.values, _Draws):
+            return _Feed(self.signals[kept], self.values._replace(kept=kept))
+        return _Feed(self.signals[kept], self.values[..., kept])
+
+
+class Stimulus:
+    def __init__(
+        self,
+        netlist: Netlist,
+        given: Mapping[str, object],
+        seed: int,
+        stuck: Array,
+        *,
+        batch: bool = False,
+        first_stream: int = 0,
+    ) -> None:
+        self._seed, self.first_stream = seed, first_stream
+        self._feeds: list[_Feed] = []
+        for name, values in given.items():
+            signals = input_signals(netlist, str(name))
+            with located(None, f"input `{name}`"):
+                self._feeds.append(_feed(netlist, signals, values, batch))
+        distinct, counts = np.unique(self._driven(), return_counts=True)
+        if (counts > 1).any():
+            name = netlist.name(int(distinct[counts.argmax()]))
+            raise MpsimError(f"the input `{name}` is driven twice")
+        tables = [feed.values for feed in self._feeds if isinstance(feed.values, np.ndarray)]
+        self.ticks: int | None = max((table.shape[-2] for table in tables), default=None)
+        self.endless = len(tables) < len(self._feeds)
+        self.streams = {len(table) for table in tables} if batch else set()
+        if stuck.size:
+            free = (feed.without(stuck) for feed in self._feeds)
+            self._feeds = [feed for feed in free if feed.signals.size]
+        self.signals = self._driven()
+        self._dtype = np.float64 if netlist.is_graded[self.signals].any() else np.int8
+
+    def _driven(self) -> Array:
+        return np.concatenate([np.zeros(0, np.int32), *(feed.signals for feed in self._feeds)])
+
+    def random_inputs(self) -> Iterator[tuple[Array, float, np.random.PCG64]]:
+        """For each: the signal that takes each draw of a tick, or -1; its chance; its generator."""
+        for signals, draws in self._feeds:
+            if isinstance(draws, _Draws):
+                takers = np.full(draws.size, -1)
+                takers[draws.kept] = signals
+                yield takers, draws.chance, draws.generator(self._seed, self.first_stream)
+
+    @property
+    def widest(self) -> int:
+        return max((feed.signals.size for feed in self._feeds), default=0)
+
+    def parts(
+        self, start: int, count: int, streams: range, first_tick: int = 0
+    ) -> Iterator[tuple[slice, Array]]:
+        """Rows `start` to `start + count` of a run that began at `first_tick`, for some streams.
+
+        Each part has some columns, by stream, tick and column. It lacks the ticks after its end.
+        """
+        column = 0
+        for signals, values in self._feeds:
+            if isinstance(values, _Draws):
+                part = np.empty((len(streams), count, signals.size), bool)
+                for rows, stream in zip(part, streams, strict=True):
+                    number = self.first_stream + stream
+                    rows[:] = values.rows(self._seed, number, first_tick + start, count)
+            else:
+                chosen = values[streams.start : streams.stop] if values.ndim == 3 else values[None]
+                part = chosen[:, start : start + count]
+            if part.dtype == bool:  # a copy between equal types is a plain move of memory
+                part = part.view(np.int8)
+            yield slice(column, column + signals.size), part
+            column += signals.size
+
+    def blocks(self, start: int, count: int, streams: range, first_tick: int = 0) -> Array:
+        """All the parts together. In memory, the ticks of one input follow each other."""
+        by_input: Array = np.empty((len(streams), self.signals.size, count), self._dtype)
+        block = by_input.swapaxes(1, 2)
+        for columns, part in self.parts(start, count, streams, first_tick):
+            block[:, : part.shape[1], columns] = part
+            block[:, part.shape[1] :, columns] = 0
+        return block
+
+    def by_tick(self, ticks: int, streams: range) -> Iterator[Array]:
+        """For each tick from 0, a row for each stream."""
+        # Starting a stream's generator costs far more than drawing a tick from it.
+        step = 1 + self.endless * _DRAWN_TOGETHER // max(len(streams) * self.signals.size, 1)
+        for start in range(0, ticks, step):
+            yield from self.blocks(start, min(step, ticks - start), streams).swapaxes(0, 1)
+
+    def block(self, start: int, count: int, first_tick: int, stream: int = 0) -> Array:
+        return self.blocks(start, count, range(stream, stream + 1), first_tick)[0]
+
+
+def input_signals(netlist: Netlist, name: str) -> Array:
+    signals = netlist.directory.get(name)
+    if signals is None:
+        raise unknown("input", name, netlist.directory.inputs)
+    if not netlist.is_input[signals].all():
+        hint = unknown("input", name, netlist.directory.inputs).hint
+        raise MpsimError(f"`{name}` is not an input", hint=hint)
+    return signals
+
+
+def _feed(netlist: Netlist, signals: Array, values: object, batch: bool) -> _Feed:
+    if isinstance(values, RandomBits):
+        if not 0 <= values.chance <= 1:
+            raise MpsimError(f"a chance is between 0 and 1, not {values.chance}")
+        return _Feed(signals.ravel(), _Draws(values.chance, int(signals.flat[0]), signals.size))
+    if frames.is_pandas(values):
+        values = frames.values_of(values, netlist, signals)
+    are_bits = bool(netlist.is_bit[signals].all())
+    if isinstance(values, str):
+        if signals.size > 1:
+            raise MpsimError("text is a bit a tick, and this is an array", hint="give a list")
+        values = parse_bits(values)
+    table = rows_of(values, signals.shape, are_bits, leading=1 + batch)
+    netlist.check_values(signals.ravel(), table)
+    return _Feed(signals.ravel(), table)
+
+
+def parse_bits(text: str) -> Array:
+    digits = "".join(text.split())
+    if wrong := digits.strip("01"):
+        raise MpsimError(f"`{wrong[0]}` is not a bit; a bit is 0 or 1")
+    return np.frombuffer(digits.encode(), np.int8) - ord("0")
+
+
+def rows_of(values: object, shape: Shape, are_bits: bool, leading: int = 1) -> Array:
+    """`values` as a table with `leading` axes, then a column for each signal of `shape`."""
+    table, size = _numbers(values), math.prod(shape)
+    if table.ndim < leading:
+        each = "each tick of each stream" if leading > 1 else "each tick"
+        raise MpsimError(f"expected a value for {each}")
+    front, back = table.shape[:leading], table.shape[leading:]
+    if back in (shape, (size,)) or 0 in front or (size == 1 and not back):
+        table = table.reshape((*front, size))
+        return table.astype(np.float64) if table.dtype == object else table
+    if are_bits and not back:
+        return bits_of(table, size)
+    raise MpsimError(f"found {sized(back)} values a tick for {sized(shape)} signals")
+
+
+def _numbers(values: object) -> Array:
+    if isinstance(values, Mapping | Set):  # its keys would pass for the values
+        raise MpsimError(f"expected values in order, found a `{type(values).__name__}`")
+    if isinstance(values, Iterable) and not isinstance(values, np.ndarray | list | tuple):
+        values = list(values)
+    if isinstance(values, np.ndarray):  # a long stimulus of whole numbers is not copied
+        return exact.plain(values) if values.dtype.kind in "biu" else exact.array(values)
+    try:
+        quick = np.asarray(values)
+    except ValueError:
+        raise MpsimError("its entries differ in length") from None
+    return quick if quick.dtype.kind in "bi" else exact.array(values)
+
+
+def number_of(bits: Array) -> int:
+    """The whole number that a row of bits spells, the lowest first."""
+    return int.from_bytes(np.packbits(bits > 0, bitorder="little").tobytes(), "little")
+
+
+def bits_of(numbers: Array, size: int) -> Array:
+    """Each whole number as `size` bits, the lowest first."""
+    if numbers.dtype.kind not in "biu":
+        wholes = [exact.whole(n, "an entry for an array of bits") for n in exact.unpack(numbers)]
+        numbers = np.array(wholes, object).reshape(numbers.shape)
+    for number in (int(numbers.min(initial=0)), int(numbers.max(initial=0))):
+        if number < 0 or number.bit_length() > size:
+            raise MpsimError(f"{number} does not fit in {size} bits")
+    if numbers.dtype == object:
+        packed = b"".join(n.to_bytes(size // 8 + 1, "little") for n in numbers.flat)
+        octets = np.frombuffer(packed, np.uint8).reshape((*numbers.shape, size // 8 + 1))
+    else:
+        octets = np.ascontiguousarray(numbers, "<u8")[..., None].view(np.uint8)
+    return np.unpackbits(octets, axis=-1, count=size, bitorder="little")

@@ -1,0 +1,1 @@
+"""What the other packages need from the system: files, and compiling with numba."""

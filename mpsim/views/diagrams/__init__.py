@@ -1,0 +1,1 @@
+"""Circuits and machines as Graphviz diagrams."""

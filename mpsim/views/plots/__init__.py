@@ -1,0 +1,1 @@
+"""Traces, patterns and training runs as pictures."""
