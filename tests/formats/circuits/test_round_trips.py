@@ -81,7 +81,8 @@ def test_any_printable_name(trip, chosen, text):
     net.add_output(cell)
     net.connect([wire, cell], [cell, f"{array}[0][1]"])
     net.connect(array, cell, veto=True)
-    title, wire = (unicodedata.normalize("NFC", key) for key in (title, wire))  # as all names are
+    # Names and labels are kept in one Unicode form.
+    title, wire, text = (unicodedata.normalize("NFC", each) for each in (title, wire, text))
     net.meta = {title: [text, Fraction(1, 3), [Fraction(1, 10), -(2**70)]], wire: "1/3"}
     assert description(trip(net)) == description(net)
 
