@@ -4,23 +4,13 @@ from .analysis.explanation import why
 from .analysis.testing import run_tests
 from .circuit.circuit import Circuit
 from .circuit.graphs import from_graph
+from .designs import latency
 from .errors import MpsimError, Place
 from .formats.circuits.node_link import from_json, to_json
 from .formats.circuits.verilog import to_verilog
 from .language.writing.circuit_source import to_source
 from .language.writing.machine_source import machine_source
-from .loading import (
-    copy_examples,
-    draw,
-    examples,
-    latency,
-    load,
-    load_machine,
-    parse,
-    plot,
-    save,
-    view,
-)
+from .loading import load, load_machine, parse, save
 from .machines.canonical import canonical_net
 from .machines.machine import Machine
 from .machines.minimize import minimize
@@ -35,6 +25,8 @@ from .proofs.truth_table import truth_table
 from .signals.stimulus import RandomBits
 from .signals.trace import Trace
 from .simulation.simulator import Simulator
+from .support.examples import copy_examples, examples
+from .views.output import draw, plot, view
 
 __all__ = [
     "Circuit",

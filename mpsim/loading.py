@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from mpsim import limits
-from mpsim.circuit import structure
-from mpsim.circuit.circuit import Circuit, check_circuit
-from mpsim.circuit.netlist import lower
+from mpsim.circuit.circuit import Circuit
+from mpsim.designs import as_circuit, as_machine
 from mpsim.errors import MpsimError, Place, located, unknown
 from mpsim.formats.circuits import node_link
 from mpsim.formats.circuits.side_files import SideFiles
@@ -20,11 +18,8 @@ from mpsim.language.expressions.values import Blueprint, File, Value, from_pytho
 from mpsim.language.parsing.parser import parse_expression
 from mpsim.language.sources import Sources, top_of
 from mpsim.language.writing.circuit_source import to_source
-from mpsim.machines.canonical import canonical_net
 from mpsim.machines.machine import Machine
-from mpsim.signals.trace import Trace
-from mpsim.simulation.simulator import Simulator, checked_count
-from mpsim.support.files import Folders, PathLike, accessing, bundled, read_text, write_bytes
+from mpsim.support.files import Folders, PathLike, read_text
 from mpsim.support.unicode import composed
 
 Params = Mapping[str, object]
@@ -133,20 +128,6 @@ def started(design: Circuit | Machine, start: str | None) -> Circuit | Machine:
     return design.starting_at(start)
 
 
-def as_circuit(design: Circuit | Machine) -> Circuit:
-    if isinstance(design, Machine):
-        return canonical_net(design)
-    check_circuit(design)
-    return design
-
-
-def as_machine(design: Circuit | Machine) -> Machine:
-    if isinstance(design, Circuit):
-        hint = "if the file has an `fsm` too, name it with --top"
-        raise MpsimError(f"`{design.name}` is a circuit, not a machine", hint=hint)
-    return design
-
-
 def load(
     path: PathLike,
     params: Params | None = None,
@@ -227,91 +208,3 @@ def save(circuit: Circuit, path: PathLike) -> list[Path]:
     content = text.encode()
     limits.TEXT.check(len(content), Place(str(path)), "mpsim could not read it again")
     return beside.save(content)
-
-
-def draw(
-    design: Circuit | Machine,
-    path: PathLike,
-    *,
-    depth: int | None = None,
-    tick: int | None = None,
-    stimulus: Params | None = None,
-    simulator: Simulator | None = None,
-) -> None:
-    """Writes a circuit diagram or a state diagram as `.svg`, `.png`, `.pdf` or `.dot`.
-
-    Args:
-        depth: how many levels of parts are open; by default as many as are easy to read.
-        tick: colours what fires then, under `stimulus`.
-        simulator: one of this circuit, to give it an `init`, stuck cells or a seed.
-    """
-    from mpsim.views.diagrams.circuit_diagram import diagram
-    from mpsim.views.diagrams.render import is_picture, save_diagram
-    from mpsim.views.diagrams.state_diagram import state_diagram
-
-    path, past, stuck = Path(path), None, []
-    if isinstance(design, Machine) and tick is None:
-        save_diagram(state_diagram(design, is_picture(path)), path)
-        return
-    circuit = as_circuit(design)
-    if tick is not None:
-        simulator = simulator or Simulator(circuit)
-        reach = int(simulator.netlist.reach.max(initial=1))
-        limits.EXPLAINED_TICK.check(checked_count(tick, "a tick"))
-        past = simulator.last_ticks(stimulus, tick + 1, reach)
-        stuck = simulator.stuck.tolist()
-    save_diagram(diagram(circuit, depth, past, is_picture(path), stuck).dot, path)
-
-
-def view(
-    circuit: Circuit,
-    path: PathLike,
-    *,
-    depth: int | None = None,
-    stimulus: Params | None = None,
-    simulator: Simulator | None = None,
-) -> None:
-    """Writes one offline page on which the circuit runs. The arguments are those of `draw`."""
-    from mpsim.views.page import page
-
-    if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise MpsimError(f"a page is written as .html, not as `{Path(path).name}`")
-    circuit = as_circuit(circuit)
-    text = page(circuit, simulator or Simulator(circuit), stimulus or {}, depth)
-    write_bytes(Path(path), text.encode())
-
-
-def plot(trace: Trace, path: PathLike, style: Literal["wave", "raster"] | None = None) -> None:
-    """Writes a trace as `.svg`, `.png` or `.pdf`: a waveform if it is small, and else a raster."""
-    from mpsim.views import picture_format
-    from mpsim.views.plots import traces as plots
-
-    write_bytes(Path(path), plots.trace_picture(trace, picture_format(Path(path)), style))
-
-
-def latency(circuit: Circuit) -> int:
-    """The longest delay from an input to an output; with loops, the largest shortest one."""
-    return structure.latency(lower(as_circuit(circuit)))
-
-
-def examples() -> dict[str, Path]:
-    """The bundled circuits, by their paths within the collection."""
-    root = bundled("circuits")
-    return {path.relative_to(root).as_posix(): path for path in sorted(root.rglob("*.mp"))}
-
-
-def copy_examples(folder: PathLike) -> list[Path]:
-    """Copies the bundled circuits and their data, but never over a file that differs."""
-    root = bundled("circuits")
-    files = (path for path in sorted(root.rglob("*")) if path.is_file())
-    copies = {folder / path.relative_to(root): path.read_bytes() for path in files}
-    for path, content in copies.items():
-        with accessing(path, "write"):
-            if path.exists() and path.read_bytes() != content:
-                hint = "nothing was copied; name another folder"
-                raise MpsimError(f"`{path}` exists, and differs from the example", hint=hint)
-    for path, content in copies.items():
-        with accessing(path, "write"):
-            path.parent.mkdir(parents=True, exist_ok=True)
-        write_bytes(path, content)
-    return list(copies)

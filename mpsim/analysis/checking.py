@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mpsim import loading as api
 from mpsim.analysis.testing import cases_in
 from mpsim.circuit import exact, structure
 from mpsim.circuit.cells import Node
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist, lower
+from mpsim.designs import as_circuit
 from mpsim.errors import Place, listing
 from mpsim.language.elaboration.elaborate import Elaboration
+from mpsim.loading import Params, Program, is_json, read, started
 from mpsim.machines.machine import Machine
 from mpsim.support.files import LIBRARY, PathLike
 
@@ -40,7 +41,7 @@ class Report:
 
 
 def check(design: Circuit | Machine, machine_parts: Iterable[Machine] = ()) -> Report:
-    circuit = api.as_circuit(design)
+    circuit = as_circuit(design)
     netlist = lower(circuit)
     machines = [design] if isinstance(design, Machine) else list(machine_parts)
     warnings = [remark for machine in machines for remark in _machine_warnings(machine)]
@@ -65,7 +66,7 @@ def check(design: Circuit | Machine, machine_parts: Iterable[Machine] = ()) -> R
 
 def check_file(
     path: PathLike,
-    params: api.Params | None = None,
+    params: Params | None = None,
     *,
     top: str | None = None,
     start: str | None = None,
@@ -74,15 +75,15 @@ def check_file(
     notation: str | None = None,
 ) -> Report:
     """Reports on the top definition. Without `top`, errors in the others and in tests count too."""
-    if api.is_json(path):
-        return check(api.read(path, params, top=top, start=start, include=include))
-    program = api.Program.read(path, include, labels, notation)
+    if is_json(path):
+        return check(read(path, params, top=top, start=start, include=include))
+    program = Program.read(path, include, labels, notation)
     elaboration, blueprint = Elaboration(program.sources), program.blueprint(top, params)
-    report = check(api.started(elaboration.build(blueprint), start), elaboration.machines)
+    report = check(started(elaboration.build(blueprint), start), elaboration.machines)
     for name in () if top else program.file.definitions:
         other = program.blueprint(name, None)
         if other.definition is not blueprint.definition and all(other.parameters.values()):
-            api.as_circuit(program.build(other))
+            as_circuit(program.build(other))
     if not params:  # the tests were written for the defaults
         list(cases_in(program, top, None, start))
     return report

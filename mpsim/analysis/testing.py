@@ -11,10 +11,11 @@ import numpy as np
 
 from mpsim import limits
 from mpsim.circuit.circuit import Circuit
+from mpsim.designs import as_circuit
 from mpsim.errors import MpsimError, Place, located, unknown
 from mpsim.language.elaboration.cases import Case, cases_of
 from mpsim.language.expressions.values import Blueprint
-from mpsim.loading import Params, Program, as_circuit, is_json, started
+from mpsim.loading import Params, Program, is_json, started
 from mpsim.signals.trace import Trace, join
 from mpsim.simulation.simulator import Simulator
 from mpsim.support.files import PathLike

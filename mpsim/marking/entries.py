@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mpsim import loading as api
 from mpsim.circuit.circuit import Circuit
 from mpsim.formats.machines.machine_files import is_regex_file, read_regex
 from mpsim.language.elaboration.elaborate import Elaboration
 from mpsim.language.expressions.values import Blueprint, File
+from mpsim.loading import Program, is_json, read, started
 from mpsim.machines.machine import Machine
 from mpsim.machines.regex import Regex
 from mpsim.support.files import LIBRARY, bundled, identity, is_within
@@ -49,9 +49,9 @@ def read_entry(
     if is_regex_file(path) and not own:
         expression = read_regex(path)
         return Entry(expression, path, origins=[Origin(identity(path), expression.name)])
-    if api.is_json(path):
-        return Entry(api.read(path, own, top=top, **options), path)
-    program = api.Program.read(path, **options)
+    if is_json(path):
+        return Entry(read(path, own, top=top, **options), path)
+    program = Program.read(path, **options)
     known = program.blueprint(top, None).parameters
     params = {name: value for name, value in shared.items() if name in known} | dict(own)
     elaboration, blueprint = Elaboration(program.sources), program.blueprint(top, params)
@@ -61,7 +61,7 @@ def read_entry(
     used: list[Blueprint] = [blueprint, *elaboration.blueprints]
     origins = [Origin(identity(each.file.path), each.definition.name) for each in used]
     imports = list(dict.fromkeys(_imports(program.file, path.parent, set())))
-    design = api.started(design, start)
+    design = started(design, start)
     return Entry(design, path, params, start, imports, origins, len(elaboration.machines))
 
 

@@ -8,9 +8,9 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from mpsim import loading as api
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.netlist import lower
+from mpsim.designs import as_circuit
 from mpsim.errors import MpsimError, Place, counted, listing, located, option, unknown
 from mpsim.formats.machines.machine_files import EXTENSIONS
 from mpsim.formats.traces.states import parse_states
@@ -175,7 +175,7 @@ class _Marker:
         entry = self._read(file)
         self._check(entry)
         design, verdict, notations = self._in_its_notation(entry)
-        circuit = api.as_circuit(design)
+        circuit = as_circuit(design)
         broken = self.rules.broken(figures(entry, circuit, verdict.lag)) if self.rules else []
         options = self.reading | {"params": entry.params, "top": self.top, "start": entry.start}
         if isinstance(entry.design, Regex) and isinstance(design, Machine):
@@ -249,7 +249,7 @@ class _Marker:
 
     def _verify(self, entry: Entry, notations: _Notations) -> tuple[Circuit | Machine, Verdict]:
         design, spec = self._built(entry.design, self.spec.design, notations)
-        circuit = api.as_circuit(design)
+        circuit = as_circuit(design)
         proof: dict[str, Any] = self.proof | {
             key: self._own(key, circuit) for key in ("mapping", "stimulus", "stuck")
         }

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 import mpsim
-from mpsim import loading as api
 from mpsim.cli.options import common as options
 from mpsim.cli.options.loading import Loading
 from mpsim.cli.output.console import emit, note, say
+from mpsim.designs import as_machine
 from mpsim.errors import MpsimError, counted
 from mpsim.support.files import read_text
 
@@ -25,7 +25,7 @@ def compile_machine(
     loading: Loading,
 ) -> None:
     """Write a machine's canonical net as source."""
-    machine = api.as_machine(loading.design(file, regex, alphabet))
+    machine = as_machine(loading.design(file, regex, alphabet))
     net = mpsim.canonical_net(mpsim.minimize(machine) if minimize else machine, hold=hold)
     if output is None:
         emit([mpsim.to_source(net)])

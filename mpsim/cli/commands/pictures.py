@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 import mpsim
-from mpsim import loading as api
 from mpsim.cli.options import common as options
 from mpsim.cli.options.driving import Driving
 from mpsim.cli.options.loading import Loading
+from mpsim.designs import as_circuit, as_machine
 from mpsim.errors import MpsimError
 
 Depth = Annotated[
@@ -39,13 +39,13 @@ def draw(
 ) -> None:
     """Draw a circuit, or a machine's state diagram."""
     design = loading.design(file, regex, alphabet)
-    design = mpsim.minimize(api.as_machine(design)) if minimize else design
+    design = mpsim.minimize(as_machine(design)) if minimize else design
     if tick is None:
         if driving != Driving(seed=driving.seed):
             raise MpsimError("a stimulus needs --tick, which says what moment to draw")
-        mpsim.draw(api.as_circuit(design) if net else design, output, depth=depth)
+        mpsim.draw(as_circuit(design) if net else design, output, depth=depth)
         return
-    circuit = api.as_circuit(design)
+    circuit = as_circuit(design)
     simulator, given = driving.applied_to(circuit)
     mpsim.draw(circuit, output, depth=depth, tick=tick, stimulus=given, simulator=simulator)
 
@@ -61,6 +61,6 @@ def view(
     loading: Loading,
 ) -> None:
     """Write one offline page on which the circuit runs."""
-    circuit = api.as_circuit(loading.design(file, regex, alphabet))
+    circuit = as_circuit(loading.design(file, regex, alphabet))
     simulator, given = driving.applied_to(circuit)
     mpsim.view(circuit, output, depth=depth, stimulus=given, simulator=simulator)

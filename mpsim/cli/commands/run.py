@@ -8,7 +8,6 @@ from typing import Annotated, Literal
 import typer
 
 import mpsim
-from mpsim import loading as api
 from mpsim.circuit import structure
 from mpsim.circuit.netlist import Netlist
 from mpsim.cli.options import common as options
@@ -16,6 +15,7 @@ from mpsim.cli.options.driving import Driving
 from mpsim.cli.options.loading import Loading
 from mpsim.cli.output.console import UNDECIDED, emit, note, width
 from mpsim.cli.output.progress import progress
+from mpsim.designs import as_circuit, as_machine
 from mpsim.errors import MpsimError, counted, unknown
 from mpsim.formats.traces import text as traces
 from mpsim.machines.canonical import LAG
@@ -68,8 +68,8 @@ def run(
         format = format or _format_of(output)
     design = loading.design(file, regex, alphabet)
     if hold:
-        design = mpsim.canonical_net(api.as_machine(design), hold=True)
-    circuit = api.as_circuit(design)
+        design = mpsim.canonical_net(as_machine(design), hold=True)
+    circuit = as_circuit(design)
     simulator, given = driving.applied_to(circuit, engine)
     if ticks is None and until is None:
         ticks = _default_ticks(circuit, simulator.netlist, given)

@@ -6,12 +6,13 @@ from typing import Annotated, Any
 
 import typer
 
-from mpsim import loading as api
 from mpsim.circuit.circuit import Circuit
 from mpsim.cli.options.common import assignments, symbols_of
 from mpsim.cli.output.console import note
+from mpsim.designs import as_circuit
 from mpsim.errors import MpsimError
 from mpsim.formats.machines.machine_files import is_regex_file, read_regex
+from mpsim.loading import read, started
 from mpsim.machines.machine import Machine
 from mpsim.machines.regex import Regex
 
@@ -54,10 +55,10 @@ class NetLoading:
         return {"top": self.top, "include": self.include or ()}
 
     def circuit(self, file: Path) -> Circuit:
-        return api.as_circuit(self._read(file))
+        return as_circuit(self._read(file))
 
     def _read(self, file: Path) -> Circuit | Machine:
-        found = api.read(file, self.params, **self.keywords)
+        found = read(file, self.params, **self.keywords)
         if isinstance(found, Machine) and not found.outputs:
             note(f"warning: {file}: this machine has no output")
         return found
@@ -84,4 +85,4 @@ class Loading(NetLoading):
         if file is not None and not is_regex_file(file):
             raise MpsimError("--alphabet is for a regular expression: --regex or a .regex file")
         expression = Regex(regex or "") if file is None else read_regex(file)
-        return api.started(expression.machine(symbols_of(alphabet), self.notation), self.start)
+        return started(expression.machine(symbols_of(alphabet), self.notation), self.start)
