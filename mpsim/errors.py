@@ -1,4 +1,4 @@
-"""The user's mistakes, as data. A bug in mpsim is any other exception."""
+"""Errors for bad input, and helpers for their messages. Any other exception is a bug in mpsim."""
 
 import difflib
 from collections.abc import Callable, Iterable, Iterator
@@ -11,13 +11,21 @@ DECIMAL_COMMAS = "with decimal commas, each row of a table needs a semicolon"
 
 
 class Place(NamedTuple):
-    """A spot in a file. Lines and columns count from 1, and 0 means the whole file or line."""
+    """A position in a file, at which an error points.
+
+    Attributes:
+        file: The name of the file.
+        line: The line, counted from 1. It is 0 if the whole file is meant.
+        column: The column, counted from 1. It is 0 if the whole line is meant.
+        width: How many characters are marked.
+        text: The text of the whole file.
+    """
 
     file: str
     line: int = 0
     column: int = 0
     width: int = 1
-    text: str = ""  # the whole file: one string that all its places share
+    text: str = ""
 
     def __str__(self) -> str:
         return ":".join([self.file, *(str(n) for n in (self.line, self.column) if n)])
@@ -27,11 +35,16 @@ class Place(NamedTuple):
 
     @property
     def source_line(self) -> str:
+        """The text of the line, or an empty string if it is not known."""
         lines = self.text.split("\n", self.line)
         return lines[self.line - 1] if 0 < self.line <= len(lines) else ""
 
     def through(self, last: "Place") -> "Place":
-        """This place, stretched to the end of `last` if that is on the same line."""
+        """Returns this place, extended to the end of another one on the same line.
+
+        Args:
+            last: The other place. If it is on another line, nothing is extended.
+        """
         if last.line != self.line:
             return self
         width = last.column + last.width - self.column
@@ -39,7 +52,16 @@ class Place(NamedTuple):
 
 
 class MpsimError(Exception):
-    """Bad input: its cause, its place, a way out, and the other party to a conflict."""
+    """The error that mpsim raises for any bad input.
+
+    Args:
+        message: What is wrong.
+        place: Where it is wrong, if the input came from a file.
+        hint: A suggestion for how to correct it.
+        other: A second place that is involved, such as the first of two equal names.
+
+    Each argument is also an attribute of the same name.
+    """
 
     def __init__(
         self,
@@ -62,12 +84,12 @@ class MpsimError(Exception):
 
 
 class OutOfReachError(MpsimError):
-    """A fair question, whose answer lies beyond a stated limit."""
+    """The input is valid, but the work that it needs is beyond one of the documented limits."""
 
 
 @contextmanager
 def located(place: Place | None, subject: str = "") -> Iterator[None]:
-    """Gives a place, and a subject, to errors from code that does not know where it is."""
+    """Adds a place and a subject to each error from the block that has no place yet."""
     try:
         yield
     except MpsimError as error:
@@ -78,17 +100,27 @@ def located(place: Place | None, subject: str = "") -> Iterator[None]:
         raise
 
 
-def _as_keyword(name: str, value: object) -> str:
-    return f"`{name}`" if value is None else f"`{name}={value!r}`"
+class Spelling(NamedTuple):
+    """How a message writes an option and a command. The defaults suit a Python caller."""
+
+    option: Callable[[str, object], str] = lambda name, value: (
+        f"`{name}`" if value is None else f"`{name}={value!r}`"
+    )
+    command: Callable[[str], str] = "`mpsim.{}`".format
 
 
 # The command line sets its own spelling, with flags.
-option_spelling: ContextVar[Callable[[str, object], str]] = ContextVar("", default=_as_keyword)
+spelling = ContextVar("spelling", default=Spelling())  # noqa: B039 (a tuple cannot change)
 
 
 def option(name: str, value: object = None) -> str:
-    """A keyword argument as the caller would write it: `lag=2` in Python, or --lag 2."""
-    return option_spelling.get()(name, value)
+    """A keyword argument as the caller would write it: `lag=2` in Python, or a flag."""
+    return spelling.get().option(name, value)
+
+
+def command(function: str) -> str:
+    """A public function as the caller knows it: `mpsim.save` in Python, or the command for it."""
+    return spelling.get().command(function)
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str | None:
@@ -111,7 +143,7 @@ def unknown(what: str, name: str, known: Iterable[str], place: Place | None = No
 
 
 def percent(part: int, whole: int, decimals: int = 0) -> str:
-    """Only all is 100%, and only none is 0%."""
+    """Formats a share. It never rounds up to 100% or down to 0%."""
     step = 10**-decimals / 100
     share = part / whole if part in (0, whole) else min(max(part / whole, step), 1 - step)
     return f"{share:.{decimals}%}"

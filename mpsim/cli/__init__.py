@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from mpsim.cli.command import add_command
-from mpsim.cli.options.spelling import as_flag
+from mpsim.cli.options.spelling import COMMAND_LINE
 from mpsim.cli.output.console import BAD_INPUT, INTERRUPTED, UNDECIDED, report, say
 from mpsim.cli.process import set_up_process
-from mpsim.errors import MpsimError, OutOfReachError, option_spelling
+from mpsim.errors import MpsimError, OutOfReachError, spelling
 from mpsim.support.files import guarding_inputs
 
 # Each command's module and function. Only the one that is called gets imported.
@@ -78,7 +78,7 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    spelling = option_spelling.set(as_flag)
+    previous = spelling.set(COMMAND_LINE)
     try:
         with guarding_inputs():
             _app("".join(words[:1]))(words, prog_name="mpsim")
@@ -91,4 +91,4 @@ def main(arguments: list[str] | None = None) -> None:
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     finally:
-        option_spelling.reset(spelling)
+        spelling.reset(previous)

@@ -1,1 +1,1 @@
-"""Answers that hold for every input: proofs, truth tables, machines of nets, and attractors."""
+"""Analyses that cover every input: proofs, truth tables, machine extraction and attractors."""

@@ -1,4 +1,4 @@
-"""Where a circuit ends up while its inputs are held: fixed points and cycles, with their basins."""
+"""The fixed points and cycles that a circuit reaches under constant inputs, and their basins."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import Fibers, bundle
 from mpsim.circuit.names import fresh
 from mpsim.circuit.netlist import Netlist, lower
-from mpsim.errors import MpsimError, OutOfReachError
+from mpsim.errors import MpsimError, OutOfReachError, option
 from mpsim.signals.stimulus import Stimulus
 from mpsim.simulation.simulator import Simulator
 
@@ -26,17 +26,36 @@ _GROUP_ENTRIES = 2**22
 
 @dataclass(frozen=True)
 class Attractor:
-    states: list[list[int]]  # one for a fixed point; a cycle begins with its smallest
-    basin: int  # the starts that end here
+    """A fixed point or a cycle.
+
+    Attributes:
+        states: One state for a fixed point, or the states of a cycle, beginning with the smallest.
+            A state has one value for each name in `Landscape.cells`.
+        basin: How many of the initial states lead to this attractor.
+    """
+
+    states: list[list[int]]
+    basin: int
 
 
 @dataclass(frozen=True)
 class Landscape:
-    cells: list[str]  # the columns of a state; `A(t-1)` is a value still under way
-    attractors: list[Attractor]  # the largest basin first
+    """All the attractors that were found for a circuit.
+
+    Attributes:
+        cells: The name of each value in a state. `A(t-1)` is the value that `A` had one tick ago.
+            It is part of the state if a fiber with a long delay has not delivered it yet.
+        attractors: The attractors, with the largest basin first.
+        starts: How many initial states were tried.
+        is_sample: Whether those were a random sample, and not all the possible states.
+        unfinished: How many runs of a sample were stopped before they repeated a state.
+    """
+
+    cells: list[str]
+    attractors: list[Attractor]
     starts: int
     is_sample: bool
-    unfinished: int = 0  # sampled starts that met no state twice in time
+    unfinished: int = 0
 
 
 def attractors(
@@ -46,9 +65,23 @@ def attractors(
     sample: int | None = None,
     seed: int = 0,
 ) -> Landscape:
-    """Follows every start, or a random `sample` of them. Inputs are held, by default at 0.
+    """Finds the fixed points and cycles of a circuit whose inputs are constant.
 
-    A start gives each `step` cell 0 or 1 and each other cell -1 or +1, for its past values too.
+    The circuit is run from every initial state. In an initial state, each `step` cell is 0 or 1,
+    and each other cell is -1 or +1. The same holds for past values that are still in a fiber.
+
+    Args:
+        circuit: A circuit of `step`, `sign` and `spin` cells.
+        inputs: The constant value of each input, such as `{"s": 1}`. Other inputs are 0.
+        sample: Try only this many random initial states.
+        seed: The seed for the random sample.
+
+    Returns:
+        The attractors, each with the size of its basin.
+
+    Raises:
+        MpsimError: The circuit has another kind of cell, an input is unknown, or there are more
+            than 2**22 initial states and no `sample` was given.
     """
     netlist = lower(circuit)
     check_discrete(netlist, "`attractors`")
@@ -57,18 +90,18 @@ def attractors(
         is_free[circuit.directory.find(name)] = False
     bits = int(netlist.reach[is_free].sum())
     if sample is None and bits > MOST_BITS:
-        limit = f"the limit for trying all is 2**{MOST_BITS}"
-        hint = "--sample 1000 follows that many random ones"
+        limit = f"at most 2**{MOST_BITS} can all be tried"
+        hint = f"{option('sample', 1000)} tries 1,000 random ones instead"
         raise OutOfReachError(f"this circuit has 2**{bits} states, and {limit}", hint=hint)
     if sample is not None and sample < 1:
-        raise MpsimError(f"a sample has at least one start, not {sample}")
+        raise MpsimError(f"the size of a sample must be at least 1, not {sample}")
     limits.ENTRIES.check(bits * (sample or 1))
 
     one_tick = {name: [value] for name, value in (inputs or {}).items()}
     held = Stimulus(netlist, one_tick, seed, np.zeros(0, int))
     values = netlist.init.astype(np.int64)
     values[held.signals] = held.block(0, 1, 0)[0]
-    space = _Space(circuit, netlist, is_free, values)
+    space = _StateSpace(circuit, netlist, is_free, values)
     found = space.every_start() if sample is None else space.some_starts(sample, seed)
     found.sort(key=lambda attractor: (-attractor.basin, attractor.states))
     starts = sample or 2**bits
@@ -76,8 +109,8 @@ def attractors(
     return Landscape(space.names, found, starts, sample is not None, unfinished)
 
 
-def _held_cells(circuit: Circuit, is_free: Array, values: Array) -> Circuit:
-    """The circuit without fibers, in which a signal that is not free is a cell that holds still."""
+def _with_held_inputs(circuit: Circuit, is_free: Array, values: Array) -> Circuit:
+    """A copy without fibers, in which each input and constant is a cell that keeps its value."""
     closed = Circuit(circuit.name)
     closed.origins = circuit.origins
     for name, node in circuit.nodes():
@@ -89,22 +122,25 @@ def _held_cells(circuit: Circuit, is_free: Array, values: Array) -> Circuit:
     return closed
 
 
-class _UnderWay(NamedTuple):
-    """The past values of free cells that a slow fiber has yet to deliver, by source and age."""
+class _InTransit(NamedTuple):
+    """The past values that fibers with long delays have not delivered yet, by source and age."""
 
     source: Array
     age: Array
-    first: Array  # for each signal, the position of its youngest
+    first: Array  # for each signal, the position of its most recent past value
 
     @staticmethod
-    def of(netlist: Netlist, is_free: Array) -> "_UnderWay":
+    def of(netlist: Netlist, is_free: Array) -> "_InTransit":
         counts = np.where(is_free, netlist.reach - 1, 0)
         source, first = np.arange(netlist.size).repeat(counts), np.cumsum(counts) - counts
-        return _UnderWay(source, np.arange(source.size) - first[source] + 1, first)
+        return _InTransit(source, np.arange(source.size) - first[source] + 1, first)
 
 
-def _wire(closed: Circuit, old: Fibers, is_free: Array, past: _UnderWay) -> Array:
-    """Adds the fibers with delay 1, and returns the relays: a row for +1, and a row for -1."""
+def _wire(closed: Circuit, old: Fibers, is_free: Array, past: _InTransit) -> Array:
+    """Adds the fibers, with chains of relay cells in place of long delays.
+
+    Returns the relays: one row that carries the value +1, and one that carries -1.
+    """
     relays = np.zeros((2, 0), np.int32)
     if past.source.size:
         relays = closed.add_cell(fresh("relay", closed.directory.signals), (2, past.source.size))
@@ -119,11 +155,11 @@ def _wire(closed: Circuit, old: Fibers, is_free: Array, past: _UnderWay) -> Arra
     return relays
 
 
-class _Space:
-    """The circuit again, with relay cells for its delays, so that its cells are its whole state."""
+class _StateSpace:
+    """A copy of the circuit with relay cells for its delays, so its cells hold all its state."""
 
     def __init__(self, circuit: Circuit, netlist: Netlist, is_free: Array, values: Array) -> None:
-        free, past = np.flatnonzero(is_free), _UnderWay.of(netlist, is_free)
+        free, past = np.flatnonzero(is_free), _InTransit.of(netlist, is_free)
         ages = zip(past.source.tolist(), past.age, strict=True)
         self.names = [netlist.name(cell) for cell in free.tolist()]
         self.names += [f"{netlist.name(source)}(t-{age})" for source, age in ages]
@@ -132,7 +168,7 @@ class _Space:
         is_vetoed = np.isin(columns, netlist.fibers.target[netlist.fibers.veto])
         self.is_ternary = is_vetoed & ~self.is_bit
 
-        closed = _held_cells(circuit, is_free, values)
+        closed = _with_held_inputs(circuit, is_free, values)
         relays = _wire(closed, netlist.fibers, is_free, past)
         self.name = fresh("state", closed.directory.signals)
         self.count = free.size
@@ -142,7 +178,7 @@ class _Space:
             self.simulator = Simulator(closed)
 
     def run(self, states: Array, ticks: int) -> Array:
-        """The states that follow each of these, by start, tick and column."""
+        """Runs from each of the states. The result is indexed by initial state, tick and cell."""
         if self.simulator is None:
             return np.zeros((len(states), ticks, 0), np.int8)
         own, past = states[:, : self.count], states[:, self.count :]
@@ -155,7 +191,11 @@ class _Space:
         return np.where(self.is_bit, bits, 2 * bits - 1).astype(np.int8)
 
     def every_start(self) -> list[Attractor]:
-        """A state's code has a bit for each sign and, above those, one for each vetoed sign."""
+        """Computes the successor of every state, and finds the cycles of that function.
+
+        A state is coded as an integer. The low bits are the values of the cells. The high bits
+        mark the -1/+1 cells that a veto has set to 0.
+        """
         width = len(self.names)
         places = 1 << np.arange(width)[::-1]
 
@@ -180,7 +220,7 @@ class _Space:
         codes = codes[order]
         step = np.searchsorted(codes, nexts[order]) if codes.size > 2**width else nexts
 
-        # Each round doubles the ticks taken, and keeps the lowest state that was passed.
+        # Pointer jumping: each round doubles the ticks, and keeps the lowest state on the way.
         far, lowest = step, np.arange(codes.size)
         for _ in range(codes.size.bit_length()):
             lowest, far = np.minimum(lowest, lowest[far]), far[far]
@@ -196,7 +236,7 @@ class _Space:
         return results
 
     def some_starts(self, count: int, seed: int) -> list[Attractor]:
-        """Runs in windows of doubling length, until a window's first state comes back within it."""
+        """Finds cycles by Brent's method: doubles the length of a run until its start recurs."""
         width = len(self.names)
         states = self._from_bits(np.random.default_rng(seed).integers(2, size=(count, width)))
         basins: Counter[tuple[tuple[int, ...], ...]] = Counter()

@@ -1,4 +1,4 @@
-"""The smallest machine that behaves as a circuit: the other half of the canonical construction."""
+"""Finds the smallest machine that behaves like a circuit. This is the reverse of compiling."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from mpsim import limits
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist, lower
-from mpsim.errors import MpsimError
+from mpsim.errors import MpsimError, option
 from mpsim.machines.machine import Machine, Transition
 from mpsim.machines.minimize import equivalent_states
 from mpsim.proofs.logic import lanes
@@ -24,10 +24,10 @@ _LANES = 16_384
 
 
 class _Table(NamedTuple):
-    """A Mealy machine with a row a state and a column a letter. State 0 is the start."""
+    """A Mealy machine, with a row for each state and a column for each input. It starts in 0."""
 
     successors: Array
-    answers: Array  # positions in a list of the sets of outputs, whose first is the empty one
+    answers: Array  # indices into a list of output sets; index 0 is the empty set
 
     def minimal(self) -> "_Table":
         classes = equivalent_states(self.successors, self.answers)
@@ -35,23 +35,35 @@ class _Table(NamedTuple):
         return _Table(classes[self.successors[firsts]], self.answers[firsts])
 
     def with_own_start(self) -> "_Table":
-        """A copy of the start, to which no transition leads, becomes state 0."""
+        """Adds a copy of the start state as the new state 0. No transition leads to it."""
         successors = np.vstack([self.successors[:1], self.successors]) + 1
         return _Table(successors, np.vstack([self.answers[:1], self.answers]))
 
 
 def extract(circuit: Circuit, *, lag: int = 0, symbols: bool = False) -> Machine:
-    """A complete machine that says at tick t what the circuit shows at tick t + lag.
+    """Finds the smallest complete machine that behaves like a circuit.
 
-    With `symbols`, the `s_X` inputs are symbols, of which exactly one is 1 at each tick.
+    Args:
+        circuit: A circuit of `step`, `sign` and `spin` cells, whose outputs are 0 or 1.
+        lag: How many ticks earlier the machine answers. Its output at tick t is the circuit's
+            output at tick t + `lag`.
+        symbols: Treat the inputs `s_a`, `s_b`, ... as the symbols `a`, `b`, ..., of which exactly
+            one is 1 at each tick.
+
+    Returns:
+        The machine, with states named `Q0`, `Q1` and so on. `save` writes it to a file.
+
+    Raises:
+        MpsimError: The circuit has another kind of cell, it answers sooner than `lag` allows, or
+            the machine would be too large.
     """
     netlist, directory = lower(circuit), circuit.directory
     check_encodable(netlist, "`extract`")
     wires, alphabet = flat_inputs(directory), list(symbol_inputs(directory)) if symbols else []
     if symbols and (len(alphabet) < len(wires) or not wires):
-        raise MpsimError("with --symbols, every input must be named `s_X` after its symbol X")
+        raise MpsimError(f"with {option('symbols', True)}, each input must be named like `s_a`")
     if lag < 0:
-        raise MpsimError("a machine cannot be behind its circuit, so the lag is at least 0")
+        raise MpsimError("the lag must be at least 0: a machine cannot answer after its circuit")
     if both := set(directory.outputs.names.flat()) & set(wires):
         name = min(both)
         raise MpsimError(f"`{name}` is both an input and an output, which a machine cannot have")
@@ -119,7 +131,7 @@ def _explore(
 
 
 def _shifted(table: _Table, lag: int) -> tuple[_Table, int]:
-    """The machine that answers `lag` ticks sooner, and what it says before its first input."""
+    """The machine that answers `lag` ticks sooner, and its output before the first input."""
     successors, answers = table
     first = 0
     for ticks in range(lag):
@@ -137,7 +149,7 @@ def _shifted(table: _Table, lag: int) -> tuple[_Table, int]:
 def _guards(
     row: list[tuple[int, int]], alphabet: list[str]
 ) -> Iterator[tuple[str | None, tuple[int, int]]]:
-    """A state's transitions. On wires, the outcome that would take the most patterns is `else`."""
+    """The transitions of one state. With wires, the most common outcome is written as `else`."""
     if alphabet:
         yield from zip(alphabet, row, strict=True)
         return

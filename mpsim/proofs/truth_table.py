@@ -10,7 +10,7 @@ from mpsim.circuit.cells import Kind
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
-from mpsim.errors import MpsimError
+from mpsim.errors import MpsimError, command
 from mpsim.proofs.logic import lanes
 from mpsim.signals.words import flat_inputs
 from mpsim.simulation.simulator import Simulator
@@ -20,12 +20,32 @@ _GROUP_ENTRIES = 2**24
 
 
 class TruthTable(NamedTuple):
-    inputs: dict[str, Array]  # a column for each flat name; the first input changes slowest
+    """A truth table, as columns of equal length.
+
+    Attributes:
+        inputs: A column for each input bit, by name. The rows count up in binary, with the first
+            input as the highest bit.
+        outputs: A column for each output, by name.
+    """
+
+    inputs: dict[str, Array]
     outputs: dict[str, Array]
 
 
 def truth_table(circuit: Circuit) -> TruthTable:
-    """Each row starts from tick 0, and holds its inputs until the circuit has settled."""
+    """Computes the truth table of a circuit without loops.
+
+    For each row, the circuit starts at tick 0 and its inputs stay constant until it has settled.
+
+    Args:
+        circuit: A circuit with at most 20 input bits.
+
+    Returns:
+        The columns of the inputs and of the outputs.
+
+    Raises:
+        MpsimError: The circuit has a loop, a `real` input or no output, or the table is too large.
+    """
     simulator = Simulator(circuit)
     netlist = simulator.netlist
     _check_has_table(netlist)
@@ -56,5 +76,7 @@ def _check_has_table(netlist: Netlist) -> None:
         raise MpsimError(message, netlist.place(real[0]))
     if looping := [*structure.loop_cells(netlist), *np.flatnonzero(netlist.kind == Kind.BISTABLE)]:
         message = f"`{netlist.name(looping[0])}` is in a loop, so there is no truth table"
-        hint = "`mpsim extract` gives its machine, and `mpsim attractors` where it ends up"
+        hint = (
+            f"try {command('extract')} for its machine, or {command('attractors')} for its cycles"
+        )
         raise MpsimError(message, netlist.place(looping[0]), hint)

@@ -1,8 +1,9 @@
-"""How the library's keyword arguments are written as flags."""
+"""Writes the library's keyword arguments as flags, and its functions as commands."""
 
 from collections.abc import Mapping
 
 from mpsim.cli.output.console import shell_line
+from mpsim.errors import Spelling
 
 _FLAGS = {
     "from_tick": "--from",
@@ -11,6 +12,7 @@ _FLAGS = {
     "spec_params": "--spec-set",
     "stimulus": "-i",
 }
+_COMMANDS = {"save": "convert", "truth_table": "table", "mark": "verify", "run_tests": "test"}
 
 
 def flag_words(name: str, value: object) -> list[str]:
@@ -27,5 +29,7 @@ def flag_words(name: str, value: object) -> list[str]:
     return [flag, ",".join(map(str, value))]
 
 
-def as_flag(name: str, value: object) -> str:
-    return shell_line(flag_words(name, value))
+COMMAND_LINE = Spelling(
+    option=lambda name, value: shell_line(flag_words(name, value)),
+    command=lambda function: f"`mpsim {_COMMANDS.get(function, function)}`",
+)

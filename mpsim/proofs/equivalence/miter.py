@@ -1,4 +1,4 @@
-"""A circuit and its specification in one piece of logic, with a literal that says "they differ".
+"""A miter: a circuit and its specification in one graph, with an output for "they differ".
 
 At a positive lag the specification's outputs are delayed, and at a negative one the circuit's. So a
 tick of the logic is always the later of the two ticks that are compared.
@@ -32,30 +32,33 @@ class Streams(NamedTuple):
 
 class Miter:
     def __init__(self, sides: Sides, deadline: float, may_end: bool = False) -> None:
-        """With `may_end`, the first input of the logic ends the stimulus: zeros follow for ever."""
+        """With `may_end`, an extra first input ends the stimulus: all later inputs are 0."""
         self.sides, self.may_end = sides, may_end
         circuit, spec, ports = sides.circuit, sides.spec, sides.ports
         logic = self.logic = Logic()
-        sums, self.heard = Sums(logic), TRUE
+        sums, self.is_running = Sums(logic), TRUE
         if may_end:
             has_ended = logic.latch(False)
             logic.next[has_ended] = logic.or_(has_ended, logic.input())
-            self.heard = logic.next[has_ended] ^ 1
+            self.is_running = logic.next[has_ended] ^ 1
 
         if sides.alphabet:
             chosen = one_of(logic, len(sides.inputs) + sides.holds)[sides.holds :]
         else:
             chosen = [logic.input() for _ in sides.inputs]
         given = {
-            name: logic.and_(self.heard, x) for name, x in zip(sides.inputs, chosen, strict=True)
+            name: logic.and_(self.is_running, x)
+            for name, x in zip(sides.inputs, chosen, strict=True)
         }
-        own = {name: _fixed(logic, course) for name, course in sides.fixed.items()}
+        own = {name: _fixed(logic, sequence) for name, sequence in sides.fixed.items()}
         given |= {other: own[name] for name, other in ports.inputs.items() if name in own}
         own |= {name: given[other] for name, other in ports.inputs.items()}
-        own |= {n: logic.and_(self.heard, given[other] ^ 1) for n, other in ports.opposites.items()}
+        own |= {
+            n: logic.and_(self.is_running, given[other] ^ 1) for n, other in ports.opposites.items()
+        }
         self.spec_inputs = given
         self.inputs = {
-            name: own[name] if name in own else logic.and_(self.heard, logic.input())
+            name: own[name] if name in own else logic.and_(self.is_running, logic.input())
             for name in flat_inputs(circuit.directory)
         }
         self.got = encode_circuit(sums, circuit, self.inputs, deadline)
@@ -95,8 +98,8 @@ class Miter:
         first = question.from_tick
         has_begun = TRUE if first is None else logic.delayed(TRUE, first + ours)
         is_over = logic.delayed(self.halted, theirs) if question.partial else FALSE
-        if (answer_lag := self.sides.answer_lag) is not None:  # no answer follows the word's last
-            is_over = logic.or_(is_over, logic.delayed(self.heard ^ 1, theirs + answer_lag))
+        if (answer_lag := self.sides.answer_lag) is not None:  # nothing counts after the word
+            is_over = logic.or_(is_over, logic.delayed(self.is_running ^ 1, theirs + answer_lag))
         return logic.all([logic.any(differences), has_begun, is_over ^ 1])
 
     def differs_before_tick_0(self, question: Question) -> bool:
@@ -104,19 +107,21 @@ class Miter:
         return bool(self.before) and question.lag == 0 and question.from_tick is None
 
     def streams(self, rows: Array) -> Streams:
-        """What both sides are given, from rows for the inputs of the logic."""
-        model = self.logic.model([self.heard, *self.inputs.values(), *self.spec_inputs.values()])
+        """Converts values of the miter's inputs into the input streams of the two sides."""
+        model = self.logic.model(
+            [self.is_running, *self.inputs.values(), *self.spec_inputs.values()]
+        )
         values = model.run(np.asarray(rows, bool).reshape(len(rows), model.inputs).tolist())
-        heard, *columns = (np.array(column, np.int8) for column in values)
+        is_running, *columns = (np.array(column, np.int8) for column in values)
         own = dict(zip(self.inputs, columns[: len(self.inputs)], strict=True))
         theirs = dict(zip(self.spec_inputs, columns[len(self.inputs) :], strict=True))
-        return Streams(own, theirs, int(heard.sum()))
+        return Streams(own, theirs, int(is_running.sum()))
 
 
-def _fixed(logic: Logic, course: Sequence[int]) -> int:
+def _fixed(logic: Logic, sequence: Sequence[int]) -> int:
     """A literal that takes these values in turn, and then keeps the last."""
-    literal = TRUE if course[-1] else FALSE
-    for value in reversed(course[:-1]):
+    literal = TRUE if sequence[-1] else FALSE
+    for value in reversed(sequence[:-1]):
         earlier = logic.latch(bool(value))
         logic.next[earlier], literal = literal, earlier
     return literal

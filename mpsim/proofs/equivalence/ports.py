@@ -1,4 +1,4 @@
-"""Which port of a circuit stands for which of its specification."""
+"""Matches the inputs and outputs of a circuit with those of its specification."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +14,7 @@ from mpsim.signals.words import flat_inputs, symbol_inputs
 
 @dataclass(frozen=True)
 class Ports:
-    """All names are flat. A symbol X of the specification is its input `s_X`."""
+    """The matched ports, bit by bit. The specification's symbol X counts as its input `s_X`."""
 
     inputs: dict[str, str]  # the circuit's input: the specification's
     opposites: dict[str, str]  # the circuit's input: the one of the specification that it negates
@@ -22,13 +22,13 @@ class Ports:
     guessed: dict[str, str]  # the circuit's port: the specification's, whose name is only similar
 
 
-class Side(NamedTuple):
+class PortNames(NamedTuple):
     inputs: Sequence[str]
     outputs: Sequence[str]
 
     @staticmethod
-    def of(circuit: Directory) -> "Side":
-        return Side(flat_inputs(circuit), circuit.outputs.names.flat())
+    def of(circuit: Directory) -> "PortNames":
+        return PortNames(flat_inputs(circuit), circuit.outputs.names.flat())
 
     @property
     def ports(self) -> list[str]:
@@ -36,10 +36,10 @@ class Side(NamedTuple):
 
 
 def match_ports(
-    circuit: Directory, spec: Side, are_symbols: bool, given: Mapping[str, str]
+    circuit: Directory, spec: PortNames, are_symbols: bool, given: Mapping[str, str]
 ) -> Ports:
     """Pairs the ports by `given`, then by equal names, then by similar names."""
-    own = Side.of(circuit)
+    own = PortNames.of(circuit)
     pairs_in, pairs_out = _mapped(own, spec, are_symbols, given)
     unclaimed = set(spec.inputs) - set(pairs_in.values())
     pairs_in |= {name: name for name in own.inputs if name in unclaimed and name not in pairs_in}
@@ -56,14 +56,14 @@ def match_ports(
     return Ports(pairs_in, opposites, outputs, similar_in | similar_out)
 
 
-def check_partners(ports: Ports, own: Side, needed: Side) -> None:
-    """Refuses a circuit that has no partner for one of the `needed` ports."""
-    missing = Side(
+def check_partners(ports: Ports, own: PortNames, needed: PortNames) -> None:
+    """Raises an error if one of the `needed` ports has no match in the circuit."""
+    missing = PortNames(
         _without(needed.inputs, ports.inputs.values()), _without(needed.outputs, ports.outputs)
     )
     if missing.ports:
         spare_outputs = _without(own.outputs, ports.outputs.values())
-        raise _missing(missing, Side(_without(own.inputs, ports.inputs), spare_outputs))
+        raise _missing(missing, PortNames(_without(own.inputs, ports.inputs), spare_outputs))
     if not needed.outputs:
         raise MpsimError("the specification has no outputs, so there is nothing to compare")
 
@@ -83,9 +83,9 @@ def _similar(own: Sequence[str], spec: Sequence[str]) -> dict[str, str]:
 
 
 def _mapped(
-    own: Side, spec: Side, are_symbols: bool, given: Mapping[str, str]
+    own: PortNames, spec: PortNames, are_symbols: bool, given: Mapping[str, str]
 ) -> tuple[dict[str, str], dict[str, str]]:
-    """The pairs of inputs and of outputs that `given` asks for, each way round as in `Ports`."""
+    """The input pairs and the output pairs that `given` asks for, in the form of `Ports`."""
     pairs_in: dict[str, str] = {}
     pairs_out: dict[str, str] = {}
     for ours, theirs in given.items():
@@ -110,7 +110,7 @@ def _wire_as_symbols(own: Sequence[str], spec: Sequence[str], are_symbols: bool)
 
 
 def _opposites(circuit: Directory, pairs: Mapping[str, str]) -> dict[str, str]:
-    """If only one of a circuit's two symbols is paired, the other is its absence."""
+    """If only one of a circuit's two symbols is paired, the other is its negation."""
     symbols = list(symbol_inputs(circuit).values())
     paired = [name for name in symbols if name in pairs]
     if len(symbols) != 2 or len(paired) != 1:
@@ -118,7 +118,7 @@ def _opposites(circuit: Directory, pairs: Mapping[str, str]) -> dict[str, str]:
     return {name: pairs[paired[0]] for name in symbols if name not in pairs}
 
 
-def _missing(missing: Side, spare: Side) -> MpsimError:
+def _missing(missing: PortNames, spare: PortNames) -> MpsimError:
     side = "input" if missing.inputs else "output"
     message = f"the circuit has no {side} for the specification's `{missing.ports[0]}`"
     pairs = (

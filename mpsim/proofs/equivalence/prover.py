@@ -21,7 +21,7 @@ from mpsim.proofs.methods.method import Finding
 from mpsim.proofs.methods.portfolio import decide
 
 _EXTRA_SAMPLED_TICKS = 16
-_COURTESY_SECONDS = 5  # for work that only improves the message about a verdict
+_EXTRA_SECONDS = 5  # for work that only improves the message about a verdict
 
 
 class _Answer(NamedTuple):
@@ -34,17 +34,17 @@ class _Answer(NamedTuple):
 
     @property
     def failing_tick(self) -> float:
-        """The miter's first tick that is not known to be safe."""
+        """The first tick of the miter at which the two sides differ, or may differ."""
         if isinstance(self.found, int):
             return self.found
         return math.inf if self.found.inputs is None else len(self.found.inputs) - 1
 
 
 class Prover:
-    """Its constructor raises `TimeoutError` if the logic cannot be built by the deadline."""
+    """Proves or refutes one comparison. Building it raises `TimeoutError` at the deadline."""
 
     def __init__(self, sides: Sides, method: str, deadline: float, words_end: bool) -> None:
-        """With `words_end`, a word must also get its answer when silence follows it."""
+        """With `words_end`, the answer to a word must also be right if no symbol follows it."""
         self.sides, self.miter = sides, Miter(sides, deadline)
         self.method, self.deadline, self.words_end = method, deadline, words_end
         self._found: dict[tuple[bool, int], Finding] = {}
@@ -90,7 +90,7 @@ class Prover:
             return _Answer(self.miter, 0)
 
     def _seen(self, questions: Sequence[Question], deadline: float) -> list[float]:
-        """For each, a tick of the miter by which it is known to differ, from random runs."""
+        """For each question, the first tick at which random runs differ, or else infinity."""
         if len(questions) == 1:
             return [math.inf]
         model = self.miter.logic.model([self.miter.differs(question) for question in questions])
@@ -99,7 +99,7 @@ class Prover:
         return first_seen(model, ticks, random.Random(0), deadline)
 
     def _first_proof(self, questions: Sequence[Question]) -> tuple[Question, _Answer] | None:
-        """The first question that is proved or, failing that, one that is still open."""
+        """The first question that is proved. If none is, the first one that is undecided."""
         still_open = None
         for question, seen in zip(questions, self._seen(questions, self.deadline), strict=True):
             if seen < math.inf:
@@ -123,7 +123,7 @@ class Prover:
     def verdict(self, lags: Sequence[int], from_tick: int | None, partial: bool) -> Verdict:
         if found := self.unrefuted(lags, from_tick, partial):
             return found
-        question = Question(self._telling_lag(lags, from_tick), from_tick, partial)
+        question = Question(self._likeliest_lag(lags, from_tick), from_tick, partial)
         return self._verdict(question, self._answer(question), len(lags))
 
     def _verdict(self, question: Question, answer: _Answer, tried_lags: int = 1) -> Verdict:
@@ -152,13 +152,18 @@ class Prover:
             streams += ", up to its first gap"
         return streams
 
-    def _telling_lag(self, lags: Sequence[int], from_tick: int | None) -> int:
-        """Of the lags that the wiring allows, the smallest that goes wrong latest, gaps aside."""
+    def _likeliest_lag(self, lags: Sequence[int], from_tick: int | None) -> int:
+        """Guesses which lag the author meant, when no lag gives a proof.
+
+        Among the lags that the delays allow, it is the one whose first difference comes latest.
+        Gaps in the machine are ignored, and the smaller lag wins a tie.
+        """
         if len(lags) == 1:
             return lags[0]
         least = min(self._shortest_delays[0] - sum(self._shortest_delays[1:]), max(lags))
         questions = [Question(lag, from_tick, True) for lag in sorted(lags) if lag >= least]
-        # A date is the earlier of the two ticks. Random runs bound it, which spares most proofs.
+        # A difference is dated by the earlier of its two ticks. Random runs give an upper bound
+        # on that date, so that most lags need no proof.
         halfway = (time.monotonic() + self.deadline) / 2  # the rest is for the refutation itself
         seen = zip(questions, self._seen(questions, halfway), strict=True)
         bounds = {q: (tick - abs(q.lag), -q.lag) for q, tick in seen}
@@ -173,7 +178,7 @@ class Prover:
     def _shortest(
         self, miter: Miter, question: Question, rows: Array
     ) -> tuple[Streams, Difference]:
-        """Inputs after the earlier of the two ticks are kept only where zeros would hide it."""
+        """Cuts the counterexample as short as it can be while it still shows the difference."""
         ticks, sides, streams = len(rows), self.sides, miter.streams(rows)
         if (whole := first_difference(sides, question, streams, ticks)) is None:
             raise AssertionError("the simulator does not confirm a counterexample")
@@ -193,7 +198,7 @@ class Prover:
         """Another counterexample, if there is one whose inputs end after `length` ticks."""
         from mpsim.proofs.methods.bounded import with_first_input
 
-        self._courtesy()
+        self._limit_extra_time()
         try:
             miter = self._ending_miter
         except TimeoutError:
@@ -206,19 +211,19 @@ class Prover:
         difference = first_difference(self.sides, question, streams, ticks)
         return difference and (streams, difference)
 
-    def _courtesy(self) -> None:
-        self.deadline = min(self.deadline, time.monotonic() + _COURTESY_SECONDS)
+    def _limit_extra_time(self) -> None:
+        self.deadline = min(self.deadline, time.monotonic() + _EXTRA_SECONDS)
 
     def unfinished_word(self, question: Question) -> list[str] | None:
-        """For a proved question: a word that gets a wrong answer if silence follows it."""
-        self._courtesy()
+        """Finds a word whose answer is right on endless streams, but wrong if it is the end."""
+        self._limit_extra_time()
         self.words_end = True
         verdict = self._verdict(question, self._answer(question))
         return verdict.word if isinstance(verdict, Refuted) else None
 
     def remedy(self, lags: Sequence[int], latency: int, partial: bool) -> tuple[int, int] | None:
-        """The first tick and the lag from which the circuit is right, if it only starts badly."""
-        self._courtesy()
+        """If the circuit is wrong only at start-up, a first tick and a lag that prove it."""
+        self._limit_extra_time()
         found = self._first_proof([Question(lag, latency, partial) for lag in lags])
         if found is None or found[1].is_open:
             return None

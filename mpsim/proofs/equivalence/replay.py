@@ -1,4 +1,4 @@
-"""Plays a counterexample in the simulator, so that only a real difference is ever shown."""
+"""Replays a counterexample in the simulator, so that every reported difference is confirmed."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -27,7 +27,7 @@ class Difference(NamedTuple):
 def first_difference(
     sides: Sides, question: Question, streams: Streams, ticks: int
 ) -> Difference | None:
-    """Among the first `ticks` of the miter's ticks."""
+    """The first difference between the two sides within `ticks` ticks of the miter, if any."""
     lag, (inputs, spec_inputs, length) = question.lag, streams
     end = ticks + min(lag, 0)  # of the circuit's ticks
     trace = Simulator(sides.circuit).run(inputs, max(end, 0))
@@ -54,7 +54,7 @@ def first_difference(
 def _specified(
     sides: Sides, inputs: Mapping[str, Array], ticks: int, partial: bool
 ) -> tuple[dict[str, list[int | None]], list[bool]]:
-    """From tick -1: the specification's outputs, with None for any, and whether it has halted."""
+    """The specification's outputs from tick -1 on (None: any value), and whether it has halted."""
     spec = sides.spec
     if not isinstance(spec, Machine):
         trace = Simulator(spec).run(inputs, ticks)

@@ -10,7 +10,7 @@ from mpsim.circuit.netlist import Netlist, lower
 from mpsim.errors import MpsimError, listing, option
 from mpsim.machines.canonical import LAG, canonical_net
 from mpsim.machines.machine import ACCEPT, Machine
-from mpsim.proofs.equivalence.ports import Ports, Side, check_partners, match_ports
+from mpsim.proofs.equivalence.ports import Ports, PortNames, check_partners, match_ports
 from mpsim.proofs.logic.encoding import check_encodable
 from mpsim.signals.stimulus import Stimulus
 from mpsim.signals.words import flat_inputs, symbol_inputs
@@ -33,7 +33,7 @@ class Sides:
 
 
 class Pairing:
-    """A circuit beside its specification, before it is decided whether only words count."""
+    """Prepares a circuit and its specification for comparison, on every input or only on words."""
 
     def __init__(
         self,
@@ -63,16 +63,16 @@ class Pairing:
         are_inputs = net.is_input[signals]
         given = Stimulus(net, self.stimulus, 0, signals[:0])
         if given.endless:
-            raise MpsimError("a proof cannot fix an input at random bits", hint="leave it free")
+            raise MpsimError("a proof cannot use random inputs", hint="leave the input free")
         rows = given.block(0, (given.ticks or 0) + 1, 0)
-        courses = dict(zip(given.signals.tolist(), rows.T.tolist(), strict=True))
-        courses |= {
+        sequences = dict(zip(given.signals.tolist(), rows.T.tolist(), strict=True))
+        sequences |= {
             s: [int(v)] for s, v in zip(signals[are_inputs], values[are_inputs], strict=True)
         }
-        fixed = {net.name(int(signal)): course for signal, course in courses.items()}
+        fixed = {net.name(int(signal)): sequence for signal, sequence in sequences.items()}
         return net.with_stuck(signals[~are_inputs], values[~are_inputs]), fixed
 
-    def _matched(self, wanted: Side) -> Ports:
+    def _matched(self, wanted: PortNames) -> Ports:
         are_symbols = isinstance(self.spec, Machine) and bool(self.spec.symbols)
         return match_ports(self.circuit.directory, wanted, are_symbols, self.mapping)
 
@@ -83,7 +83,7 @@ class Pairing:
 
     @property
     def are_nets_on_words(self) -> bool:
-        """Whether both sides are circuits that were plainly made for one symbol a tick."""
+        """Whether both sides are circuits that were clearly made for one symbol a tick."""
         if isinstance(self.spec, Machine):
             return False
         own = [name for name in flat_inputs(self.circuit.directory) if name not in self.fixed]
@@ -97,7 +97,7 @@ class Pairing:
         return fewest > 1 and list(self.wanted.outputs) == [ACCEPT] and outputs == 1
 
     def on_every_input(self) -> Sides:
-        check_partners(self.ports, Side.of(self.circuit.directory), self.wanted)
+        check_partners(self.ports, PortNames.of(self.circuit.directory), self.wanted)
         return Sides(self.circuit, self.spec, self.ports, self.wanted.inputs, self.fixed)
 
     def on_words(self, alphabet: Sequence[str] | None, hold: bool) -> Sides:
@@ -105,17 +105,17 @@ class Pairing:
         if isinstance(spec, Machine):
             spec = spec.with_symbols(symbols)
         inputs = [symbols[s] for s in (spec.symbols if isinstance(spec, Machine) else symbols)]
-        ports = self._matched(Side(inputs, self.wanted.outputs))
+        ports = self._matched(PortNames(inputs, self.wanted.outputs))
         if clash := self.fixed.keys() & ports.inputs.keys():
             raise MpsimError(f"`{min(clash)}` is a symbol of the words, so it cannot be fixed")
         own = symbol_inputs(self.circuit.directory).values()
         unused = [name for name in own if name not in ports.inputs and name not in self.fixed]
         lacking = len(inputs) - len(ports.inputs)
-        # With one symbol input, silence is the other symbol. A machine halts on one that it lacks.
+        # With a single symbol input, 0 means the other symbol. A machine halts on unknown symbols.
         is_complement = len(inputs) == 2 and lacking == 1 and len(own) <= 1
         halts = isinstance(self.design, Machine) and bool(ports.inputs) and not unused
-        needed = Side([] if is_complement or halts else inputs, self.wanted.outputs)
-        check_partners(ports, Side.of(self.circuit.directory), needed)
+        needed = PortNames([] if is_complement or halts else inputs, self.wanted.outputs)
+        check_partners(ports, PortNames.of(self.circuit.directory), needed)
 
         holds = hold and not lacking
         circuit, fixed = self._lowered(hold) if holds else (self.circuit, self.fixed)
@@ -132,7 +132,7 @@ class Pairing:
         else:
             symbols = symbol_inputs(spec.directory)
         if given is None:
-            # A hand-built net's further inputs are wires, free to do anything, even if named `s_X`.
+            # The extra inputs of a hand-built net can take any values, even if they are named `s_X`.
             are_symbols = self.lag == LAG or not isinstance(spec, Machine)
             return symbols | (self._spare_symbols if are_symbols else {})
         if not symbols or len(symbols) < len(self.wanted.inputs):
@@ -144,11 +144,11 @@ class Pairing:
         return {symbol: f"s_{symbol}" for symbol in given} | symbols
 
 
-def ports_of(spec: Netlist | Machine) -> Side:
+def ports_of(spec: Netlist | Machine) -> PortNames:
     if not isinstance(spec, Machine):
-        return Side.of(spec.directory)
+        return PortNames.of(spec.directory)
     symbols = [f"s_{symbol}" for symbol in spec.symbols]
-    return Side([*symbols, *spec.wires, *filter(None, [spec.enable])], spec.output_names)
+    return PortNames([*symbols, *spec.wires, *filter(None, [spec.enable])], spec.output_names)
 
 
 def stated_lag(design: Circuit | Machine) -> int | None:

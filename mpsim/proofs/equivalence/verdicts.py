@@ -10,20 +10,33 @@ from mpsim.circuit.names import Names, fresh, readings
 from mpsim.errors import counted
 from mpsim.signals.trace import Trace
 
-_FEW_INPUTS = 8  # are all shown, even if they stay 0
+_FEW_INPUTS = 8  # up to this many inputs are all shown, even those that stay 0
 _WIDEST_ROW = 64
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """The result of `verify`. It is always a `Proved`, a `Refuted` or an `Undecided`.
+
+    Attributes:
+        lag: How many ticks after the specification the circuit was expected to answer.
+        method: The proof method that reached the verdict.
+        from_tick: The first tick of the circuit that was compared, or None if all were.
+        streams: A description of the inputs that were covered, such as "every input".
+        alphabet: The symbols, if the comparison covered only words. Otherwise None.
+        hold: Whether ticks without a symbol were covered too.
+        matched: The ports of the circuit that were matched by a similar but not equal name, each
+            with its name in the specification.
+    """
+
     lag: int
     method: str
-    from_tick: int | None  # the circuit's earlier ticks were not compared
-    streams: str  # the inputs that counted, in words
+    from_tick: int | None
+    streams: str
     _: KW_ONLY
-    alphabet: list[str] | None = None  # if only words counted
-    hold: bool = False  # whether ticks without a symbol counted too
-    matched: dict[str, str] = field(default_factory=dict)  # ports that have only similar names
+    alphabet: list[str] | None = None
+    hold: bool = False
+    matched: dict[str, str] = field(default_factory=dict)
 
     def _repr_svg_(self) -> str | None:
         from mpsim.views.notebook import picture
@@ -32,13 +45,16 @@ class Verdict:
 
     @property
     def result(self) -> str:
+        """The verdict as one word: `proved`, `refuted` or `undecided`."""
         return type(self).__name__.lower()
 
     def summary(self) -> str:
+        """Returns the verdict as one line of text, such as "proved at lag 1, on every input"."""
         start = "" if self.from_tick is None else f" from tick {self.from_tick}"
         return f"{self.result} at lag {self.lag}{start}, on {self.streams}"
 
     def as_json(self) -> dict[str, Any]:
+        """Returns the verdict as a dictionary that `json.dumps` can write."""
         return {
             "result": self.result,
             "lag": self.lag,
@@ -50,15 +66,25 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Proved(Verdict):
-    """For all time."""
+    """The circuit agrees with its specification on every input, at every tick.
 
-    # At a lag that the caller gave: a word that it answers wrongly unless more symbols follow.
+    Attributes:
+        unfinished_word: A word that gets a wrong answer unless more symbols follow it, or None.
+            There can be one only if the caller gave the lag.
+    """
+
     unfinished_word: list[str] | None = None
 
 
 @dataclass(frozen=True)
 class Undecided(Verdict):
-    depth: int  # there is no difference in this many ticks
+    """The time ran out before a proof or a counterexample was found.
+
+    Attributes:
+        depth: There is no difference in the first `depth` ticks.
+    """
+
+    depth: int
 
     def summary(self) -> str:
         return f"{super().summary()}: no difference to a depth of {counted(self.depth, 'tick')}"
@@ -69,19 +95,37 @@ class Undecided(Verdict):
 
 @dataclass(frozen=True)
 class Refuted(Verdict):
-    inputs: dict[str, list[int]]  # a shortest stimulus that shows it; 0 from there on
+    """The circuit differs from its specification, and here is a shortest counterexample.
+
+    Attributes:
+        inputs: The values of each input, tick by tick. After them, every input is 0.
+        output: The name of the circuit's output that is wrong.
+        tick: The circuit's tick at which that output is wrong.
+        expected: The value that the specification asks for.
+        got: The value that the circuit gives.
+        expected_so_far: The expected values from tick 0 to `tick`. None allows any value.
+        got_so_far: The circuit's values from tick 0 to `tick`.
+        after_gap: Whether the machine had halted before, because it had no transition to take.
+        word: The symbols that the machine had read when it gave the expected answer. None if the
+            specification is not a machine that reads symbols.
+        tried_lags: How many lags were tried. None of them gave a proof.
+        remedy: A `from_tick` and a `lag` that give a proof, if the circuit is wrong only at
+            start-up. Otherwise None.
+        before_latency: Whether `tick` is less than the circuit's latency.
+    """
+
+    inputs: dict[str, list[int]]
     output: str
-    tick: int  # the circuit's
+    tick: int
     expected: int
     got: int
-    # That output from tick 0 to `tick`, with None where anything would do.
     expected_so_far: list[int | None] = field(repr=False)
     got_so_far: list[int] = field(repr=False)
     after_gap: bool = False
-    word: list[str] | None = None  # what a symbol machine had read when it gave that answer
-    tried_lags: int = 1  # none of which proves
-    remedy: tuple[int, int] | None = None  # a `from_tick` and a lag with which it is proved
-    before_latency: bool = False  # so that it may be a mere matter of starting up
+    word: list[str] | None = None
+    tried_lags: int = 1
+    remedy: tuple[int, int] | None = None
+    before_latency: bool = False
 
     def as_json(self) -> dict[str, Any]:
         keys = ["inputs", "output", "tick", "expected", "got"]
@@ -89,7 +133,11 @@ class Refuted(Verdict):
         return super().as_json() | {key: getattr(self, key) for key in keys}
 
     def stimulus(self) -> dict[str, Array]:
-        """The inputs that matter, with a row of bits under its own name and a column for each."""
+        """Returns the counterexample as a stimulus for `run`.
+
+        The bits of an array are joined under the array's name, with a column for each. If there
+        are more than eight inputs, those that stay 0 are left out.
+        """
         names = Names()
         for name in self.inputs:
             names.add(name)
@@ -103,7 +151,7 @@ class Refuted(Verdict):
         return {name: v for name, v in found.items() if len(found) <= _FEW_INPUTS or v.any()}
 
     def trace(self) -> Trace:
-        """The inputs that matter, the output, and below it what was expected."""
+        """Returns a trace of the counterexample: the inputs, the output and the expected output."""
         rows = self.stimulus()
         rows[fresh(self.output, {*rows, *self.inputs})] = np.array(self.got_so_far)
         pairs = zip(self.expected_so_far, self.got_so_far, strict=True)

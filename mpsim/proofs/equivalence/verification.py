@@ -22,7 +22,7 @@ _TEXTBOOK_LAGS = (1, 2)
 
 
 class AmbiguousError(MpsimError):
-    """The circuit is right under one reading of the question, which the caller has not chosen."""
+    """The circuit is right only at an unusual lag, and the caller did not ask for that lag."""
 
 
 def verify(
@@ -45,28 +45,29 @@ def verify(
     """Proves that the circuit's outputs are the specification's, `lag` ticks later, on every input.
 
     Args:
-        circuit: the circuit or machine to check.
-        spec: the circuit or machine that says what is right.
-        lag: how many ticks later the circuit answers. The default is its `meta lag`, or else the
-            lag nearest 0 that proves.
-        max_lag: the largest lag to try. The default is the circuit's latency plus 16.
-        from_tick: ignore the circuit's ticks before this one, or before its `"latency"`.
-        partial: after a gap in the machine, compare nothing. Otherwise the circuit must be silent.
-        hold: allow ticks without a symbol in a word.
-        mapping: for a port of the circuit, its name in the specification.
-        alphabet: the symbols that words are made of.
-        every_input: compare two circuits on every input, even if they look made for words.
-        stimulus: inputs that follow these values and are then 0, instead of being free.
-        stuck: inputs and cells that keep one value.
-        timeout: seconds until the verdict is `Undecided`.
-        method: `auto`, `search`, `bmc`, `induction` or `pdr`.
+        circuit: The circuit or machine to check.
+        spec: The specification: a circuit or machine that is known to be right.
+        lag: How many ticks later the circuit answers. The default is its `meta lag`, or else the
+            lag nearest 0 that gives a proof.
+        max_lag: The largest lag to try. The default is the circuit's latency plus 16.
+        from_tick: Ignore the circuit's ticks before this one, or before its `"latency"`.
+        partial: Stop comparing when the machine has no transition for its input. By default, the
+            circuit's outputs must be 0 from then on.
+        hold: Allow ticks without a symbol in a word.
+        mapping: For each port of the circuit that has another name in the specification, that name.
+        alphabet: The symbols that words are made of.
+        every_input: Compare two circuits on every input, even if they seem to be made for words.
+        stimulus: Fixed values for some inputs, tick by tick. After those values, the input is 0.
+        stuck: Inputs and cells that keep one value.
+        timeout: The number of seconds after which the verdict is `Undecided`.
+        method: The proof method: `auto`, `search`, `bmc`, `induction` or `pdr`.
 
     Returns:
         A `Proved`, a `Refuted` with a shortest input that shows the difference, or an `Undecided`.
 
     Raises:
-        MpsimError: a port has no partner, a cell is graded, or an acceptor is right only at an
-            unusual lag that nobody stated.
+        MpsimError: A port has no match on the other side, a cell is not of the kind `step`, `sign`
+            or `spin`, or an acceptor is right only at an unusual lag that was not stated.
     """
     check_method(method)
     first_tick = from_tick if isinstance(from_tick, int) else 0
@@ -121,7 +122,7 @@ class _Proof:
         return verdict
 
     def _at_a_textbook_lag(self, prover: Prover) -> Verdict:
-        """At another lag an acceptor has another language, so that lag must be asked for."""
+        """Accepts only the lags 1 and 2, because a shift in time changes an acceptor's language."""
         lags = sorted(self._lags_from(0), key=lambda lag: lag not in _TEXTBOOK_LAGS)
         verdict = self._verdict(prover, lags)
         if isinstance(verdict, Proved) and verdict.lag not in _TEXTBOOK_LAGS:
@@ -137,7 +138,7 @@ class _Proof:
         return self._verdict(prover, self._lags_between_nets())
 
     def between_nets_on_words(self, sides: Sides) -> Verdict:
-        """A shift in time can turn one language into another, so it must hold on every input."""
+        """Compares on words at lag 0. Another lag changes the language, so it needs every input."""
         pairing = self.pairing
         if self.lag is not None:
             return self.between_nets(sides)
@@ -166,7 +167,7 @@ class _Proof:
         return self._lags_from(-structure.latency(pairing.spec))
 
     def _lags_from(self, lowest: int) -> list[int]:
-        """The nearest to 0 come first."""
+        """The lags to try, with those nearest to 0 first."""
         highest = self.latency + _EXTRA_LAGS if self.max_lag is None else self.max_lag
         if highest - lowest > _MOST_LAGS:
             message = f"too large: {highest - lowest:,} lags to try"

@@ -1,4 +1,7 @@
-"""Circuits and machines as logic. A machine goes there directly, not by way of its compiler."""
+"""Translates circuits and machines into AND gates and latches.
+
+A machine is translated directly and is not compiled first, so that a proof can check the compiler.
+"""
 
 import math
 import time
@@ -30,7 +33,10 @@ def check_encodable(netlist: Netlist, job: str) -> None:
 def encode_circuit(
     sums: Sums, netlist: Netlist, inputs: Mapping[str, int], deadline: float = math.inf
 ) -> dict[str, Value]:
-    """The outputs by flat name, given a literal for each input. It can raise `TimeoutError`."""
+    """Adds the circuit's gates, given a literal for each input, and returns its outputs by name.
+
+    Raises `TimeoutError` when the deadline passes.
+    """
     logic, directory = sums.logic, netlist.directory
     now = {int(directory.find(name)): Value(literal) for name, literal in inputs.items()}
     inits = netlist.init.tolist()
@@ -66,8 +72,8 @@ def encode_circuit(
     return {name: now[signal] for name, signal in outputs}
 
 
-class Answering(NamedTuple):
-    """What a machine says to the present input."""
+class MachineOutputs(NamedTuple):
+    """The literals for a machine's response to the present input."""
 
     emits: dict[str, int]
     unspecified: dict[str, int]
@@ -76,8 +82,11 @@ class Answering(NamedTuple):
 
 def encode_machine(
     logic: Logic, machine: Machine, inputs: Mapping[str, int], moves: int
-) -> Answering:
-    """`inputs` has a literal for each symbol or wire. The machine holds unless `moves` is true."""
+) -> MachineOutputs:
+    """Adds the machine's gates, given a literal for each symbol or wire.
+
+    The machine takes a transition only at ticks at which the literal `moves` is true.
+    """
     first = machine.closure(machine.starts)
     states = {state: logic.latch(state in first) for state in machine.states}
     guards: dict[str, int] = {}
@@ -108,18 +117,18 @@ def encode_machine(
 
     kinds = {names: logic.any(taken) for names, taken in by_unspecified.items()}
     moved = logic.any(kinds.values())
-    # Rows overlap, and an output is open only if every row that is taken leaves it open.
+    # Transitions can overlap. An output is unspecified only if all that are taken leave it so.
     unspecified = {}
     for name in frozenset().union(*kinds):
         is_open = logic.all(taken ^ 1 for names, taken in kinds.items() if name not in names)
         unspecified[name] = logic.and_(moved, is_open)
     waits = logic.and_(moves ^ 1, logic.any(states.values()))
     emits = {name: logic.any(emitting[name]) for name in machine.output_names}
-    return Answering(emits, unspecified, logic.or_(moved, waits) ^ 1)
+    return MachineOutputs(emits, unspecified, logic.or_(moved, waits) ^ 1)
 
 
 def one_of(logic: Logic, count: int) -> list[int]:
-    """Literals of which exactly one is true, chosen by new inputs. All inputs 0 is the first."""
+    """One-hot literals, decoded from new inputs. If all those are 0, the first one is true."""
     if count == 0:
         return []
     bits: Sequence[int] = [logic.input() for _ in range((count - 1).bit_length())]

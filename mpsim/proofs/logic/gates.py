@@ -1,6 +1,6 @@
-"""Sequential logic as AND gates, negations and latches: the one form that every method reads.
+"""Sequential logic as an and-inverter graph with latches. Every proof method works on this form.
 
-Node 0 is false. A *literal* is twice a node's number, plus 1 if it is negated, so `x ^ 1` is not x.
+Node 0 is false. A *literal* is twice a node's number, plus 1 if it is negated, so `x ^ 1` is NOT x.
 """
 
 from collections.abc import Iterable, Sequence
@@ -14,7 +14,7 @@ _RETIMING_WORK = 300_000  # nodes rebuilt, in all rounds together
 
 
 class Logic:
-    """Builds gates, and never the same one twice."""
+    """Builds a graph of gates. Asking twice for the same gate gives the same literal."""
 
     def __init__(self) -> None:
         self.gates: list[tuple[int, int] | None] = [None]  # by node; None for an input or a latch
@@ -34,7 +34,7 @@ class Logic:
         return literal
 
     def latch(self, init: bool) -> int:
-        """The caller sets its `next`."""
+        """Adds a latch. The caller must then put its next value into `self.next`."""
         self.init[literal := self._node()] = init
         return literal
 
@@ -74,7 +74,7 @@ class Logic:
         return reduce(self.or_, literals, FALSE)
 
     def model(self, outputs: Sequence[int]) -> "Model":
-        """All the inputs, and the latches and gates on which `outputs` depend."""
+        """A model with all the inputs, and only the latches and gates that `outputs` need."""
         needed, stack = {0}, list(outputs)
         while stack:
             if (literal := stack.pop() & ~1) not in needed:
@@ -115,7 +115,7 @@ class Model:
         return 1 + self.inputs + len(self.init)
 
     def copy_into(self, logic: Logic, inputs: Iterable[int], latches: Iterable[int]) -> list[int]:
-        """One tick's gates on the given literals. Returns the new literal for each old one."""
+        """Copies the gates into `logic`. Returns the new literal for each old literal."""
         new = [form for literal in (FALSE, *inputs, *latches) for form in (literal, literal ^ 1)]
         and_ = logic.and_
         for a, b in self.gates:
@@ -124,7 +124,7 @@ class Model:
         return new
 
     def evaluate(self, sources: Iterable[tuple[int, int]], lanes: int) -> list[int]:
-        """One tick in many lanes at once, each a bit of a whole number.
+        """Evaluates one tick for many cases at once. Each case is one bit (a lane) of an integer.
 
         `sources` gives, for each input and latch, the lanes in which it is true and those in which
         it is false; in the others it is unknown. Returns the lanes in which each literal is true.
@@ -147,7 +147,7 @@ class Model:
 
     @cached_property
     def memory(self) -> int | None:
-        """For how many ticks the past can matter to the outputs; None if there is a loop."""
+        """The sequential depth: how many past ticks can affect the outputs. None with a loop."""
         reads: list[list[int]] = [[]] * (1 + self.inputs)
         reads += [[n >> 1] for n in self.next] + [[a >> 1, b >> 1] for a, b in self.gates]
         readers: list[list[int]] = [[] for _ in reads]
@@ -156,7 +156,7 @@ class Model:
                 readers[source].append(node)
         waiting, depth = list(map(len, reads)), [0] * len(reads)
         ready = list(range(1 + self.inputs))
-        for source in ready:  # grows on the way
+        for source in ready:  # the loop appends to this list
             for node in readers[source]:
                 depth[node] = max(depth[node], depth[source] + (node < self.first_gate))
                 waiting[node] -= 1
@@ -165,7 +165,7 @@ class Model:
         return max(depth) if len(ready) == len(reads) else None
 
     def retimed(self) -> "Model":
-        """The same behaviour from fewer latches, if that can be had.
+        """An equivalent model with fewer latches, if retiming finds one.
 
         Gates that read only latches are computed a tick early, and their results are kept instead.
         A canonical net then keeps "is in state Q", and not which of its cells led there.

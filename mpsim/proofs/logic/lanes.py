@@ -1,4 +1,4 @@
-"""Between rows of bits, one for each case, and whole numbers with a bit for each case."""
+"""Bit-parallel evaluation: many cases are packed into one integer, with one bit (a lane) each."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from mpsim.circuit.exact import Array
 
 
 def to_lanes(rows: Array) -> list[int]:
-    """A number for each column, whose bit k is from row k."""
+    """Packs each column into an integer, whose bit k comes from row k."""
     packed = np.packbits(rows.T, axis=1, bitorder="little")
     data, size = packed.tobytes(), packed.shape[1]
     return [int.from_bytes(data[k * size : (k + 1) * size], "little") for k in range(len(packed))]
@@ -22,7 +22,7 @@ def to_rows(numbers: Sequence[int], lanes: int) -> Array:
 
 
 def known(numbers: Sequence[int], lanes: int) -> list[tuple[int, int]]:
-    """As `Model.evaluate` takes values that are known in every lane."""
+    """Pairs each number with its complement, which is the form that `Model.evaluate` takes."""
     every = (1 << lanes) - 1
     return [(number, every ^ number) for number in numbers]
 
@@ -39,5 +39,5 @@ def from_keys(found: Sequence[bytes], width: int) -> Array:
 
 
 def counting(width: int) -> Array:
-    """Every row of this many bits, counting up with the last as the lowest."""
+    """All rows of `width` bits, counting up in binary. The last column is the lowest bit."""
     return (np.arange(2**width)[:, None] >> np.arange(width)[::-1] & 1).astype(np.uint8)

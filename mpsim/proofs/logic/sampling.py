@@ -1,4 +1,4 @@
-"""Random runs of a model, many at once. They suggest and they rule out, but never prove."""
+"""Many random runs of a model at once. They can find a difference, but cannot prove anything."""
 
 import math
 import random
@@ -13,7 +13,10 @@ EVERY_LANE = (1 << LANES) - 1
 
 
 def random_run(model: Model, state: list[bool], rng: random.Random) -> Iterator[list[int]]:
-    """What `Model.evaluate` gives at each tick. A third of the lanes are quiet, a third busy."""
+    """Yields the result of `Model.evaluate` for each tick, on random inputs.
+
+    An input is 1 with probability 1/4 in a third of the lanes, 3/4 in another, and 1/2 in the rest.
+    """
     quiet = (1 << LANES // 3) - 1
     busy = quiet << LANES // 3
     latches = [EVERY_LANE * value for value in state]

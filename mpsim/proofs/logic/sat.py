@@ -1,4 +1,4 @@
-"""Questions about logic, put to CaDiCaL."""
+"""An incremental SAT solver (CaDiCaL) for questions about gates."""
 
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,12 +16,13 @@ def _number(literal: int) -> int:
 
 
 class Solver:
-    """Learns of a gate only when a clause or a question depends on it."""
+    """Adds the clauses of a gate only when a clause or an assumption depends on that gate."""
 
     def __init__(self, logic: Logic) -> None:
         self.logic = logic
         self._solver = Cadical195(bootstrap_with=[[-1]])
-        # On the main thread python-sat meets Ctrl-C with a jump out of C++, and keeps its handler.
+        # On the main thread, python-sat installs a Ctrl-C handler that jumps out of C++ code, and
+        # does not remove it. On another thread it installs none.
         self._thread = ThreadPoolExecutor(1)
         self._known = {0}
         self._model: list[int] = []
@@ -40,14 +41,14 @@ class Solver:
         return list(map(_number, literals))
 
     def define(self, literals: Iterable[int]) -> None:
-        """So that `value` can tell of them."""
+        """Adds the gates behind these literals, so that `value` can be asked for them."""
         self._define(literals)
 
     def add(self, *clause: int) -> None:
         self._solver.add_clause(self._define(clause))
 
     def solve(self, assumed: Sequence[int], depth: int) -> Generator[int, None, bool]:
-        """Whether `assumed` can all be true. Yields `depth` between two efforts."""
+        """Returns whether `assumed` can all be true. Yields `depth` before each attempt."""
         numbers, self._model = self._define(assumed), []
         while True:
             yield depth
@@ -57,13 +58,13 @@ class Solver:
                 return bool(answer)
 
     def value(self, literal: int) -> bool:
-        """In the last solution. An input on which nothing depends is false."""
+        """The literal's value in the last solution. An input that nothing reads is false."""
         self._model = self._model or self._solver.get_model()
         node = literal >> 1
         is_true = node in self._known and node < len(self._model) and self._model[node] > 0
         return is_true != bool(literal & 1)
 
     def core(self, assumed: Iterable[int]) -> list[int]:
-        """Those of the last question's assumptions that already rule out a solution."""
+        """The unsatisfiable core: those of the last assumptions that are enough for a conflict."""
         core = set(self._solver.get_core() or ())
         return [literal for literal in assumed if _number(literal) in core]

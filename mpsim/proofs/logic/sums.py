@@ -19,7 +19,7 @@ class Sums:
         self._totals: dict[tuple[Group, ...], list[int]] = {}
 
     def at_least(self, terms: Iterable[tuple[int, int]], need: int) -> int:
-        """`terms` has a weight for each literal."""
+        """A literal for "the sum reaches `need`". Each term is a literal and its weight."""
         weights: Counter[int] = Counter()
         for literal, weight in terms:  # w (not x) is w - w x
             weights[literal & ~1] += -weight if literal & 1 else weight
@@ -31,7 +31,7 @@ class Sums:
         by_weight = defaultdict(list)
         for literal, weight in sorted(weights.items()):
             if weight:
-                # Latches are tallied apart, so that cells with other inputs can share the tally.
+                # Latches are counted separately, so that other cells can share the counter.
                 key = min(abs(weight), need), literal not in self.logic.init
                 by_weight[key].append(literal ^ (weight < 0))
         unit = math.gcd(*(weight for weight, _ in by_weight)) or 1
@@ -42,9 +42,9 @@ class Sums:
         return self._reaches(self._total(groups), need) if found is None else found
 
     def _by_cases(self, groups: tuple[Group, ...], need: int) -> int | None:
-        """Goes through how many of each group are true, heaviest first, if the cases are few.
+        """Splits into cases by how many literals of each group are true, largest weight first.
 
-        A solver reasons far better about this than about adders.
+        A SAT solver handles this much better than adders. Returns None if there are too many cases.
         """
         left = list(accumulate((w * len(some) for w, some in reversed(groups)), initial=0))[::-1]
         budget = 200 + 10 * sum(weight.bit_count() * len(some) for weight, some in groups)
@@ -73,7 +73,7 @@ class Sums:
         return below.get(need, FALSE)
 
     def _tally(self, literals: tuple[int, ...], need: int) -> int:
-        """Whether `need` of the literals are true."""
+        """A literal for "at least `need` of these literals are true"."""
         if (literals, need) not in self._tallies:
             logic, spare = self.logic, len(literals) - need
             if need > 1 and spare > 0 and need * spare > _LARGEST_UNARY:

@@ -1,7 +1,7 @@
-"""Bounded search with SAT: can the output be true at tick 0, at tick 1, ...?
+"""Bounded model checking: asks a SAT solver if the output can be true at tick 0, 1, 2 and so on.
 
-It finds shallow mistakes behind wide inputs. Without loops it also proves, because past the
-model's memory every tick asks the same question.
+It is good at finding early mistakes in circuits with many inputs. For a model without loops it also
+gives a proof, because every tick after the sequential depth poses the same question.
 """
 
 import time
@@ -17,7 +17,7 @@ from mpsim.proofs.methods.method import Finding, Method
 
 
 class Unrolling:
-    """A model tick after tick, from its first state or from any."""
+    """One copy of a model's gates for each tick, starting from the initial state or from any."""
 
     def __init__(self, model: Model, from_anywhere: bool = False) -> None:
         self.model, self.logic = model, Logic()

@@ -1,7 +1,8 @@
-"""Induction, strengthened by inferred invariants. It wins on two circuits that are built alike.
+"""k-induction with latch correspondence. It is best for two circuits with a similar structure.
 
-Random runs suggest which latches always agree. The largest set of such guesses that implies itself
-a tick later is true, and those latches are merged. Then k safe ticks must imply the next.
+Random runs suggest which latches always have the same value. If a set of such guesses holds at the
+start, and implies itself one tick later, then it is true and those latches are merged. After that,
+the method proves that any k ticks without a difference are followed by another one.
 """
 
 import random
@@ -19,7 +20,7 @@ _NEVER_CHANGES = -1  # a member of the class of the latches that keep their firs
 
 
 def merged(model: Model) -> Generator[int, None, Model]:
-    """The model with each class of latches that provably agree, or are opposite, as one."""
+    """Merges the latches that are proved to be always equal, or always opposite."""
     rng = random.Random(0)
     classes = [[_NEVER_CHANGES, *range(len(model.init))]]
 
@@ -34,7 +35,7 @@ def merged(model: Model) -> Generator[int, None, Model]:
 
     state, ticks = model.init, 64
     while True:
-        # What follows a state that fits the guesses must fit the final ones too.
+        # States that follow one that fits the guesses also fit every guess that can be proved.
         refine([EVERY_LANE * value for value in state])
         for _, true in zip(range(ticks), random_run(model, state, rng), strict=False):
             refine([true[literal] for literal in model.next])
@@ -68,7 +69,7 @@ def induction(model: Model) -> Method:
         states.append(step.state)
         step.solver.define(step.state)
         bad = step.tick()
-        if not (yield from _can_end_badly(step, states, bad, tick)):
+        if not (yield from _can_reach_bad_state(step, states, bad, tick)):
             return Finding("induction")
         step.solver.add(bad ^ 1)
         if (yield from base.solver.solve([base.tick()], tick)):
@@ -76,10 +77,10 @@ def induction(model: Model) -> Method:
     return None
 
 
-def _can_end_badly(
+def _can_reach_bad_state(
     step: Unrolling, states: list[list[int]], bad: int, depth: int
 ) -> Generator[int, None, bool]:
-    """Only paths that repeat no state count, as a shortest one does not; so this always ends."""
+    """The induction step. Only paths without a repeated state count, so induction always ends."""
     while (yield from step.solver.solve([bad], depth)):
         seen: dict[tuple[bool, ...], list[int]] = {}
         for state in states:

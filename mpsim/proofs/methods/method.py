@@ -1,7 +1,8 @@
-"""What every method of proof is: a generator, so that several can take turns and stop in time.
+"""The interface of a proof method.
 
-It asks whether the first output of a model can ever be true. It yields often, each time with the
-number of ticks that it has found safe so far. It returns its finding, or None if it gives up.
+A method decides whether the first output of a model can ever be true. It is a generator, so that
+several methods can take turns and can be stopped at the deadline. It often yields the number of
+ticks for which the output is known to be false. It returns a `Finding`, or None if it gives up.
 """
 
 from collections.abc import Generator
@@ -12,7 +13,7 @@ from mpsim.circuit.exact import Array
 
 class Finding(NamedTuple):
     method: str
-    # A shortest run to a true output, a row a tick; None if there is none.
+    # The shortest inputs that make the output true, with a row for each tick. None for a proof.
     inputs: Array | None = None
 
 

@@ -1,4 +1,4 @@
-"""Property-directed reachability (Bradley's IC3). It wins where a short invariant has to be found.
+"""Property-directed reachability (Bradley's IC3). It is best where a short invariant exists.
 
 Frame k holds clauses that are true of every state within k ticks. A *cube* is a set of latch
 literals, and stands for the states that have them all. Each bad cube is traced back until a clause
@@ -20,7 +20,7 @@ Cube = frozenset[int]
 
 
 class _Goal(NamedTuple):
-    """With these inputs, a tick each, every state of the cube ends badly."""
+    """From each state of the cube, these inputs (a row for each tick) lead to a bad state."""
 
     cube: Cube
     inputs: list[list[bool]]
@@ -50,7 +50,7 @@ class _Frames:
         self.first = frozenset(latch ^ (not value) for latch, value in starts)
         self.solver, self.lifter = Solver(logic), Solver(logic)
         self.switches = [logic.input()]  # a frame's clauses hold while its switch is on
-        self.blocked: list[list[Cube]] = [[]]  # each at the last frame in which it is
+        self.blocked: list[list[Cube]] = [[]]  # each cube is kept in the last frame that blocks it
         for literal in self.first:
             self.solver.add(self.switches[0] ^ 1, literal)
 
@@ -80,7 +80,7 @@ class _Frames:
         cube, inputs = yield from self._lifted([self.bad])
         return _Goal(cube, [inputs])
 
-    def _way_in(
+    def _predecessor(
         self, cube: Cube, frame: int, lift: bool
     ) -> Generator[int, None, tuple[bool, Cube, list[bool]]]:
         """Whether a state of the frame before can enter the cube from outside.
@@ -103,16 +103,16 @@ class _Frames:
         return found, cube, inputs
 
     def block(self, goal: _Goal) -> Generator[int, None, list[list[bool]] | None]:
-        """Blocks the goal in the top frame, or returns inputs that lead through it to a bad end.
+        """Blocks the goal in the top frame, or returns inputs that lead to a bad state.
 
-        No goal moves to a later frame, so those inputs are as few as can be.
+        No goal moves to a later frame, so the counterexample is a shortest one.
         """
         goals = [goal]
         while goals:
             goal, frame = goals[-1], self.top + 1 - len(goals)
             if goal.cube <= self.first:
                 return goal.inputs
-            found, cube, inputs = yield from self._way_in(goal.cube, frame, lift=True)
+            found, cube, inputs = yield from self._predecessor(goal.cube, frame, lift=True)
             if found:
                 goals.append(_Goal(cube, [inputs, *goal.inputs]))
                 continue
@@ -121,14 +121,16 @@ class _Frames:
         return None
 
     def _learn(self, cube: Cube, frame: int) -> Generator[int, None, None]:
-        """Blocks as many states around the cube as can be, and up to as late a frame."""
+        """Generalizes the cube by dropping literals, and blocks it in as late a frame as it can."""
         for literal in sorted(cube):
             if literal in cube and not cube - {literal} <= self.first:
-                found, smaller, _ = yield from self._way_in(cube - {literal}, frame, lift=False)
+                found, smaller, _ = yield from self._predecessor(
+                    cube - {literal}, frame, lift=False
+                )
                 if not found:
                     cube = smaller
         while frame < self.top:
-            found, _, _ = yield from self._way_in(cube, frame + 1, lift=False)
+            found, _, _ = yield from self._predecessor(cube, frame + 1, lift=False)
             if found:
                 break
             frame += 1

@@ -23,7 +23,7 @@ def _method(name: str) -> Callable[[Model], Method]:
     return {"bmc": bounded.bounded, "induction": induction.induction, "pdr": pdr.pdr}[name]
 
 
-def _contestants(model: Model, method: str) -> Sequence[str]:
+def _chosen(model: Model, method: str) -> Sequence[str]:
     if method != "auto":
         return [method]
     return METHODS[1:] if model.memory is None else ["bmc", "search"]
@@ -40,7 +40,7 @@ def decide(model: Model, method: str, deadline: float) -> Finding | int:
         return 0
     model = model.retimed()
     running: dict[str, Method] = {}
-    spent, depth = dict.fromkeys(_contestants(model, method), 0.0), 0
+    spent, depth = dict.fromkeys(_chosen(model, method), 0.0), 0
     if "search" in spent:
         spent["search"] = -_HEAD_START_SECONDS
     while spent and (began := time.monotonic()) < deadline:

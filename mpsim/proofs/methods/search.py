@@ -1,7 +1,7 @@
-"""Breadth-first search through the reachable states. It wins where they are few, however deep.
+"""Breadth-first search through the reachable states. It is best when there are few of them.
 
-Wide inputs are not enumerated. A state is first tried with all inputs unknown, and a case is split
-only on an input that its next state really depends on.
+If there are many inputs, it does not try every combination. It first evaluates a state with all
+inputs unknown, and then splits into cases only on the inputs that the next state depends on.
 """
 
 import numpy as np
@@ -13,9 +13,9 @@ from mpsim.proofs.methods.method import Finding, Method
 
 _UNKNOWN = 2
 _MOST_ENUMERATED = 6  # inputs
-_FEW_LANES = 2_048  # cost little more than one
+_FEW_LANES = 2_048  # this many lanes take hardly longer than one
 _MOST_BYTES = 400_000_000  # of states
-_STATE_BYTES = 200  # that Python takes for each, beside its bits
+_STATE_BYTES = 200  # Python's overhead for each stored state
 
 
 def search(model: Model) -> Method:
@@ -69,7 +69,7 @@ def search(model: Model) -> Method:
 
 
 def _try(model: Model, states: Array, cases: Array, is_narrow: bool) -> tuple[int, Array, Array]:
-    """The lanes that are bad, each next state, and the unknown inputs that it depends on."""
+    """Returns the lanes with a true output, the next states, and the unknown inputs they need."""
     count = len(cases)
     given = list(zip(lanes.to_lanes(cases == 1), lanes.to_lanes(cases == 0), strict=True))
     true = model.evaluate(given + lanes.known(lanes.to_lanes(states), count), count)
