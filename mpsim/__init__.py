@@ -5,4 +5,16 @@
 
 import lazy_loader
 
+from mpsim.support.display import Displayable
+
+
+def _picture(subject):
+    from mpsim.views.notebook import picture
+
+    return picture(subject)
+
+
+# The views import circuits, machines and traces, so those must not import the views.
+Displayable._as_svg = _picture
+
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -15,6 +15,7 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import FiberList, Fibers, Matrix
 from mpsim.circuit.names import check_name
 from mpsim.errors import MpsimError, Place, counted, located
+from mpsim.support.display import Displayable
 from mpsim.support.unicode import composed
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ Signals = str | int | np.integer[Any] | Iterable["Signals"]
 Origin = Place | str
 
 
-class Circuit:
+class Circuit(Displayable):
     """Inputs, cells, the fibers between them, and outputs that show some of them.
 
     Attributes:
@@ -56,11 +57,6 @@ class Circuit:
     def __repr__(self) -> str:
         sizes = f"{counted(self.cell_count, 'cell')}, {counted(self.fiber_count, 'fiber')}"
         return f"<Circuit {self.name}: {sizes}>"
-
-    def _repr_svg_(self) -> str | None:
-        from mpsim.views.notebook import picture
-
-        return picture(self)
 
     @property
     def graph(self) -> "nx.MultiDiGraph":

@@ -11,6 +11,7 @@ from mpsim import limits
 from mpsim.circuit.names import Shape, flat_names
 from mpsim.errors import MpsimError, Place, counted, unknown
 from mpsim.machines import guards as patterns
+from mpsim.support.display import Displayable
 from mpsim.support.unicode import composed
 
 ACCEPT = "accept"
@@ -35,7 +36,7 @@ class Gap(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Machine:
+class Machine(Displayable):
     """A symbol machine if it has `symbols`, and otherwise a wire machine on its `inputs`."""
 
     name: str
@@ -53,11 +54,6 @@ class Machine:
     def __repr__(self) -> str:
         states = counted(len(self.states), "state")
         return f"<Machine {self.name}: {states}, {counted(len(self.transitions), 'transition')}>"
-
-    def _repr_svg_(self) -> str | None:
-        from mpsim.views.notebook import picture
-
-        return picture(self)
 
     @cached_property
     def wires(self) -> list[str]:

@@ -61,7 +61,8 @@ def extract(circuit: Circuit, *, lag: int = 0, symbols: bool = False) -> Machine
     check_encodable(netlist, "`extract`")
     wires, alphabet = flat_inputs(directory), list(symbol_inputs(directory)) if symbols else []
     if symbols and (len(alphabet) < len(wires) or not wires):
-        raise MpsimError(f"with {option('symbols', True)}, each input must be named like `s_a`")
+        rule = "every input must be named `s_X`, where X is its symbol"
+        raise MpsimError(f"with {option('symbols', True)}, {rule}")
     if lag < 0:
         raise MpsimError("the lag must be at least 0: a machine cannot answer after its circuit")
     if both := set(directory.outputs.names.flat()) & set(wires):

@@ -11,6 +11,7 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.names import Names, flat_names
 from mpsim.circuit.netlist import Netlist
 from mpsim.errors import MpsimError, unknown
+from mpsim.support.display import Displayable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,7 +57,7 @@ class Columns(NamedTuple):
         return np.empty((*front, self.signals.size), self.dtype)
 
 
-class Trace(Mapping[str, Array]):
+class Trace(Displayable, Mapping[str, Array]):
     """`trace["y"]` has a row a tick, then the shape of `y`; a batch has its streams in front.
 
     Bits and signs are int8, and graded values float64.
@@ -124,11 +125,6 @@ class Trace(Mapping[str, Array]):
 
     def __repr__(self) -> str:
         return f"<Trace of {', '.join(self)}: {self.ticks} ticks>"
-
-    def _repr_svg_(self) -> str | None:
-        from mpsim.views.notebook import picture
-
-        return picture(self)
 
     def between(self, start: int, stop: int) -> "Trace":
         """The ticks from `start` up to `stop`, as far as they were recorded."""

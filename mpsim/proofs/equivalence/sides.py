@@ -10,7 +10,7 @@ from mpsim.circuit.netlist import Netlist, lower
 from mpsim.errors import MpsimError, listing, option
 from mpsim.machines.canonical import LAG, canonical_net
 from mpsim.machines.machine import ACCEPT, Machine
-from mpsim.proofs.equivalence.ports import Ports, PortNames, check_partners, match_ports
+from mpsim.proofs.equivalence.ports import PortNames, Ports, check_partners, match_ports
 from mpsim.proofs.logic.encoding import check_encodable
 from mpsim.signals.stimulus import Stimulus
 from mpsim.signals.words import flat_inputs, symbol_inputs
@@ -132,7 +132,7 @@ class Pairing:
         else:
             symbols = symbol_inputs(spec.directory)
         if given is None:
-            # The extra inputs of a hand-built net can take any values, even if they are named `s_X`.
+            # The extra inputs of a hand-built net are free, even if they are named `s_X`.
             are_symbols = self.lag == LAG or not isinstance(spec, Machine)
             return symbols | (self._spare_symbols if are_symbols else {})
         if not symbols or len(symbols) < len(self.wanted.inputs):

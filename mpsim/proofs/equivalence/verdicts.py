@@ -9,13 +9,14 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.names import Names, fresh, readings
 from mpsim.errors import counted
 from mpsim.signals.trace import Trace
+from mpsim.support.display import Displayable
 
 _FEW_INPUTS = 8  # up to this many inputs are all shown, even those that stay 0
 _WIDEST_ROW = 64
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verdict(Displayable):
     """The result of `verify`. It is always a `Proved`, a `Refuted` or an `Undecided`.
 
     Attributes:
@@ -37,11 +38,6 @@ class Verdict:
     alphabet: list[str] | None = None
     hold: bool = False
     matched: dict[str, str] = field(default_factory=dict)
-
-    def _repr_svg_(self) -> str | None:
-        from mpsim.views.notebook import picture
-
-        return picture(self)
 
     @property
     def result(self) -> str:
