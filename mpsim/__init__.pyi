@@ -1,4 +1,4 @@
-from . import models
+from . import experiments, models
 from .analysis.checking import Report, check, check_file
 from .analysis.explanation import why
 from .analysis.testing import run_tests
@@ -49,6 +49,7 @@ __all__ = [
     "copy_examples",
     "draw",
     "examples",
+    "experiments",
     "extract",
     "from_graph",
     "from_json",

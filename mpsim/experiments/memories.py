@@ -7,8 +7,9 @@ import numpy as np
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.formats.datasets.patterns import Patterns, read_patterns
+from mpsim.formats.datasets.stored_patterns import stored_patterns
 from mpsim.models import assess, bgn, hamming, hopfield, recall, with_noise
-from mpsim.models.memories import rules as memory
+from mpsim.models.memories import rules
 from mpsim.support.files import bundled
 from mpsim.views.plots.patterns import side_by_side, table
 
@@ -31,7 +32,7 @@ def _on_letters(nets: dict[str, Circuit], seed: int) -> Iterator[str]:
     yield from side_by_side([(letters.label(k), picture) for k, picture in enumerate(pictures)])
     rows = [["exact recall, by noise", *(f"{noise:.0%}" for noise in _NOISES)]]
     for name, net in nets.items():
-        clean = memory.stored_patterns(net, _SIDE**2).values
+        clean = stored_patterns(net, _SIDE**2).values
         states = (final_states(net, with_noise(clean, noise, _TRIALS, seed)) for noise in _NOISES)
         shares = ((found == clean.repeat(_TRIALS, axis=0)).all(axis=1).mean() for found in states)
         rows.append([name, *(f"{share:.0%}" for share in shares)])
@@ -72,7 +73,7 @@ def overlaps_after_cuts(shares: Sequence[float], seed: int) -> list[float]:
     rng = np.random.default_rng(seed)
     patterns = rng.choice([-1, 1], (10, 200))
     probes = with_noise(patterns, 0.1, 10, seed)
-    weights = memory.coupling(hopfield(patterns, "hebb"))
+    weights = rules.coupling(hopfield(patterns, "hebb"))
     # Both fibers of a pair go together, or the net would have no energy and need not settle.
     luck = np.triu(rng.random(weights.shape))
     overlaps = []

@@ -11,24 +11,31 @@ from mpsim.models.learners.net_inputs import read_for
 from mpsim.models.learners.perceptron import perceptron
 from mpsim.models.learners.prediction import Prediction, predict
 from mpsim.models.learners.regions import regions
+from mpsim.models.learners.training import LearnerReport, train_learner
 from mpsim.models.memories.assessment import Assessment, assess
 from mpsim.models.memories.bistable import DivergedError, bgn
 from mpsim.models.memories.hamming import hamming, maxnet
 from mpsim.models.memories.hopfield import hopfield
-from mpsim.models.memories.recall import Memory, Recall, recall, with_noise
+from mpsim.models.memories.recall import Memory, Recall, recall
 from mpsim.models.memories.rules import energy
+from mpsim.models.memories.training import MemoryReport, train_memory
+from mpsim.models.memories.trials import RecallReport, Trials, recall_trials, with_noise
 from mpsim.models.training import Progress, Trained
 
 __all__ = [
     "Assessment",
     "DivergedError",
+    "LearnerReport",
     "Memory",
+    "MemoryReport",
     "Patterns",
     "Prediction",
     "Progress",
     "Recall",
+    "RecallReport",
     "Samples",
     "Trained",
+    "Trials",
     "assess",
     "bgn",
     "correlation",
@@ -44,8 +51,11 @@ __all__ = [
     "read_patterns",
     "read_samples",
     "recall",
+    "recall_trials",
     "regions",
     "split",
+    "train_learner",
+    "train_memory",
     "with_noise",
     "write_patterns",
 ]

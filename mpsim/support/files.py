@@ -150,7 +150,7 @@ def write_bytes(path: Path, content: bytes) -> None:
 @contextmanager
 def guarding_inputs() -> Iterator[None]:
     """Within this block, no file that has been read or written can be replaced."""
-    token = _guarded.set({})
+    token = _guarded.set(dict(_guarded.get() or {}))
     try:
         yield
     finally:

@@ -100,7 +100,7 @@ def test_missing_values_in_patterns_and_arrays(cli, write):
     assert ("left out 1 row " in result.err, "of 2 patterns" in result.out) == (True, True)
     assert "2 probes: 2 stored" in cli("recall", "n.mp", "d.data", "--skip-incomplete").out
     np.save("d.npy", [[1, 2], [np.nan, 3]])
-    assert "--skip-incomplete" in str(refusal(read_samples, "d.npy"))
+    assert "skip_incomplete=True" in str(refusal(read_samples, "d.npy"))
     assert read_samples("d.npy", skip_incomplete=True).inputs.tolist() == [[1]]
 
 

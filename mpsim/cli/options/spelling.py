@@ -11,6 +11,7 @@ _FLAGS = {
     "params": "--set",
     "spec_params": "--spec-set",
     "stimulus": "-i",
+    "targets": "--target",
 }
 _COMMANDS = {"save": "convert", "truth_table": "table", "mark": "verify", "run_tests": "test"}
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from mpsim import limits
 from mpsim.circuit.exact import Array
-from mpsim.errors import MpsimError, unknown
+from mpsim.errors import MpsimError, option, unknown
 from mpsim.formats.tables.fields import is_number
 from mpsim.formats.tables.reader import Table
 
@@ -40,7 +40,8 @@ def words_of(table: Table, column: int, is_only_input: bool) -> list[str]:
     are_names = 2 * len(counts) > rows >= _MANY_ROWS or (len(counts) == rows and not is_only_input)
     if are_names:
         message = f"`{words[0]}` is not a number, and too few words repeat for it to be a category"
-        raise error(message, "name the column with --target if it is the class, or with --ignore")
+        hint = f"name it in {option('targets')} if it is the class, or else in {option('ignore')}"
+        raise error(message, hint)
     limits.CATEGORIES.check(len(counts), table.place)
     if twins := near_twins(counts):
         words = [twins[1]]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mpsim.circuit.exact import Array
-from mpsim.errors import MpsimError, counted
+from mpsim.errors import MpsimError, counted, option
 from mpsim.formats.datasets.categories import Categories, is_one_hot, widths
 from mpsim.formats.datasets.columns import TARGET_TITLES, Sheet
 
@@ -40,8 +40,11 @@ class Roles:
         if first := self._first_of_one_hot(last, target):
             span = f"{sheet.columns.index(first) + 1}-{sheet.columns.index(last) + 1}"
             message = f"the target is ambiguous: the columns {span} have a single 1 in each row"
-            hint = f"--target {span} makes them classes (lms, mlp and correlation also need "
-            raise MpsimError(message, sheet.place, f"{hint}--classes); --target -1 takes the last")
+            hint = (
+                f"{option('targets', span)} makes them classes (lms, mlp and correlation also need "
+                f"{option('classes', True)}); {option('targets', '-1')} takes the last column"
+            )
+            raise MpsimError(message, sheet.place, hint)
         texts = [k for k, words in self._words.items() if words]
         if not sheet.header and texts == [self._inputs[0]] and len(np.unique(target)) > 2:
             raise self._other_target("only the first column holds text, as classes do", texts[0])
@@ -69,10 +72,12 @@ class Roles:
         likely = list(filter(self._looks_like_classes, self._inputs))
         # In a table of pictures, one for each class, all the columns look like classes.
         if likely and 2 * len(likely) <= len(self._inputs):
-            name = self._sheet.option(likely[0])
+            name = self._sheet.name(likely[0])
             return self._other_target(f"{cause}, and column `{name}` looks like classes", likely[0])
         if target.dtype.kind != "U" and (target % 1 != 0).any():
-            hint = "name the classes with --target, or train `lms` or `mlp` on these numbers"
+            hint = (
+                f"name the class column in {option('targets')}, or use `lms` or `mlp` for numbers"
+            )
             return MpsimError(cause, self._sheet.place, hint)
         return None
 
@@ -84,7 +89,8 @@ class Roles:
         return are_few and bool((values % 1 == 0).all())
 
     def _other_target(self, cause: str, column: int) -> MpsimError:
-        hint = f"--target {self._sheet.option(column)} takes that column, and --target -1 the last"
+        that, last = option("targets", self._sheet.name(column)), option("targets", "-1")
+        hint = f"{that} takes that column, and {last} takes the last"
         return MpsimError(f"the target is ambiguous: {cause}", self._sheet.place, hint)
 
     def _counts_rows(self, values: Array) -> bool:
@@ -97,8 +103,8 @@ class Roles:
         sheet = self._sheet
         for k, values in self._numbers.items() if len(sheet) >= _MANY_ROWS else ():
             if _ROW_NUMBER_TITLE.fullmatch(sheet.title(k)) and self._counts_rows(values):
-                name = sheet.option(k)
+                name = sheet.name(k)
                 message = f"column `{name}` is ambiguous: it counts the rows, as an id does"
-                hint = f"--ignore {name} leaves it out; to keep it, name all inputs with --inputs"
+                hint = f"{option('ignore', name)} leaves it out, and {option('inputs')} can keep it"
                 return MpsimError(message, sheet.place, hint)
         return None

@@ -13,7 +13,7 @@ from mpsim.errors import MpsimError, Place, located, unknown
 from mpsim.formats.datasets import idx
 from mpsim.formats.datasets.categories import Categories, one_hot, widths, words_of
 from mpsim.formats.tables.matrices import read_npy
-from mpsim.formats.tables.reader import SKIP_HINT, Table, read_table
+from mpsim.formats.tables.reader import Table, read_table, skip_hint
 from mpsim.support.files import PathLike
 from mpsim.support.unicode import composed
 
@@ -51,8 +51,8 @@ class Sheet:
     def title(self, column: int) -> str:
         return self.header[column] if self.header else ""
 
-    def option(self, column: int) -> str:
-        """How an option such as --target names this column."""
+    def name(self, column: int) -> str:
+        """What the user calls this column: its title, or else its number."""
         return self.title(column) or str(self.columns.index(column) + 1)
 
     def find(self, name: str) -> int:
@@ -93,7 +93,7 @@ class Sheet:
         if not skip:
             row, k = np.argwhere(gaps)[0]
             message = f"row {row + 1}, column {chosen[k] + 1}: a value is missing"
-            raise MpsimError(message, self.place, SKIP_HINT)
+            raise MpsimError(message, self.place, skip_hint())
         return Sheet(self._data[~gaps.any(axis=1)], self.place)
 
     def categories(self, inputs: Sequence[int]) -> Categories:

@@ -16,7 +16,7 @@ from mpsim.circuit import exact
 from mpsim.circuit.cells import sized
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import Shape
-from mpsim.errors import MpsimError, Place, located, unknown
+from mpsim.errors import MpsimError, Place, located, option, unknown
 from mpsim.formats.datasets import idx
 from mpsim.formats.datasets.text_art import Drawing, is_text_art, read_text_art
 from mpsim.formats.tables.frames import frame_table
@@ -32,7 +32,6 @@ LABEL_COLUMNS = ("label", "labels", "name", "class")
 _TABLES = (".csv", ".tsv", *WORKBOOKS)
 _DATA_FILES = (".txt", ".dat", ".data", ".pat", *_TABLES)
 _NUMBERED = re.compile(r"[0-9]*|x\[[0-9]+\]")
-_HINT = "a pattern has +1 and -1, or 1 and 0; --threshold cuts other values in two"
 
 
 @dataclass(frozen=True)
@@ -132,6 +131,20 @@ def read_patterns(
         return _from_drawings(found[:first], place)
 
 
+def as_patterns(
+    data: object,
+    first: int | None = None,
+    threshold: float | None = None,
+    skip_incomplete: bool = False,
+) -> Patterns:
+    """Reads the patterns if `data` is a path, and otherwise converts them."""
+    if isinstance(data, str | os.PathLike):
+        return read_patterns(data, first, threshold, skip_incomplete=skip_incomplete)
+    if first is not None or threshold is not None or skip_incomplete:
+        raise MpsimError("`first`, `threshold` and `skip_incomplete` apply only to a file")
+    return Patterns.of(data)
+
+
 def holds_pictures(path: Path) -> bool:
     """Whether this is an image, a folder of pictures, or text art."""
     if is_folder(path) or _IMAGES.fullmatch(path.suffix):
@@ -223,7 +236,7 @@ def _from_table(
         raise MpsimError("this table has no patterns")
 
     def error(text: str, row: int, column: int) -> MpsimError:
-        return table.error(text, row, chosen[column], _HINT)
+        return table.error(text, row, chosen[column], _binary_hint())
 
     if len(table.columns) == 1 and label is None:  # as numpy.savetxt writes a single pattern
         values = _signs(table.numbers(chosen), threshold, error).T
@@ -253,11 +266,17 @@ def _from_array(
     _check_labels(labels, len(numbers))
 
     def error(text: str, row: int, column: int) -> MpsimError:
-        return MpsimError(f"row {row}, entry {column}: {text}", place, _HINT)
+        return MpsimError(f"row {row}, entry {column}: {text}", place, _binary_hint())
 
     values = _signs(numbers.reshape(len(numbers), -1), threshold, error)
     shape = numbers.shape[1:] if numbers.ndim == 3 else _likely_shape(values.shape[1])
     return Patterns(values, shape, labels, place)
+
+
+def _binary_hint() -> str:
+    return (
+        f"a pattern has +1 and -1, or 1 and 0; to convert other values, use {option('threshold')}"
+    )
 
 
 def _signs(

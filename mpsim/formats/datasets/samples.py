@@ -11,7 +11,7 @@ import numpy as np
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import Shape
-from mpsim.errors import MpsimError, Place, counted
+from mpsim.errors import MpsimError, Place, counted, option
 from mpsim.formats.datasets.categories import Categories
 from mpsim.formats.datasets.column_roles import Roles
 from mpsim.formats.datasets.columns import Sheet
@@ -119,7 +119,7 @@ def samples_in(
 ) -> Samples:
     """`categories` are those of a trained net. Without them, the sheet's own are found."""
     if not inputs:
-        hint = "a column titled `id` or `index` is an input only if --inputs names it"
+        hint = f"a column titled `id` or `index` is an input only if {option('inputs')} names it"
         has_ids = _without_ids(sheet, sheet.columns) != sheet.columns
         raise MpsimError("no column is left for the inputs", sheet.place, hint if has_ids else None)
     kept = sorted([*inputs, *targets])
@@ -156,6 +156,8 @@ def read_samples(
     if is_pandas(path):
         table = frame_table(path)
         sheet = Sheet(table, table.place)
+    elif not isinstance(path, str | os.PathLike):
+        raise MpsimError("columns and rows can be chosen only from a file or a DataFrame")
     elif holds_pictures(Path(path)):
         if targets or ignore or inputs:
             message = "pictures have no columns; their labels are the classes"

@@ -19,7 +19,7 @@ import numpy as np
 from mpsim import limits
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Array
-from mpsim.errors import DECIMAL_COMMAS, MpsimError, Place, counted
+from mpsim.errors import DECIMAL_COMMAS, MpsimError, Place, counted, option
 from mpsim.formats.tables.fields import is_missing, is_number, missing_among, number_in
 from mpsim.formats.tables.headers import (
     MOST_TITLE_ROWS,
@@ -34,7 +34,10 @@ from mpsim.support.files import read_text
 
 _GROUPED = re.compile(r"[+\-\u2212]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 INDEX_TITLES = ("id", "index", "unnamed: 0")  # pandas writes the last for an index that it has read
-SKIP_HINT = "--skip-incomplete leaves out the rows with missing values"
+
+
+def skip_hint() -> str:
+    return f"{option('skip_incomplete', True)} leaves out the rows with missing values"
 
 
 @dataclass
@@ -74,7 +77,7 @@ class Table:
                 if not (is_number(text) or is_missing(text) or self.is_text(k)):
                     raise self.error(f"`{text[:50]}` is not a number", row, k)
             column = next(k for k in gaps if self.columns[k][row] in gaps[k])
-            hint = SKIP_HINT if is_whole.any() else "every row has a missing value"
+            hint = skip_hint() if is_whole.any() else "every row has a missing value"
             raise self.error("a value is missing", row, column, hint)
         kept = is_whole.tolist()
         columns = [list(compress(column, kept)) for column in self.columns]

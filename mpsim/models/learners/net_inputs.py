@@ -1,5 +1,6 @@
 """Finds the columns that a trained net needs, and codes them as they were coded in training."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
@@ -53,15 +54,17 @@ def _categories(circuit: Circuit) -> Categories:
     return [list(islice(rest, count)) for count in counts]
 
 
-def samples_for(circuit: Circuit, data: object) -> Samples:
-    """From `Samples`, `Patterns`, a DataFrame or rows."""
+def samples_for(circuit: Circuit, data: object, skip_incomplete: bool = False) -> Samples:
+    """Converts a file, `Samples`, `Patterns`, a DataFrame or rows to samples for this net."""
+    if isinstance(data, str | os.PathLike):
+        return read_for(circuit, data, skip_incomplete=skip_incomplete)
     if isinstance(data, Patterns):
         return _pictures_for(circuit, data)
     if isinstance(data, Samples):
         with located(data.place):
             return _recoded(circuit, data)
     if table := as_table(data, series_is_column=len(_categories(circuit)) == 1):
-        return _sheet_for(circuit, Sheet(table, table.place), skip_incomplete=False)
+        return _sheet_for(circuit, Sheet(table, table.place), skip_incomplete)
     return Samples.of(data)
 
 

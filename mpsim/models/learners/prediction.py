@@ -1,7 +1,9 @@
 """Runs a feed-forward net on samples in the simulator, and answers in the data's own terms."""
 
+import json
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,29 +13,99 @@ from mpsim.circuit.cells import Kind
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.structure import latency
-from mpsim.errors import MpsimError, counted, listing
+from mpsim.errors import MpsimError, counted, listing, percent
 from mpsim.formats.datasets.categories import is_one_hot
 from mpsim.formats.datasets.samples import Samples
 from mpsim.formats.tables.fields import is_number, number_in
+from mpsim.formats.traces.text import csv_fields
 from mpsim.models.learners.net_inputs import meta_list, ports, samples_for
 from mpsim.simulation.simulator import Simulator, checked_count
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """The last three need targets: `accuracy` and `confusion` classes, and `error` numbers."""
+    """A net's answers for some samples, and its score if the samples have targets.
 
-    predictions: list[Any]  # for each sample a class, a number, or a list of numbers
-    outputs: Array  # the values of `y`
+    Attributes:
+        predictions: For each sample, a class, a number, or a list of numbers.
+        outputs: The values of the output cells `y`, with a row for each sample.
+        accuracy: The fraction of the samples that got the right class, or None.
+        confusion: `confusion[a][b]` counts the samples of class `a` that were predicted as `b`.
+            It is None unless the targets are classes.
+        error: The mean squared error if the targets are numbers, or None.
+        titles: The names of the target columns that the net was trained on.
+        skipped: The number of rows that were left out because of a missing value.
+    """
+
+    predictions: list[Any]
+    outputs: Array
     accuracy: float | None = None
-    confusion: dict[Any, dict[Any, int]] | None = None  # by true class, then by predicted class
-    error: float | None = None  # mean squared
+    confusion: dict[Any, dict[Any, int]] | None = None
+    error: float | None = None
+    titles: Sequence[str] = ()
+    skipped: int = 0
+
+    @property
+    def score(self) -> str | None:
+        """The accuracy or the mean squared error in words, or None if there are no targets."""
+        count = len(self.predictions)
+        if self.accuracy is not None:
+            right = round(self.accuracy * count)
+            return f"accuracy {percent(right, count, 1)} ({right:,} of {count:,})"
+        if self.error is not None:
+            return f"mean squared error {self.error:.4g} on {counted(count, 'sample')}"
+        return None
+
+    @property
+    def rows(self) -> list[list[Any]]:
+        """The predictions as a table, with a list for each sample even if it has one value."""
+        return [answer if isinstance(answer, list) else [answer] for answer in self.predictions]
+
+    def to_json(self) -> str:
+        """Returns the JSON text that `mpsim predict --format json` prints."""
+        scores = {"accuracy": self.accuracy, "confusion": self.confusion, "error": self.error}
+        fields = {"predictions": self.predictions, "outputs": self.outputs.tolist(), **scores}
+        return json.dumps({key: value for key, value in fields.items() if value is not None})
+
+    def to_csv(self) -> str:
+        """Returns the table that `mpsim predict --format csv` prints."""
+        titles, rows = list(self.titles), self.rows
+        if len(titles) != len(rows[0]):
+            # A net that was trained on several one-hot columns answers with a single class.
+            titles = ["class"] if titles else [f"y[{k}]" for k in range(len(rows[0]))]
+        return csv_fields([titles, *rows])
 
 
-def predict(circuit: Circuit, data: object, *, engine: str = "auto") -> Prediction:
-    """`data` is `Samples`, `Patterns`, a DataFrame or rows. They go through the net one a tick."""
+def predict(
+    circuit: Circuit, data: object, *, engine: str = "auto", skip_incomplete: bool = False
+) -> Prediction:
+    """Runs a feed-forward net on each sample, and scores it if the samples have targets.
+
+    Columns are found by title if both the data and the net have titles, and else by position.
+
+    Args:
+        circuit: A net with inputs `x` and outputs `y`.
+        data: A file, a folder of pictures, `Samples`, `Patterns`, a DataFrame, or rows of inputs.
+        engine: The name of the simulation engine.
+        skip_incomplete: Leave out the rows of a file or a DataFrame that have a missing value.
+
+    Returns:
+        The answers, in the labels and units of the training data.
+
+    Raises:
+        MpsimError: The circuit is not a feed-forward net, or the data does not fit it.
+    """
+    ports(circuit)
+    samples = samples_for(circuit, data, skip_incomplete)
+    titles = circuit.meta.get("targets")
+    found = _prediction(circuit, samples, engine)
+    return replace(
+        found, titles=titles if isinstance(titles, list) else (), skipped=samples.skipped
+    )
+
+
+def _prediction(circuit: Circuit, samples: Samples, engine: str) -> Prediction:
     x, y = ports(circuit)
-    samples = samples_for(circuit, data)
     if samples.inputs.shape[1] != x.size:
         sizes = f"{counted(samples.inputs.shape[1], 'input')}, and the net has {x.size}"
         raise MpsimError(f"a sample has {sizes}", samples.place)

@@ -9,7 +9,8 @@ from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.errors import MpsimError, unknown
 from mpsim.formats.datasets.patterns import Patterns
-from mpsim.models.memories import rules as memory
+from mpsim.formats.datasets.stored_patterns import new_memory
+from mpsim.models.memories import rules
 from mpsim.models.training import Progress, check_positive, quiet
 
 RULES = ("cd", "ridge", "hebb")
@@ -53,10 +54,10 @@ def bgn(
     for name, value in ({"gamma": gamma} if rule == "cd" else of_cd).items():
         if value is not None:
             raise MpsimError(f"the rule `{rule}` has no `{name}`")
-    memory.check_size(stored)
+    rules.check_size(stored)
     if rule != "cd":
         size = stored.values.shape[1]
-        weights = memory.hebb(stored) / size if rule == "hebb" else memory.ridge(stored)
+        weights = rules.hebb(stored) / size if rule == "hebb" else rules.ridge(stored)
         return _net(stored, rule, (gamma or _GAMMAS[rule]) * weights)
 
     learner = _ContrastiveDivergence(stored.values, amplitude or 2.0, steps or 1, rate, seed)
@@ -76,7 +77,7 @@ def bgn(
 
 
 def _net(stored: Patterns, rule: str, weights: Array) -> Circuit:
-    circuit = memory.new_memory("bgn", stored)
+    circuit = new_memory("bgn", stored)
     circuit.meta["rule"] = rule
     cells = circuit.add_cell("x", len(weights), kind="bistable", dt=safe_step(weights))
     circuit.connect_matrix(cells, cells, weights)

@@ -8,7 +8,7 @@ from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.errors import MpsimError
 from mpsim.formats.datasets.patterns import Patterns
-from mpsim.models.memories import rules as memory
+from mpsim.formats.datasets.stored_patterns import new_memory
 
 TICKS_A_STEP = 2
 
@@ -18,7 +18,7 @@ def hamming(patterns: object) -> Circuit:
     stored = Patterns.of(patterns)
     limits.FIBERS.check(stored.values.size, stored.place)
     count, size = stored.values.shape
-    circuit = memory.new_memory("hamming", stored)
+    circuit = new_memory("hamming", stored)
     inputs = circuit.add_input("x", size, real=True)
     scores = circuit.add_cell("score", count, kind="ramp", threshold=Fraction(-size, 2), scale=size)
     circuit.node("score")["note"] = "the share of cells that agree with the probe"

@@ -5,9 +5,10 @@ import numpy as np
 from mpsim.circuit.circuit import Circuit
 from mpsim.errors import unknown
 from mpsim.formats.datasets.patterns import Patterns
-from mpsim.models.memories import rules as memory
+from mpsim.formats.datasets.stored_patterns import new_memory
+from mpsim.models.memories import rules
 
-RULES = {"projection": memory.projection, "ridge": memory.ridge, "hebb": memory.hebb}
+RULES = {"projection": rules.projection, "ridge": rules.ridge, "hebb": rules.hebb}
 
 # Weights are whole numbers, so that a field which should be 0 is 0 and not rounding noise.
 _UNIT = 2**30
@@ -23,8 +24,8 @@ def hopfield(patterns: object, rule: str = "projection", order: str = "sequentia
     stored = Patterns.of(patterns)
     if rule not in RULES:
         raise unknown("rule for a Hopfield net", rule, RULES)
-    memory.check_size(stored)
-    circuit = memory.new_memory("hopfield", stored)
+    rules.check_size(stored)
+    circuit = new_memory("hopfield", stored)
     circuit.meta["rule"] = rule
     cells = circuit.add_cell("x", stored.values.shape[1], kind="spin", order=order)
     weights = RULES[rule](stored) * (1 if rule == "hebb" else _UNIT)

@@ -7,18 +7,17 @@ from typing import Literal
 
 import numpy as np
 
-from mpsim import limits
 from mpsim.circuit import exact
 from mpsim.circuit.cells import Kind, sized
 from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.exact import Array
 from mpsim.errors import MpsimError, counted
 from mpsim.formats.datasets.patterns import Patterns
+from mpsim.formats.datasets.stored_patterns import stored_patterns
 from mpsim.models.memories.hamming import TICKS_A_STEP
-from mpsim.models.memories.rules import stored_patterns
 from mpsim.models.training import Progress, check_positive, quiet
 from mpsim.signals.frames import is_pandas
-from mpsim.simulation.simulator import PATIENCE, Simulator, checked_count
+from mpsim.simulation.simulator import PATIENCE, Simulator
 
 Outcome = Literal["stored", "complement", "spurious", "settled", "cycle", "tie", "unsettled"]
 
@@ -243,16 +242,3 @@ def recall(
 ) -> list[Recall]:
     """Runs a memory from each probe. `patterns` are those that a net built by hand stores."""
     return Memory(circuit, engine, seed, patterns=patterns).recall(probes, ticks)
-
-
-def with_noise(patterns: object, share: float, trials: int = 1, seed: int = 0) -> Array:
-    """`trials` copies of each pattern in turn, each with just this share of its cells flipped."""
-    rows = Patterns.of(patterns).values
-    if not 0 <= share <= 1:
-        raise MpsimError(f"the noise is a share from 0 to 1, not {share}")
-    check_positive(trials=trials)
-    limits.ENTRIES.check(rows.size * trials)
-    flipped = np.arange(rows.shape[1]) < round(share * rows.shape[1])
-    rng = np.random.default_rng(checked_count(seed, "a seed"))
-    rows = np.repeat(rows, trials, axis=0)
-    return np.where(rng.permuted(np.broadcast_to(flipped, rows.shape), axis=1), -rows, rows)

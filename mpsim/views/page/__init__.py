@@ -20,7 +20,7 @@ from mpsim.circuit.fibers import index_by
 from mpsim.engines.shared.scaling import scale
 from mpsim.engines.shared.shuffle import shuffle_key
 from mpsim.errors import MpsimError
-from mpsim.models.memories.rules import stored_patterns
+from mpsim.formats.datasets.stored_patterns import stored_patterns
 from mpsim.signals.stimulus import Stimulus
 from mpsim.simulation.simulator import Simulator
 from mpsim.views.diagrams.circuit_diagram import diagram

@@ -5,7 +5,7 @@ import typer
 from mpsim.cli.command import add_command
 from mpsim.cli.commands.train import learners, memories
 
-app = typer.Typer(no_args_is_help=True, help="Make a memory or a learner from data, as a circuit.")
+app = typer.Typer(no_args_is_help=True, help="Train a memory or a feed-forward net, and save it.")
 
 for model in (memories.hamming, memories.hopfield, memories.bgn):
     add_command(app, model.__name__, model)

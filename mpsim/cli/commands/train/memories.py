@@ -1,27 +1,36 @@
 """The commands that store patterns in a memory."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-import mpsim
 from mpsim import models
-from mpsim.cli.commands.train.saving import Epochs, Rate, Training, note_skipped
+from mpsim.cli.commands.train.common import Epochs, Rate, Training, print_notes
 from mpsim.cli.options import common as options
-from mpsim.cli.output.console import FAILED, note, note_left_out, say, width
+from mpsim.cli.output.console import FAILED, note, say, width
 from mpsim.cli.output.progress import progress
-from mpsim.errors import counted, listing
+from mpsim.errors import counted
 from mpsim.views.plots.patterns import side_by_side
 
 _MOST_PICTURES = 12
 
 _Data = Annotated[
-    Path, typer.Argument(metavar="DATA", help="A table, text art, IDX or a folder of images.")
+    Path,
+    typer.Argument(
+        metavar="DATA", help="The patterns: a table, text art, an IDX file or a folder of images."
+    ),
 ]
-_Gamma = Annotated[float | None, typer.Option(help="The coupling of hebb (1) or ridge (10).")]
+_Gamma = Annotated[
+    float | None,
+    typer.Option(help="Multiply the weights by this. Default: 1 for hebb, 10 for ridge."),
+]
+_Rule = typer.Option(help="The learning rule.")
+_Order = typer.Option(help="The order in which the cells are updated; sync updates all at once.")
+_Amplitude = typer.Option(help="The size that cd gives to the cells' values. Default: 2.")
+_Steps = typer.Option(metavar="K", help="The steps that cd takes from each pattern. Default: 1.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,30 +39,16 @@ class Memorising(Training):
     first: options.First = None
     threshold: options.Threshold = None
 
-    def run(self, build: Callable[[models.Patterns, models.Progress], mpsim.Circuit]) -> None:
-        patterns = models.read_patterns(
-            self.data, self.first, self.threshold, skip_incomplete=self.skip_incomplete
-        )
-        note_skipped(patterns.skipped)
-        note_left_out(patterns.left_out)
-        self.check_outputs()
-        try:
-            with progress("training") as report:
-                circuit = build(patterns, report)
-        except models.DivergedError as error:
-            self._save(error.circuit, diverged=True)
-            note(error.message)
-            raise typer.Exit(FAILED) from None
-        with progress("testing") as report:
-            found = models.assess(circuit, self.seed, report)
-        self._save(circuit, diverged=False)  # last, so that Ctrl-C leaves an earlier net alone
-        say(*_preview(patterns))
-        say(f"{self.output}: {counted(patterns.values.shape[1], 'cell')} a pattern; {found}")
-        for warning in _warnings(patterns, found, circuit.meta.get("rule")):
-            note(f"warning: {warning}")
-
-    def _save(self, circuit: mpsim.Circuit, diverged: bool) -> None:
-        self.save(circuit, lambda plots, format: plots.memory_picture(circuit, format), diverged)
+    def run(self, model: str, **settings: Any) -> None:
+        with progress("training") as report:
+            found = models.train_memory(model, **vars(self), **settings, progress=report)
+        if not found.failure:
+            size = counted(found.patterns.values.shape[1], "cell")
+            say(*_preview(found.patterns), f"{found.path}: {size} a pattern; {found.assessment}")
+        print_notes(found.notes, found.warnings)
+        if found.failure:
+            note(found.failure)
+            raise typer.Exit(FAILED)
 
 
 def _preview(patterns: models.Patterns) -> Iterator[str]:
@@ -64,56 +59,41 @@ def _preview(patterns: models.Patterns) -> Iterator[str]:
             yield f"and {len(patterns) - len(shown):,} more"
 
 
-def _warnings(patterns: models.Patterns, found: models.Assessment, rule: object) -> Iterator[str]:
-    firsts: dict[bytes, int] = {}
-    twins = [(firsts.setdefault(row.tobytes(), k), k) for k, row in enumerate(patterns.values)]
-    if twins := [(first, k) for first, k in twins if first != k]:
-        first, second = map(patterns.label, twins[0])
-        yield f"`{first}` and `{second}` are the same; there are {len(firsts):,} different patterns"
-    blank = [patterns.label(k) for k, row in enumerate(patterns.values) if (row == row[0]).all()]
-    if blank and len(patterns.shape) == 2:
-        yield f"all of one colour: {listing(blank)}; --threshold says which greys are ink"
-    if found.held < found.tried:
-        cause = "they are too many or too alike"
-        if rule == "hebb":
-            cause = "Hebb's rule loses patterns that are alike"
-        yield f"it holds only {found.held:,} of {counted(found.tried, 'pattern')}; {cause}"
-
-
 def hamming(job: Memorising) -> None:
-    """A memory that picks the nearest stored pattern."""
-    job.run(lambda patterns, _: models.hamming(patterns))
+    """Store patterns in a Hamming net, which finds the stored pattern nearest to a probe.
+
+    Example: mpsim train hamming letters.txt -o letters.mp
+    """
+    job.run("hamming")
 
 
 def hopfield(
     job: Memorising,
-    rule: Literal["projection", "ridge", "hebb"] = "projection",
-    order: Literal["sequential", "random", "sync"] = "sequential",
+    rule: Annotated[Literal["projection", "ridge", "hebb"], _Rule] = "projection",
+    order: Annotated[Literal["sequential", "random", "sync"], _Order] = "sequential",
 ) -> None:
-    """A memory of spin cells that vote on one another."""
-    job.run(lambda patterns, _: models.hopfield(patterns, rule, order))
+    """Store patterns in a Hopfield net, whose cells are +1 or -1.
+
+    Example: mpsim train hopfield letters.txt -o letters.mp --rule hebb
+    """
+    job.run("hopfield", rule=rule, order=order)
 
 
 def bgn(
     job: Memorising,
-    rule: Literal["cd", "ridge", "hebb"] = "cd",
+    rule: Annotated[Literal["cd", "ridge", "hebb"], _Rule] = "cd",
     gamma: _Gamma = None,
-    amplitude: Annotated[float | None, typer.Option(help="Where cd puts a pattern (2).")] = None,
-    steps: Annotated[int | None, typer.Option(metavar="K", help="The order of cd (1).")] = None,
+    amplitude: Annotated[float | None, _Amplitude] = None,
+    steps: Annotated[int | None, _Steps] = None,
     epochs: Epochs = None,
     rate: Rate = None,
 ) -> None:
-    """A bistable gradient network."""
+    """Store patterns in a bistable gradient network, whose cells have real values.
+
+    The default rule, cd, is contrastive divergence.
+
+    Example: mpsim train bgn letters.txt -o letters.mp
+    """
     job.run(
-        lambda patterns, report: models.bgn(
-            patterns,
-            rule,
-            gamma=gamma,
-            amplitude=amplitude,
-            steps=steps,
-            epochs=epochs,
-            rate=rate,
-            seed=job.seed,
-            progress=report,
-        )
+        "bgn", rule=rule, gamma=gamma, amplitude=amplitude, steps=steps, epochs=epochs, rate=rate
     )

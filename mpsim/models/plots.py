@@ -5,10 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from mpsim import models
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
-from mpsim.models.memories.rules import coupling, stored_patterns
+from mpsim.formats.datasets.patterns import Patterns
+from mpsim.formats.datasets.samples import Samples
+from mpsim.formats.datasets.stored_patterns import stored_patterns
+from mpsim.models.learners.prediction import predict
+from mpsim.models.memories.recall import Memory, Recall
+from mpsim.models.memories.rules import coupling, energy
+from mpsim.models.training import Trained
 from mpsim.views.plots.backend import colormaps
 from mpsim.views.plots.traces import FILL, INK, figure, rendered, short, styled, whole_ticks
 
@@ -41,7 +46,7 @@ def _curve(axes: Any, curve: Sequence[float], what: str, unit: str, first: int =
         axes.yaxis.set_minor_formatter("")
 
 
-def learner_picture(trained: models.Trained, samples: models.Samples, format: str) -> bytes:
+def learner_picture(trained: Trained, samples: Samples, format: str) -> bytes:
     """The learning curve and, for two inputs, the net's answer all over the plane."""
     is_plane, circuit = samples.inputs.shape[1] == 2 and not samples.categories, trained.circuit
     count = max(bool(trained.curve) + is_plane, 1)
@@ -68,11 +73,11 @@ def _matrix(axes: Any, weights: Array) -> None:
         axis.set_major_locator(whole_ticks())
 
 
-def _plane(axes: Any, circuit: Circuit, samples: models.Samples) -> None:
+def _plane(axes: Any, circuit: Circuit, samples: Samples) -> None:
     low, high = samples.inputs.min(axis=0), samples.inputs.max(axis=0)
     margin = np.where(high > low, high - low, 1) * 0.15
     xs, ys = np.meshgrid(*np.linspace(low - margin, high + margin, _GRID).T)
-    found = models.predict(circuit, np.column_stack([xs.ravel(), ys.ravel()]))
+    found = predict(circuit, np.column_stack([xs.ravel(), ys.ravel()]))
     if classes := circuit.meta.get("classes"):
         _regions(axes, xs, ys, found.predictions)
         _samples_by_class(axes, samples, classes)
@@ -95,7 +100,7 @@ def _regions(axes: Any, xs: Array, ys: Array, predictions: list[Any]) -> None:
         axes.contour(xs, ys, regions, levels[1:-1], colors=INK, linewidths=1)
 
 
-def _samples_by_class(axes: Any, samples: models.Samples, classes: list[Any]) -> None:
+def _samples_by_class(axes: Any, samples: Samples, classes: list[Any]) -> None:
     assert samples.targets is not None
     is_one_hot = samples.targets.shape[1] > 1
     targets, marks = samples.targets.argmax(axis=1) if is_one_hot else samples.targets[:, 0], []
@@ -132,11 +137,11 @@ def memory_picture(circuit: Circuit, format: str) -> bytes:
 
 def recall_picture(
     circuit: Circuit,
-    memory: models.Memory,
+    memory: Memory,
     names: Sequence[str],
     probes: Array,
     clean: Array,
-    results: list[models.Recall],
+    results: list[Recall],
     format: str,
 ) -> bytes:
     """For some probes: the nearest stored pattern, the probe and the result, above the energy."""
@@ -157,7 +162,7 @@ def recall_picture(
             _pattern(panels[2, column], results[k].state, stored.shape)
             panels[2, column].set_xlabel(_ending(stored, results[k]), size=8)
             course = memory.course(probes[k], results[k].ticks + 1, k)
-            heights = course.sum(axis=1) if memory.races else models.energy(circuit, course)
+            heights = course.sum(axis=1) if memory.races else energy(circuit, course)
             colour, dashes = divmod(column, len(_DASHES))
             below.plot(
                 heights,
@@ -183,5 +188,5 @@ def _telling(came_back: list[bool]) -> list[int]:
     return sorted(k for some in picks for k in some.tolist())
 
 
-def _ending(stored: models.Patterns, result: models.Recall) -> str:
+def _ending(stored: Patterns, result: Recall) -> str:
     return short(stored.label(result.match or 0)) if result.outcome == "stored" else result.outcome
