@@ -8,9 +8,10 @@ from .designs import latency
 from .errors import MpsimError, Place
 from .formats.circuits.node_link import from_json, to_json
 from .formats.circuits.verilog import to_verilog
+from .formats.reading import LoadOptions
 from .language.writing.circuit_source import to_source
 from .language.writing.machine_source import machine_source
-from .loading import load, load_machine, parse, save
+from .loading import load, load_design, load_machine, parse, save, save_machine
 from .machines.canonical import canonical_net
 from .machines.machine import Machine
 from .machines.minimize import minimize
@@ -30,6 +31,7 @@ from .views.output import draw, plot, view
 
 __all__ = [
     "Circuit",
+    "LoadOptions",
     "Machine",
     "Mark",
     "MpsimError",
@@ -55,6 +57,7 @@ __all__ = [
     "from_json",
     "latency",
     "load",
+    "load_design",
     "load_machine",
     "machine_source",
     "mark",
@@ -65,6 +68,7 @@ __all__ = [
     "regex_machine",
     "run_tests",
     "save",
+    "save_machine",
     "to_json",
     "to_source",
     "to_verilog",

@@ -18,7 +18,8 @@ def as_circuit(design: Design) -> Circuit:
 
 
 def as_machine(design: Design) -> Machine:
-    if isinstance(design, Circuit):
+    if not isinstance(design, Machine):
+        check_circuit(design)
         hint = f"if the file has an `fsm` too, name it with {option('top')}"
         raise MpsimError(f"`{design.name}` is a circuit, not a machine", hint=hint)
     return design

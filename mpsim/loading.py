@@ -1,210 +1,157 @@
-"""Reading and writing circuits: the extension of a file picks its format."""
+"""Loads and saves circuits and machines. The suffix of a file selects its format.
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+Loading has three steps. `Program` reads the files, `Elaboration` turns each definition that is used
+into a module, and `link` copies the modules into one circuit.
+"""
+
 from pathlib import Path
+from typing import Unpack
 
-from mpsim import limits
-from mpsim.circuit.circuit import Circuit
-from mpsim.designs import as_circuit, as_machine
-from mpsim.errors import MpsimError, Place, located, unknown
-from mpsim.formats.circuits import node_link
-from mpsim.formats.circuits.side_files import SideFiles
-from mpsim.formats.circuits.verilog import to_verilog
-from mpsim.formats.machines.machine_files import is_machine_file
+from mpsim.circuit.circuit import Circuit, check_circuit
+from mpsim.designs import Design, as_circuit, as_machine
+from mpsim.errors import MpsimError, Place, located, option
+from mpsim.formats.catalogue import format_to_write
+from mpsim.formats.reading import LoadOptions
 from mpsim.language.elaboration.elaborate import Elaboration
-from mpsim.language.expressions.scope import Budget, Scope, deep_recursion
-from mpsim.language.expressions.values import Blueprint, File, Value, from_python
-from mpsim.language.parsing.parser import parse_expression
-from mpsim.language.sources import Sources, top_of
-from mpsim.language.writing.circuit_source import to_source
+from mpsim.language.program import Params, Program
 from mpsim.machines.machine import Machine
-from mpsim.support.files import Folders, PathLike, read_text
-from mpsim.support.unicode import composed
-
-Params = Mapping[str, object]
-
-_NOT_CIRCUITS = (".csv", ".npy", ".npz", ".svg", ".png", ".pdf", ".v", ".vcd", ".html")
+from mpsim.machines.regex import Regex
+from mpsim.support.files import PathLike
 
 
-@dataclass
-class Program:
-    """A source file with its imports, from which definitions are built."""
+def load(path: PathLike, params: Params | None = None, **options: Unpack[LoadOptions]) -> Circuit:
+    """Reads a file as a circuit. If the file holds a machine, you get its canonical net.
 
-    sources: Sources
-    file: File
-    passes: int = 0
-
-    @staticmethod
-    def read(
-        path: PathLike,
-        include: Iterable[PathLike] = (),
-        labels: str | None = None,
-        notation: str | None = None,
-    ) -> "Program":
-        path = Path(path)
-        if path.suffix.lower() in _NOT_CIRCUITS:
-            raise MpsimError(f"a {path.suffix} file holds no circuit or machine", Place(str(path)))
-        sources = Sources(path.parent, include, labels, notation)
-        return Program(sources, sources.read(path))
-
-    @staticmethod
-    def parse(
-        text: str,
-        include: Iterable[PathLike] = (),
-        labels: str | None = None,
-        notation: str | None = None,
-    ) -> "Program":
-        sources = Sources(Path(), include, labels, notation)
-        return Program(sources, sources.parse(text, Path("<text>")))
-
-    def design(self, top: str | None = None, params: Params | None = None) -> Circuit | Machine:
-        return self.build(self.blueprint(top, params))
-
-    def blueprint(self, top: str | None, params: Params | None) -> Blueprint:
-        blueprint = top_of(self.file, top)
-        arguments = {name: self._value(name, value) for name, value in (params or {}).items()}
-        with located(blueprint.definition.place):
-            return blueprint.given(arguments)
-
-    def _value(self, name: str, value: object) -> Value:
-        """Text is an expression of the language, so it can name a circuit."""
-        place = Place(f"<parameter {name}>")
-        with located(place), deep_recursion(place):
-            if isinstance(value, str):
-                return Scope(self.file, Budget()).evaluate(parse_expression(value, place.file))
-            return from_python(value)
-
-    def build(self, blueprint: Blueprint) -> Circuit | Machine:
-        elaboration = Elaboration(self.sources)
-        design = elaboration.build(blueprint)
-        self.passes += elaboration.budget.passes
-        limits.ALL_PASSES.check(self.passes, blueprint.definition.place)
-        return design
-
-
-def is_json(path: PathLike) -> bool:
-    return Path(path).suffix.lower() == ".json"
-
-
-def read(
-    path: PathLike,
-    params: Params | None = None,
-    *,
-    top: str | None = None,
-    start: str | None = None,
-    include: Iterable[PathLike] = (),
-    labels: str | None = None,
-    notation: str | None = None,
-) -> Circuit | Machine:
-    """Like `load`, but a machine stays a machine."""
-    if not is_json(path):
-        return started(Program.read(path, include, labels, notation).design(top, params), start)
-    path = Path(path)
-    circuit = node_link.from_json(read_text(path), str(path))
-    if params or (top is not None and composed(top) != circuit.name):
-        raise MpsimError("a JSON file holds one circuit, without parameters", Place(str(path)))
-    circuit.files = Folders(path.parent, include).named_in(circuit.meta, path.parent)
-    return started(circuit, start)
-
-
-def parameters(
-    path: PathLike,
-    top: str | None,
-    include: Iterable[PathLike],
-    labels: str | None,
-    notation: str | None = None,
-) -> list[str]:
-    if is_json(path) or is_machine_file(Path(path)):
-        return []
-    return list(Program.read(path, include, labels, notation).blueprint(top, None).parameters)
-
-
-def started(design: Circuit | Machine, start: str | None) -> Circuit | Machine:
-    if start is None:
-        return design
-    if isinstance(design, Circuit):
-        raise MpsimError(f"`{design.name}` is a circuit, and only a machine has a start state")
-    return design.starting_at(start)
-
-
-def load(
-    path: PathLike,
-    params: Params | None = None,
-    *,
-    top: str | None = None,
-    start: str | None = None,
-    include: Iterable[PathLike] = (),
-    labels: str | None = None,
-    notation: str | None = None,
-) -> Circuit:
-    """Reads a `.mp`, `.json` or machine file. A machine becomes its canonical net.
+    For example, `load("counter.mp", {"bits": 8})`.
 
     Args:
-        params: values for the parameters of the top definition.
-        top: the definition to build, by default the file's last one.
-        start: a machine's start state, in place of its own.
-        include: further folders from which the circuit may read files.
-        labels: how to read a JFLAP or DOT label: as a `string`, a `symbol` or a `list`.
-        notation: how to read a `.regex` file: in `python` or in `textbook` notation.
+        path: a source file, a JSON file or a machine file.
+        params: values for the parameters of the definition. Text is evaluated as an expression.
+        **options: how to read the file. See `LoadOptions`.
+
+    Returns:
+        The circuit.
+
+    Raises:
+        MpsimError: the file cannot be read or has a mistake, or an argument does not fit it.
     """
-    return as_circuit(
-        read(path, params, top=top, start=start, include=include, labels=labels, notation=notation)
-    )
+    return as_circuit(load_design(path, params, **options))
 
 
 def load_machine(
-    path: PathLike,
-    params: Params | None = None,
-    *,
-    top: str | None = None,
-    start: str | None = None,
-    include: Iterable[PathLike] = (),
-    labels: str | None = None,
-    notation: str | None = None,
+    path: PathLike, params: Params | None = None, **options: Unpack[LoadOptions]
 ) -> Machine:
+    """Reads a file as a finite-state machine.
+
+    Args:
+        path: a machine file, or a source file with an `fsm`.
+        params: values for the parameters of the definition, as for `load`.
+        **options: how to read the file. See `LoadOptions`.
+
+    Returns:
+        The machine.
+
+    Raises:
+        MpsimError: the file cannot be read, has a mistake, or holds a circuit.
+    """
     with located(Place(str(path))):
-        return as_machine(
-            read(
-                path,
-                params,
-                top=top,
-                start=start,
-                include=include,
-                labels=labels,
-                notation=notation,
-            )
-        )
+        return as_machine(load_design(path, params, **options))
 
 
-def parse(
-    text: str,
+def load_design(
+    path: PathLike | None = None,
     params: Params | None = None,
     *,
-    top: str | None = None,
-    start: str | None = None,
-    include: Iterable[PathLike] = (),
-    labels: str | None = None,
-    notation: str | None = None,
-) -> Circuit:
-    """Like `load`, for source text. The files that it names lie in the current folder."""
-    return as_circuit(
-        started(Program.parse(text, include, labels, notation).design(top, params), start)
-    )
+    regex: str | None = None,
+    **options: Unpack[LoadOptions],
+) -> Design:
+    """Reads a file or a regular expression as whatever it is: a circuit or a machine.
+
+    For example, `load_design("parity.jff")` or `load_design(regex=".*ab", alphabet="ab")`.
+
+    Args:
+        path: a source file, a JSON file or a machine file.
+        params: values for the parameters of the definition, as for `load`.
+        regex: a regular expression, instead of `path`.
+        **options: how to read it. See `LoadOptions`.
+
+    Returns:
+        A `Circuit` or a `Machine`.
+
+    Raises:
+        MpsimError: both or neither of `path` and `regex` are given, the file cannot be read or has
+            a mistake, or an argument does not fit it.
+    """
+    return _build(Program(file_or_regex(path, regex), options), params)
 
 
-def save(circuit: Circuit, path: PathLike) -> list[Path]:
-    """Writes flat `.mp` source, `.json` or Verilog, and returns the files written beside it."""
-    path, circuit = Path(path), as_circuit(circuit)
-    beside = SideFiles(path)
-    if is_json(path):
-        text = node_link.to_json(circuit, beside.meta_of(circuit))
-    elif path.suffix.lower() == ".mp":
-        text = to_source(circuit, beside)
-    elif path.suffix.lower() == ".v":
-        text = to_verilog(circuit)
-    else:
-        raise unknown("circuit format", path.suffix, (".mp", ".json", ".v"))
-    content = text.encode()
-    limits.TEXT.check(len(content), Place(str(path)), "mpsim could not read it again")
-    return beside.save(content)
+def parse(text: str, params: Params | None = None, **options: Unpack[LoadOptions]) -> Circuit:
+    """Builds a circuit from source text. If the text defines a machine, you get its canonical net.
+
+    Args:
+        text: what a source file would contain. Its imports are found in the current folder.
+        params: values for the parameters of the definition, as for `load`.
+        **options: how to read the text. See `LoadOptions`.
+
+    Returns:
+        The circuit.
+
+    Raises:
+        MpsimError: the text has a mistake, or an argument does not fit it.
+    """
+    return as_circuit(parse_design(text, params, **options))
+
+
+def parse_design(text: str, params: Params | None = None, **options: Unpack[LoadOptions]) -> Design:
+    """Like `parse`, but a machine stays a machine."""
+    return _build(Program("<text>", options, text), params)
+
+
+def file_or_regex(path: PathLike | None, regex: str | None, what: str = "file") -> PathLike | Regex:
+    if (path is None) == (regex is None):
+        raise MpsimError(f"give either a {what} or {option('regex')}")
+    return Regex(regex or "") if path is None else path
+
+
+def _build(program: Program, params: Params | None) -> Design:
+    blueprint = program.blueprint(program.options.get("top"), params)
+    return Elaboration(program).design(blueprint, program.options.get("start"))
+
+
+def save(circuit: Design, path: PathLike) -> list[Path]:
+    """Writes a circuit to a file, in the format that the suffix names.
+
+    Large matrices, and files that the circuit's `meta` names, are written to the same folder. If
+    saving fails, an earlier file of that name is unchanged.
+
+    Args:
+        circuit: a circuit. For a machine its canonical net is written, unless the format is one
+            for machines only.
+        path: the file to write, such as `net.mp` or `net.json`.
+
+    Returns:
+        The other files that were written, which the saved circuit needs.
+
+    Raises:
+        MpsimError: the suffix is unknown, the format cannot express this circuit, or the file
+            cannot be written.
+    """
+    if not isinstance(circuit, Machine):
+        check_circuit(circuit)
+    format = format_to_write(Path(path))
+    if "circuit" in format.writers:
+        return format.write("circuit", as_circuit(circuit), Path(path))
+    return format.write("machine", as_machine(circuit), Path(path))
+
+
+def save_machine(machine: Machine, path: PathLike) -> None:
+    """Writes a machine to a file as a machine, with its states and transitions.
+
+    Args:
+        machine: the machine.
+        path: the file to write. In a source file, such as `m.mp`, the machine is an `fsm`.
+
+    Raises:
+        MpsimError: machines cannot be written in this format, or the file cannot be written.
+    """
+    format_to_write(Path(path), "machine").write("machine", as_machine(machine), Path(path))

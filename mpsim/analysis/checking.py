@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
@@ -15,8 +15,9 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist, lower
 from mpsim.designs import as_circuit
 from mpsim.errors import Place, listing
+from mpsim.formats.reading import LoadOptions
 from mpsim.language.elaboration.elaborate import Elaboration
-from mpsim.loading import Params, Program, is_json, read, started
+from mpsim.language.program import Params, Program
 from mpsim.machines.machine import Machine
 from mpsim.support.files import LIBRARY, PathLike
 
@@ -65,27 +66,32 @@ def check(design: Circuit | Machine, machine_parts: Iterable[Machine] = ()) -> R
 
 
 def check_file(
-    path: PathLike,
-    params: Params | None = None,
-    *,
-    top: str | None = None,
-    start: str | None = None,
-    include: Iterable[PathLike] = (),
-    labels: str | None = None,
-    notation: str | None = None,
+    path: PathLike, params: Params | None = None, **options: Unpack[LoadOptions]
 ) -> Report:
-    """Reports on the top definition. Without `top`, errors in the others and in tests count too."""
-    if is_json(path):
-        return check(read(path, params, top=top, start=start, include=include))
-    program = Program.read(path, include, labels, notation)
-    elaboration, blueprint = Elaboration(program.sources), program.blueprint(top, params)
-    report = check(started(elaboration.build(blueprint), start), elaboration.machines)
+    """Looks for errors in a file, and then does what `check` does for its top definition.
+
+    Unless you give `top`, the other definitions and their tests are checked for errors too.
+
+    Args:
+        path: a source file, a JSON file or a machine file.
+        params: values for the parameters of the top definition, as for `load`.
+        **options: how to read the file. See `LoadOptions`.
+
+    Returns:
+        The figures and the warnings for the top definition.
+
+    Raises:
+        MpsimError: the file cannot be read, or has a mistake.
+    """
+    program, top = Program(path, options), options.get("top")
+    elaboration, blueprint = Elaboration(program), program.blueprint(top, params)
+    report = check(elaboration.design(blueprint, options.get("start")), elaboration.machines)
     for name in () if top else program.file.definitions:
-        other = program.blueprint(name, None)
+        other = program.blueprint(name)
         if other.definition is not blueprint.definition and all(other.parameters.values()):
-            as_circuit(program.build(other))
-    if not params:  # the tests were written for the defaults
-        list(cases_in(program, top, None, start))
+            as_circuit(Elaboration(program).design(other))
+    if not params:  # the tests were written for the default values
+        list(cases_in(program, {}))
     return report
 
 

@@ -1,24 +1,25 @@
 """Runs the `test` blocks of source files."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from itertools import groupby
 from operator import itemgetter
+from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
 from mpsim import limits
-from mpsim.circuit.circuit import Circuit
-from mpsim.designs import as_circuit
 from mpsim.errors import MpsimError, Place, located, unknown
+from mpsim.formats.catalogue import format_to_read
+from mpsim.formats.reading import LoadOptions
 from mpsim.language.elaboration.cases import Case, cases_of
-from mpsim.language.expressions.values import Blueprint
-from mpsim.loading import Params, Program, is_json, started
+from mpsim.language.program import Params, Program
 from mpsim.signals.trace import Trace, join
 from mpsim.simulation.simulator import Simulator
 from mpsim.support.files import PathLike
+from mpsim.support.unicode import composed
 
 _FURTHER_LAGS = 16
 _LEAST_SIZE = 1_000  # so that the traces of a small circuit's tests fit in memory too
@@ -45,46 +46,49 @@ class Outcome:
     fitting_lag: int | None = None  # with which a test that failed would pass
 
 
-def cases_in(
-    program: Program, top: str | None, params: Params | None, start: str | None = None
-) -> Iterator[tuple[str, Case]]:
+def cases_in(program: Program, params: Params) -> Iterator[tuple[str, Case]]:
     """The tests of `top`, or of every definition. Each takes those `params` that it has."""
-    params = params or {}
-    names = [top] if top else program.file.definitions
-    blueprints = [program.blueprint(name, None) for name in names]
+    top = program.options.get("top")
+    blueprints = [program.blueprint(name) for name in ([top] if top else program.file.definitions)]
+    params = {composed(name): value for name, value in params.items()}
     known = [name for blueprint in blueprints for name in blueprint.parameters]
     for name in sorted(params.keys() - known):
         raise unknown("parameter", name, known, Place(str(program.file.path)))
-    for bare in blueprints:
-        name = bare.definition.name
-        own = {key: value for key, value in params.items() if key in bare.parameters}
-        first = start if bare is blueprints[-1] else None
-        build = partial(_circuit, program, first)
-        for case in cases_of(program.blueprint(top or name, own), program.sources, build):
+    for blueprint in blueprints:
+        name = blueprint.definition.name
+        own = {key: value for key, value in params.items() if key in blueprint.parameters}
+        start = program.options.get("start") if blueprint is blueprints[-1] else None
+        for case in cases_of(program, program.blueprint(top or name, own), start):
             yield name, case
-
-
-def _circuit(program: Program, start: str | None, variant: Blueprint) -> Circuit:
-    return as_circuit(started(program.build(variant), start))
 
 
 def run_tests(
     path: PathLike,
     params: Params | None = None,
     *,
-    top: str | None = None,
-    start: str | None = None,
-    include: Iterable[PathLike] = (),
-    labels: str | None = None,
-    notation: str | None = None,
     engine: str = "auto",
     seed: int = 0,
+    **options: Unpack[LoadOptions],
 ) -> list[Outcome]:
-    """Runs the tests of each definition in one file, or only those of `top`."""
-    if is_json(path):
-        raise MpsimError("a JSON file holds no tests", Place(str(path)))
+    """Runs the `test` blocks of every definition in a file, or only those of `top`.
+
+    Args:
+        path: a source file.
+        params: values for parameters. Each definition takes those that it has.
+        engine: the engine that runs the tests, as for `Simulator`.
+        seed: the seed for random inputs and random update orders.
+        **options: how to read the file. See `LoadOptions`.
+
+    Returns:
+        An `Outcome` for each test. A test that fails has a `mismatch`, and raises no error.
+
+    Raises:
+        MpsimError: the file cannot be read or has a mistake, or its tests are too long to run.
+    """
+    if (format := format_to_read(Path(path))).holds == "circuit":
+        raise MpsimError(f"a {format.name} file holds no tests", Place(str(path)))
     outcomes, steps = [], 0
-    every = cases_in(Program.read(path, include, labels, notation), top, params, start)
+    every = cases_in(Program(path, options), params or {})
     for definition, cases in groupby(every, key=itemgetter(0)):
         own = [case for _, case in cases]
         for case in own:

@@ -96,7 +96,7 @@ class _Builder:
 
     def _weight(self, gate: Gate, bus: Bus) -> int:
         """An input outweighs all that can lead into a state at once, so it is always needed."""
-        if self.machine.choice:
+        if self.machine.nondeterminism:
             return max(1, len(bus))
         return max(self.together[state] for state in gate.sources)
 

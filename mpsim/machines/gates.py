@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from mpsim.errors import Place
-from mpsim.machines import guards as patterns
+from mpsim.machines.guards import overlaps
 from mpsim.machines.machine import EMPTY_MOVE, Machine, Transition
 
 
@@ -58,7 +58,7 @@ def _groups(machine: Machine) -> Iterator[list[Transition]]:
                 continue
             if t.cell:
                 key = t.cell, t.target, t.emits
-            elif machine.choice:
+            elif machine.nondeterminism:
                 key = t.guard, t.target, t.emits
             else:
                 key = t.source, t.guard if machine.symbols or t.guard is None else k
@@ -72,7 +72,7 @@ def _name(machine: Machine, transition: Transition) -> str:
     if transition.guard is None:
         return f"was_{transition.source}"
     guard = transition.guard if machine.symbols else transition.guard.replace("-", "x")
-    if machine.choice:
+    if machine.nondeterminism:
         return f"c_{guard}_to_{transition.target}"
     return f"c_{transition.source}_{guard}"
 
@@ -101,5 +101,5 @@ def together(machine: Machine, gates: list[Gate]) -> dict[str, int]:
                 for target in gate.targets:
                     parallel[source, target].append(gate.guards[0])
     for (_, target), guards in parallel.items():
-        result[target] = max(result[target], *(s.bit_count() for s in patterns.overlaps(guards)))
+        result[target] = max(result[target], *(s.bit_count() for s in overlaps(guards)))
     return result

@@ -10,12 +10,17 @@ from typing import Any, NamedTuple
 from mpsim import limits
 from mpsim.circuit.names import Shape, flat_names
 from mpsim.errors import MpsimError, Place, counted, unknown
-from mpsim.machines import guards as patterns
+from mpsim.machines.guards import common, overlaps, uncovered
 from mpsim.support.display import Displayable
 from mpsim.support.unicode import composed
 
 ACCEPT = "accept"
 EMPTY_MOVE = ""
+
+
+def alphabet_symbols(alphabet: Iterable[str]) -> list[str]:
+    """The symbols, each in one Unicode form. In a string, each character is a symbol."""
+    return list(composed(alphabet) if isinstance(alphabet, str) else map(composed, alphabet))
 
 
 class Transition(NamedTuple):
@@ -118,7 +123,7 @@ class Machine(Displayable):
         return replace(self, symbols=[*self.symbols, *more], transitions=transitions)
 
     @cached_property
-    def choice(self) -> MpsimError | None:
+    def nondeterminism(self) -> MpsimError | None:
         """What makes the machine nondeterministic, if anything does."""
         if len(self.starts) > 1:
             return MpsimError("this machine has several start states", self.place)
@@ -144,7 +149,7 @@ class Machine(Displayable):
                 for earlier, later in self._disagreements(rivals, [""] * len(rivals)):
                     yield earlier, later, guard
         for earlier, later in self._disagreements(on_wires, [t.guard or "" for t in on_wires]):
-            yield earlier, later, patterns.common(earlier.guard or "", later.guard or "")
+            yield earlier, later, common(earlier.guard or "", later.guard or "")
 
     def _disagreements(
         self, rivals: list[Transition], guards: list[str]
@@ -153,8 +158,8 @@ class Machine(Displayable):
         into: dict[str | None, int] = defaultdict(int)
         for k, transition in enumerate(rivals):
             into[transition.target] |= 1 << k
-        answers = patterns.overlaps([self.answer(transition) for transition in rivals])
-        meetings = patterns.overlaps(guards)
+        answers = overlaps([self.answer(transition) for transition in rivals])
+        meetings = overlaps(guards)
         for k, (meeting, agreeing) in enumerate(zip(meetings, answers, strict=True)):
             if rivals[k].target is not None:
                 agreeing &= into[rivals[k].target] | into[None]
@@ -180,18 +185,18 @@ class Machine(Displayable):
         for state in self._empty_moves:
             reached += len(self.closure([state]))
             limits.EMPTY_MOVES.check(reached, self.place)
-        if self.choice is None:
+        if (error := self.nondeterminism) is None:
             return
         if not set(self.output_names) <= {ACCEPT}:
-            self.choice.hint = "only a machine whose one output is `accept` may be nondeterministic"
-            raise self.choice
+            error.hint = "only a machine whose one output is `accept` may be nondeterministic"
+            raise error
         for transition in self.transitions:
             if transition.guard is None and not self.symbols:
                 message = "`else` on wires needs a deterministic machine"
                 raise MpsimError(
-                    f"{message}, but {self.choice.message}",
+                    f"{message}, but {error.message}",
                     transition.place,
-                    other=self.choice.place,
+                    other=error.place,
                 )
             if transition.guard == EMPTY_MOVE and transition.emits:
                 raise MpsimError("an empty move cannot emit", transition.place)
@@ -206,6 +211,6 @@ class Machine(Displayable):
             elif None in guards:
                 continue
             else:
-                missing = patterns.uncovered(sorted(filter(None, guards)), len(self.wires))
+                missing = uncovered(sorted(filter(None, guards)), len(self.wires))
             if found := list(islice(missing, most)):
                 yield Gap(state, [guard for guard in found if guard is not None])

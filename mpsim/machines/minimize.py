@@ -62,13 +62,13 @@ def minimize(machine: Machine) -> Machine:
     answers = np.array([[kinds.setdefault((own, *row), len(kinds))] for own, row in pairs])
     classes = equivalent_states(np.array(successors, int).reshape(len(subsets), -1), answers)
 
-    is_complete = not machine.choice and not any(machine.gaps())
+    is_complete = not machine.nondeterminism and not any(machine.gaps())
     silent = None if is_complete else classes[1]
     names: dict[int, str] = {}
     members = {classes[k]: k for k in reversed(range(len(subsets))) if subsets[k]}
     firsts = sorted(k for kind, k in members.items() if k == 0 or kind != silent)
     for k in firsts:
-        is_own = len(subsets[k]) == 1 and not machine.choice
+        is_own = len(subsets[k]) == 1 and not machine.nondeterminism
         names[classes[k]] = next(iter(subsets[k])) if is_own else f"Q{len(names)}"
     # What a transition emits on its way into silence still needs a state to lead to.
     end = names.get(classes[1]) or fresh("end", set(names.values()))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mpsim import limits
 from mpsim.errors import MpsimError, Place, located, unknown
-from mpsim.machines.machine import ACCEPT, Machine, Transition
+from mpsim.machines.machine import ACCEPT, Machine, Transition, alphabet_symbols
 from mpsim.machines.regex_syntax import (
     TEXTBOOK_SIGNS,
     Choice,
@@ -52,8 +52,10 @@ class Regex:
     name: str = "regex"
     place: Place | None = None  # of its first character, if it stands in a file
 
-    def machine(self, alphabet: Sequence[str] = (), notation: str | None = None) -> Machine:
-        return self.read_by(self._parser_for(notation), alphabet)
+    def machine(
+        self, alphabet: Sequence[str] | None = None, notation: str | None = None
+    ) -> Machine:
+        return self.read_by(self._parser_for(notation), alphabet or ())
 
     @property
     def has_two_readings(self) -> bool:
@@ -74,7 +76,7 @@ class Regex:
             hint = "give them with --alphabet, as in `--alphabet abc`"
             raise MpsimError("this needs to know all the symbols", parser.open_class, hint)
         return _machine(
-            self.name, tree, sorted({*parser.named, *map(composed, alphabet)}), self._whole
+            self.name, tree, sorted({*parser.named, *alphabet_symbols(alphabet)}), self._whole
         )
 
     @property

@@ -1,18 +1,19 @@
 """A hand-in or a specification as it was read from its file, with where its parts came from."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mpsim.circuit.circuit import Circuit
-from mpsim.formats.machines.machine_files import is_regex_file, read_regex
+from mpsim.designs import Design
+from mpsim.formats.reading import LoadOptions
 from mpsim.language.elaboration.elaborate import Elaboration
-from mpsim.language.expressions.values import Blueprint, File
-from mpsim.loading import Program, is_json, read, started
+from mpsim.language.expressions.values import File
+from mpsim.language.program import Params, Program
 from mpsim.machines.machine import Machine
 from mpsim.machines.regex import Regex
-from mpsim.support.files import LIBRARY, bundled, identity, is_within
+from mpsim.support.files import LIBRARY, PathLike, bundled, identity, is_within
 
 
 class Origin(NamedTuple):
@@ -24,9 +25,9 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True)
 class Entry:
-    design: Circuit | Machine | Regex  # an expression still waits for its alphabet and notation
+    design: Design | Regex  # a regular expression is built when its alphabet is known
     file: Path | None = None
-    params: Mapping[str, object] = field(default_factory=dict)
+    params: Params = field(default_factory=dict)
     start: str | None = None  # if the caller's start state was used
     imports: list[str] = field(default_factory=list)
     origins: list[Origin] = field(default_factory=list)  # of the top definition, then its parts
@@ -38,30 +39,25 @@ class Entry:
 
 
 def read_entry(
-    path: Path,
-    shared: Mapping[str, object],
-    own: Mapping[str, object],
-    top: str | None,
-    start: str | None,
-    options: Mapping[str, Any],
+    source: PathLike | Regex, shared: Params, own: Params, options: LoadOptions
 ) -> Entry:
-    """`shared` parameters and `start` are used only if the definition has them."""
-    if is_regex_file(path) and not own:
-        expression = read_regex(path)
-        return Entry(expression, path, origins=[Origin(identity(path), expression.name)])
-    if is_json(path):
-        return Entry(read(path, own, top=top, **options), path)
-    program = Program.read(path, **options)
-    known = program.blueprint(top, None).parameters
+    """The `shared` parameters and the start state are used only if the definition has them."""
+    program, top, start = Program(source, options), options.get("top"), options.get("start")
+    path = None if isinstance(source, Regex) else Path(source)
+    if (expression := program.regex) and not own:
+        origins = [Origin(identity(path), expression.name)] if path else []
+        return Entry(expression, path, origins=origins)
+    known = program.blueprint(top).parameters
     params = {name: value for name, value in shared.items() if name in known} | dict(own)
-    elaboration, blueprint = Elaboration(program.sources), program.blueprint(top, params)
-    design = elaboration.build(blueprint)
-    if not isinstance(design, Machine) or (design.starts and start not in design.states):
+    elaboration, blueprint = Elaboration(program), program.blueprint(top, params)
+    design = elaboration.design(blueprint)
+    if isinstance(design, Machine) and start and (start in design.states or not design.starts):
+        design = design.starting_at(start)
+    else:
         start = None
-    used: list[Blueprint] = [blueprint, *elaboration.blueprints]
+    used = [blueprint, *elaboration.blueprints]
     origins = [Origin(identity(each.file.path), each.definition.name) for each in used]
-    imports = list(dict.fromkeys(_imports(program.file, path.parent, set())))
-    design = started(design, start)
+    imports = list(dict.fromkeys(_imports(program.file, program.file.path.parent, set())))
     return Entry(design, path, params, start, imports, origins, len(elaboration.machines))
 
 

@@ -56,7 +56,7 @@ class Rules:
 
     def broken(self, values: Mapping[str, Value]) -> list[str]:
         """For each rule that fails, the figures that it reads, in words."""
-        scope = Scope(File(Path(), {}, [], {}), Budget())
+        scope = Scope(File(Path()), Budget())
         scope.variables = {**values, **{kind: kind for kind in _KINDS}}
         found = []
         for rule in self._rules:

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mpsim
-from mpsim.formats.machines.machine_files import read_regex
+from mpsim.language.program import Program
 from mpsim.machines.regex import AmbiguousNotationError, Regex
 from tests.helpers import refusal
 
@@ -123,7 +123,7 @@ def test_the_alphabet_gives_a_dot_its_meaning(cli, write, alphabet):
 
 
 def test_an_expression_tells_whether_it_needs_an_alphabet(write):
-    assert read_regex(write("a.re", "a[^b]")).needs_alphabet()
+    assert Program(write("a.re", "a[^b]"), {}).regex.needs_alphabet()
     assert not Regex(r"a\.[.]").needs_alphabet()
     assert Regex("Σa").needs_alphabet("textbook")
     assert Regex("a+b").symbols("textbook") == ["a", "b"]

@@ -10,7 +10,7 @@ from hypothesis import event, given
 from hypothesis import strategies as st
 
 import mpsim
-from mpsim.loading import Program
+from mpsim.loading import parse_design
 
 HEAD = "circuit n { input s_x, s_y; output accept; "
 PARITY = (
@@ -272,9 +272,7 @@ def test_a_proof_without_a_lag_means_that_every_word_gets_its_answer(exercise):
     net, table, accepting = exercise
     rows = [f"q{state} -> q{target} on {symbol}" for (state, symbol), target in table.items()]
     marks = [f"accept q{state}" for state in accepting] or ["output accept"]
-    spec = Program.parse(
-        "fsm m { symbols x, y; start q0; " + "; ".join(rows + marks) + " }"
-    ).design()
+    spec = parse_design("fsm m { symbols x, y; start q0; " + "; ".join(rows + marks) + " }")
     circuit = mpsim.parse(net)
     try:
         verdict = mpsim.verify(circuit, spec)

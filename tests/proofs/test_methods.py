@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mpsim
-from mpsim.loading import Program
+from mpsim.loading import parse_design
 from mpsim.proofs.logic import lanes
 from mpsim.proofs.logic.gates import Logic
 from mpsim.proofs.logic.sums import Sums
@@ -128,7 +128,7 @@ any_machines = (
 
 
 def as_machine(text):
-    return Program.parse(text).design()
+    return parse_design(text)
 
 
 @pytest.mark.parametrize("method", ["search", "pdr"])

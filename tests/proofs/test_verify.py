@@ -4,7 +4,7 @@ import shlex
 import pytest
 
 import mpsim
-from mpsim.loading import Program
+from mpsim.loading import parse_design
 from tests.helpers import EXAMPLES, SCALER, circuit, refusal
 from tests.proofs.hard_cases import TRAP, adder, delay, delay_line, disguised, flipped, with_trap
 
@@ -13,7 +13,7 @@ EDGE, ADDERS = EXAMPLES["machines/trailing_edge.mp"], EXAMPLES["std/adders.mp"]
 
 
 def machine(body):
-    return Program.parse(f"fsm m {{ {body} }}").design()
+    return parse_design(f"fsm m {{ {body} }}")
 
 
 def outcome(verdict):

@@ -10,11 +10,8 @@ from mpsim.circuit.circuit import Circuit
 from mpsim.cli.options.common import assignments, symbols_of
 from mpsim.cli.output.console import note
 from mpsim.designs import as_circuit
-from mpsim.errors import MpsimError
-from mpsim.formats.machines.machine_files import is_regex_file, read_regex
-from mpsim.loading import read, started
+from mpsim.loading import load_design
 from mpsim.machines.machine import Machine
-from mpsim.machines.regex import Regex
 
 _Top = Annotated[
     str | None, typer.Option(metavar="NAME", help="The definition to use. Default: the last.")
@@ -57,8 +54,8 @@ class NetLoading:
     def circuit(self, file: Path) -> Circuit:
         return as_circuit(self._read(file))
 
-    def _read(self, file: Path) -> Circuit | Machine:
-        found = read(file, self.params, **self.keywords)
+    def _read(self, file: Path | None, **more: Any) -> Circuit | Machine:
+        found = load_design(file, self.params, **self.keywords, **more)
         if isinstance(found, Machine) and not found.outputs:
             note(f"warning: {file}: this machine has no output")
         return found
@@ -78,11 +75,4 @@ class Loading(NetLoading):
     def design(
         self, file: Path | None, regex: str | None = None, alphabet: str | None = None
     ) -> Circuit | Machine:
-        if (file is None) == (regex is None):
-            raise MpsimError("give either a file or --regex")
-        if file is not None and alphabet is None:
-            return self._read(file)
-        if file is not None and not is_regex_file(file):
-            raise MpsimError("--alphabet is for a regular expression: --regex or a .regex file")
-        expression = Regex(regex or "") if file is None else read_regex(file)
-        return started(expression.machine(symbols_of(alphabet), self.notation), self.start)
+        return self._read(file, regex=regex, alphabet=symbols_of(alphabet) or None)

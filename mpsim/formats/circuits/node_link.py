@@ -12,10 +12,23 @@ from mpsim.circuit.cells import NUMERIC_SETTINGS
 from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.graphs import assemble, meta_value
 from mpsim.errors import MpsimError, Place, located
+from mpsim.formats.circuits.side_files import SideFiles
+from mpsim.formats.reading import InputFile
+from mpsim.support.files import Folders
 from mpsim.support.unicode import composed
 
 FORMAT = 1
 _NODE_KEYS = ("kind", "real", *NUMERIC_SETTINGS, "order", "array")
+
+
+def read_json(file: InputFile) -> Circuit:
+    circuit, folder = from_json(file.text(), str(file.path)), file.path.parent
+    circuit.files = Folders(folder, file.options.get("include", ())).named_in(circuit.meta, folder)
+    return circuit
+
+
+def write_json(circuit: Circuit, beside: SideFiles) -> str:
+    return to_json(circuit, beside.meta_of(circuit))
 
 
 def to_json(circuit: Circuit, meta: Mapping[str, Any] | None = None) -> str:

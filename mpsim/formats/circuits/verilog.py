@@ -11,6 +11,7 @@ from mpsim.circuit.discrete import NEWEST, WholeCell, check_discrete, whole_cell
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import fresh
 from mpsim.circuit.netlist import lower
+from mpsim.formats.circuits.side_files import SideFiles
 
 # Those of SystemVerilog and its built-in names too, because many tools read every file as that.
 _KEYWORDS = """
@@ -37,6 +38,10 @@ untyped use uwire var vectored virtual void wait wait_order wand weak weak0 weak
 wire with within wor wreal xnor xor mailbox process semaphore std
 """
 _TERMS_A_LINE = 4
+
+
+def write_verilog(circuit: Circuit, _: SideFiles) -> str:
+    return to_verilog(circuit)
 
 
 def to_verilog(circuit: Circuit) -> str:

@@ -4,15 +4,14 @@ import html
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from pathlib import Path
 
 from mpsim import limits
 from mpsim.circuit.names import check_name
 from mpsim.errors import MpsimError, Place, located
 from mpsim.formats.machines.dot_graph import Attributes, Edge, Graph, Html, parse_digraph
 from mpsim.formats.machines.labels import Reading, alternatives, imported_machine, output_name
+from mpsim.formats.reading import InputFile
 from mpsim.machines.machine import ACCEPT, EMPTY_MOVE, Machine, Transition
-from mpsim.support.files import read_text
 from mpsim.support.unicode import composed
 
 _CHANCE = re.compile(r"(.*:\s*+(1|0?\.[0-9]+|1\.0+|[0-9.]++e-[0-9]+)|0?\.[0-9]+|1\.0+)")
@@ -26,25 +25,24 @@ Meanings = list[tuple[str, str]]  # a symbol and its output
 LabelReader = Callable[[str, Reading], Meanings]
 
 
-def read_dot(path: Path, reading: Reading) -> Machine:
-    place = Place(str(path))
-    with located(place):
-        graph = parse_digraph(read_text(path, limits.DOT_FILE), place)
-        if _is_a_diagram(graph):
-            message = "this is a picture that mpsim drew, and its labels may be shortened"
-            raise MpsimError(message, hint="use the file that it was drawn from")
-        edges = [arrow for edge in graph.edges.values() for arrow in _arrows(edge)]
-        markers = _markers(graph, edges)
-        states = {name: node for name, node in graph.nodes.items() if name not in markers}
-        if not states:
-            raise MpsimError("this graph has no states")
-        starts = [edge.target for edge in edges if edge.source in markers]
-        moves = [edge for edge in edges if edge.source not in markers]
-        moore, reader = _conventions(states, set(map(_label, moves)), reading)
-        transitions = _transitions(moves, reader, reading, place)
-        starts = starts or _red_start(states)
-        outputs = [ACCEPT] if reader is _pyformlang else []  # even if no state accepts
-        return imported_machine(path, states, starts, transitions, moore, outputs)
+def read_dot(file: InputFile) -> Machine:
+    place, reading = file.place, Reading.of(file.options.get("labels"))
+    graph = parse_digraph(file.text(), place)
+    if _is_a_diagram(graph):
+        message = "this is a picture that mpsim drew, and its labels may be shortened"
+        raise MpsimError(message, hint="use the file that it was drawn from")
+    edges = [arrow for edge in graph.edges.values() for arrow in _arrows(edge)]
+    markers = _markers(graph, edges)
+    states = {name: node for name, node in graph.nodes.items() if name not in markers}
+    if not states:
+        raise MpsimError("this graph has no states")
+    starts = [edge.target for edge in edges if edge.source in markers]
+    moves = [edge for edge in edges if edge.source not in markers]
+    moore, reader = _conventions(states, set(map(_label, moves)), reading)
+    transitions = _transitions(moves, reader, reading, place)
+    starts = starts or _red_start(states)
+    outputs = [ACCEPT] if reader is _pyformlang else []  # even if no state accepts
+    return imported_machine(file, states, starts, transitions, moore, outputs)
 
 
 def _is_a_diagram(graph: Graph) -> bool:

@@ -2,7 +2,6 @@
 
 import codecs
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError
 
@@ -10,13 +9,13 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from mpsim import limits
 from mpsim.circuit.names import check_name, fresh
-from mpsim.errors import MpsimError, Place, located
+from mpsim.errors import MpsimError, located
 from mpsim.formats.machines.jflap_labels import Labels, trimmed
-from mpsim.formats.machines.labels import Reading, imported_machine, machine_name, output_name
+from mpsim.formats.machines.labels import Reading, imported_machine, output_name
+from mpsim.formats.reading import InputFile
 from mpsim.machines.machine import ACCEPT, Machine, Transition
 from mpsim.machines.regex import Regex
 from mpsim.machines.regex_syntax import TEXTBOOK_SIGNS, JflapParser
-from mpsim.support.files import read_bytes
 from mpsim.support.unicode import composed
 
 _OTHER_KINDS = {
@@ -49,42 +48,41 @@ class _Edge(NamedTuple):
     output: str = ""
 
 
-def read_jflap(path: Path, reading: Reading, notation: str | None = None) -> Machine:
-    place = Place(str(path))
-    with located(place):
-        root = _parse(path, place)
-        # Version 8 nests its machine among the editor's own structures.
-        inner = [s for s in root.iter("structure") if s.get("type") not in _EDITOR]
-        kind = (root.findtext("type") or (inner[0].get("type") if inner else None) or "").strip()
-        if not kind:
-            raise MpsimError("this XML is not a JFLAP file")
-        if kind not in (_KINDS_8 if root.find("type") is None else _KINDS_7):
-            what = _OTHER_KINDS.get(kind.lower(), "a structure")
-            hint = (
-                "mpsim reads finite automata and regular expressions, "
-                "and the Mealy and Moore machines of JFLAP 7 or earlier"
-            )
-            raise MpsimError(f"this file holds {what} (type `{kind}`)", hint=hint)
-        if kind == "re":
-            return _expression(path, _label(root, "expression"), reading, notation)
-        if kind == "regex":
-            return _expression(path, _expression_8(inner[0]), reading, notation)
-        if kind == "fsa":
-            labels = Labels(reading, has_ranges=False, alphabet=_alphabet(inner[0]))
-            return _machine(path, kind, *_version_8(inner[0]), labels)
-        labels = Labels(reading, has_ranges=kind == "fa")
-        return _machine(path, kind, *_up_to_version_7(root, kind, reading), labels)
+def read_jflap(file: InputFile) -> Machine:
+    reading = Reading.of(file.options.get("labels"))
+    root = _parse(file)
+    # Version 8 nests its machine among the editor's own structures.
+    inner = [s for s in root.iter("structure") if s.get("type") not in _EDITOR]
+    kind = (root.findtext("type") or (inner[0].get("type") if inner else None) or "").strip()
+    if not kind:
+        raise MpsimError("this XML is not a JFLAP file")
+    if kind not in (_KINDS_8 if root.find("type") is None else _KINDS_7):
+        what = _OTHER_KINDS.get(kind.lower(), "a structure")
+        hint = (
+            "mpsim reads finite automata and regular expressions, "
+            "and the Mealy and Moore machines of JFLAP 7 or earlier"
+        )
+        raise MpsimError(f"this file holds {what} (type `{kind}`)", hint=hint)
+    if kind == "re":
+        return _expression(file, _label(root, "expression"), reading)
+    if kind == "regex":
+        return _expression(file, _expression_8(inner[0]), reading)
+    if kind == "fsa":
+        labels = Labels(reading, has_ranges=False, alphabet=_alphabet(inner[0]))
+        return _machine(file, kind, *_version_8(inner[0]), labels)
+    labels = Labels(reading, has_ranges=kind == "fa")
+    return _machine(file, kind, *_up_to_version_7(root, kind, reading), labels)
 
 
-def _expression(path: Path, text: str, reading: Reading, notation: str | None) -> Machine:
+def _expression(file: InputFile, text: str, reading: Reading) -> Machine:
     if not text:
         raise MpsimError("the regular expression in this file is empty")
-    regex = Regex(text, machine_name(path), Place(str(path)))
+    regex = Regex(text, file.name, file.place)
     sign = next((sign for sign in text if sign in _DOUBTFUL_SIGNS), None)
     if sign is None or reading.string:
         return regex.read_by(JflapParser)
-    if notation == "textbook":
-        return replace(regex, text=text.replace("!", "λ")).machine((), notation)
+    if file.options.get("notation") == "textbook":
+        return replace(regex, text=text.replace("!", "λ")).machine((), "textbook")
     what = "a blank" if sign == " " else f"`{sign}`"
     raise MpsimError(
         f"this expression is ambiguous: JFLAP reads {what} as a symbol like any other",
@@ -107,8 +105,8 @@ def _alphabet(structure: Element) -> list[str]:
     return [_text(symbol, ".") for symbol in symbols]
 
 
-def _parse(path: Path, place: Place) -> Element:
-    content = read_bytes(path, limits.MACHINE_FILE).removeprefix(codecs.BOM_UTF8)
+def _parse(file: InputFile) -> Element:
+    content = file.content().removeprefix(codecs.BOM_UTF8)
     xml = content.lstrip()  # nothing may stand before the declaration
     try:
         root = ElementTree.fromstring(xml, forbid_dtd=True)
@@ -121,7 +119,7 @@ def _parse(path: Path, place: Place) -> Element:
     except ParseError as error:
         cause = str(error).partition(":")[0]
         line = error.position[0] + content.count(b"\n", 0, len(content) - len(xml))
-        raise MpsimError(f"this is not XML: {cause}", place._replace(line=line)) from None
+        raise MpsimError(f"this is not XML: {cause}", file.place._replace(line=line)) from None
     except (LookupError, ValueError) as error:
         raise MpsimError(f"cannot read this XML: {error}") from None
 
@@ -181,9 +179,9 @@ def _version_8(automaton: Element) -> tuple[list[_State], list[_Edge]]:
 
 
 def _machine(
-    path: Path, kind: str, states: list[_State], edges: list[_Edge], labels: Labels
+    file: InputFile, kind: str, states: list[_State], edges: list[_Edge], labels: Labels
 ) -> Machine:
-    place = Place(str(path))
+    place = file.place
     names: dict[str, str] = {}
     taken: dict[str, None] = {}
     for state in states:
@@ -219,4 +217,4 @@ def _machine(
     }
     starts = [names[state.id] for state in states if state.is_start]
     outputs = [ACCEPT] if kind in ("fa", "fsa") else []
-    return imported_machine(path, taken, starts, transitions, moore, outputs)
+    return imported_machine(file, taken, starts, transitions, moore, outputs)

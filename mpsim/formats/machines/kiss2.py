@@ -1,15 +1,13 @@
 """KISS2, the Mealy tables of the LGSynth'91 benchmarks, as SIS reads them."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from mpsim import limits
 from mpsim.circuit.names import check_name, flat_names
 from mpsim.errors import MpsimError, Place, counted, located, unknown
-from mpsim.formats.machines.labels import machine_name
+from mpsim.formats.reading import InputFile
 from mpsim.machines.guards import is_pattern
 from mpsim.machines.machine import Machine, Transition
-from mpsim.support.files import read_text
 
 _ANY = "*"
 _WILDCARDS = (_ANY, "ANY")
@@ -20,9 +18,9 @@ _ENDS = (".e", ".end", ".end_kiss")
 Line = tuple[list[str], Place]
 
 
-def read_kiss2(path: Path) -> Machine:
-    headers, lines = _split(read_text(path, limits.MACHINE_FILE), str(path))
-    whole = Place(str(path))
+def read_kiss2(file: InputFile) -> Machine:
+    headers, lines = _split(file.text(), str(file.path))
+    whole = file.place
     inputs, outputs = (_count(headers, key, whole) for key in (".i", ".o"))
     if not lines:
         raise MpsimError("this table has no rows", whole)
@@ -46,7 +44,7 @@ def read_kiss2(path: Path) -> Machine:
         for state in (states if row.source == _ANY else [row.source])
     ]
     return Machine(
-        name=machine_name(path),
+        name=file.name,
         states=list(map(str, states)),
         starts=list(map(str, starts)),
         transitions=transitions,

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 from mpsim.circuit.names import check_name
-from mpsim.errors import MpsimError, Place, unknown
+from mpsim.errors import MpsimError, unknown
+from mpsim.formats.reading import InputFile
 from mpsim.machines.machine import ACCEPT, Machine, Transition
 from mpsim.machines.regex_syntax import EMPTY_WORD
-from mpsim.support.unicode import composed
 
 READINGS = ("string", "symbol", "list")
 _EMPTY = (*EMPTY_WORD, "epsilon", "eps", "lambda")
@@ -53,12 +52,8 @@ def output_name(symbol: str) -> frozenset[str]:
     return frozenset([f"r_{symbol}"])
 
 
-def machine_name(path: Path) -> str:
-    return composed(path.stem) if path.stem.isprintable() else "machine"
-
-
 def imported_machine(
-    path: Path,
+    file: InputFile,
     states: Iterable[str],
     starts: Iterable[str],
     transitions: list[Transition],
@@ -68,12 +63,12 @@ def imported_machine(
     """Symbols and outputs are those that the transitions and states use."""
     used = set(outputs).union(*moore.values(), *(transition.emits for transition in transitions))
     return Machine(
-        name=machine_name(path),
+        name=file.name,
         states=list(states),
         starts=list(dict.fromkeys(starts)),
         transitions=transitions,
         outputs=dict.fromkeys(sorted(used, key=lambda output: (output != ACCEPT, output)), ()),
         symbols=sorted({transition.guard for transition in transitions if transition.guard}),
         moore={state: own for state, own in moore.items() if own},
-        place=Place(str(path)),
+        place=file.place,
     )

@@ -8,9 +8,13 @@ import numpy as np
 
 from mpsim.circuit import exact
 from mpsim.circuit.cells import Kind
+from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
-from mpsim.errors import MpsimError, located, option
-from mpsim.formats.traces.state_files import read_state
+from mpsim.errors import MpsimError, Place, located, option
+from mpsim.formats.datasets import idx
+from mpsim.formats.datasets.patterns import LABEL_COLUMNS, Patterns, holds_pictures, read_patterns
+from mpsim.formats.tables.matrices import read_npy
+from mpsim.formats.tables.reader import read_table
 from mpsim.signals.stimulus import bits_of
 from mpsim.simulation.simulator import takes_a_number
 
@@ -37,11 +41,11 @@ def parse_states(
     return found
 
 
-def _state(netlist: Netlist, signals: exact.Array, text: str, titles: object) -> object:
+def _state(netlist: Netlist, signals: Array, text: str, titles: object) -> object:
     kinds = netlist.kind[signals]
     are_bits = kinds.size > 1 and bool((kinds <= Kind.STEP).all())
     if Path(text).suffix[1:2].isalpha():
-        pattern = read_state(Path(text), titles)
+        pattern = _read_state(Path(text), titles)
         pattern = pattern.ravel() if kinds.ndim == 1 else pattern
     elif len(text) == kinds.size > 1 and not text.strip("01") and np.isin(kinds, _TWO_VALUED).all():
         pattern = np.array(list(map(int, text)))
@@ -64,3 +68,29 @@ def _state(netlist: Netlist, signals: exact.Array, text: str, titles: object) ->
     if (kinds == Kind.STEP).all() and np.isin(pattern, [-1, 1]).all():
         return (pattern + 1) // 2
     return pattern
+
+
+def _read_state(path: Path, meta_titles: object = None) -> Array:
+    """Any numbers from a matrix file, or else one pattern in any of a memory's formats.
+
+    `meta_titles` are the titles of the table that a memory was trained on.
+    """
+    titles = list(map(str, meta_titles)) if isinstance(meta_titles, list) else []
+    if path.suffix.lower() == ".npy":
+        with located(Place(str(path))):
+            return exact.array(read_npy(path))
+    if not (holds_pictures(path) or idx.is_idx(path)):
+        table = read_table(path, LABEL_COLUMNS, may_be_numbered=True)
+        chosen = [k for k in table.named_columns() if not table.is_index(k)]
+        own = [table.header[k].casefold() for k in chosen] if table.header else []
+        if not table.lines:
+            raise MpsimError("this table has no rows", Place(str(path)))
+        if len(table.lines) == 1 and len(set(titles)) == len(titles) > 0 and {*titles} <= {*own}:
+            return table.numbers([chosen[own.index(title)] for title in titles])
+        if set(own).isdisjoint(LABEL_COLUMNS) and not any(map(table.is_text, chosen)):
+            numbers = Patterns(table.numbers(chosen), (), place=Place(str(path)), titles=own)
+            return numbers.in_order_of(titles if len(table.lines) == 1 else ())
+    patterns = read_patterns(path)
+    if len(patterns) > 1:
+        raise MpsimError(f"`{path}` holds {len(patterns)} patterns, and one is needed")
+    return patterns.in_order_of(titles)[0]

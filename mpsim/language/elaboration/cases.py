@@ -1,16 +1,16 @@
 """A definition's `test` blocks, worked out into values by flat name."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from mpsim import limits
 from mpsim.circuit.cells import per_cell
-from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import flat_names
 from mpsim.circuit.netlist import Netlist, lower
+from mpsim.designs import as_circuit
 from mpsim.errors import MpsimError, Place, counted, located
 from mpsim.language.elaboration.elaborate import Elaboration
 from mpsim.language.elaboration.references import path_of, select, split_at_slice
@@ -18,7 +18,7 @@ from mpsim.language.expressions import values as v
 from mpsim.language.expressions.scope import Budget, Scope, deep_recursion, open_scope
 from mpsim.language.expressions.values import Blueprint
 from mpsim.language.parsing import syntax as s
-from mpsim.language.sources import Sources
+from mpsim.language.program import Program
 from mpsim.signals.stimulus import bits_of
 from mpsim.signals.words import word_stimulus
 
@@ -64,9 +64,7 @@ def _only_tests(block: s.Block) -> s.Block:
     return replace(block, statements=kept)
 
 
-def cases_of(
-    blueprint: Blueprint, sources: Sources, build: Callable[[Blueprint], Circuit]
-) -> list[Case]:
+def cases_of(program: Program, blueprint: Blueprint, start: str | None) -> list[Case]:
     definition = blueprint.definition
     if not isinstance(definition, s.Definition):
         return []
@@ -75,9 +73,10 @@ def cases_of(
     with deep_recursion(definition.place):
         for test, variant, scope in _tests(blueprint, definition):
             if variant not in netlists:
-                netlists[variant] = netlist = lower(build(variant))
+                design = Elaboration(program).design(variant, start)
+                netlists[variant] = netlist = lower(as_circuit(design))
                 size += netlist.size + netlist.fibers.size
-            cases.append(case := _case(test, scope, netlists[variant], Elaboration(sources)))
+            cases.append(case := _case(test, scope, netlists[variant], Elaboration(program)))
             rows = [*case.stimulus.values(), *(expected.values for expected in case.expected)]
             size += sum(map(len, rows)) + _NAME_SIZE * (len(rows) + len(case.init))
             limits.TESTS.check(size, test.place)

@@ -8,8 +8,9 @@ import numpy as np
 
 from mpsim import limits
 from mpsim.circuit.cells import NUMERIC_SETTINGS, cell_node, input_node, sized
-from mpsim.circuit.circuit import Circuit, Origin
+from mpsim.circuit.circuit import Origin
 from mpsim.circuit.names import Shape
+from mpsim.designs import Design
 from mpsim.errors import MpsimError, Place, located
 from mpsim.language.elaboration.declarations import SIZE_HINT, add_meta, declare_once, shape_of
 from mpsim.language.elaboration.fsm import build_machine
@@ -22,9 +23,10 @@ from mpsim.language.expressions import values as v
 from mpsim.language.expressions.scope import Budget, Scope, deep_recursion, open_scope
 from mpsim.language.expressions.values import Blueprint
 from mpsim.language.parsing import syntax as s
-from mpsim.language.sources import Sources
+from mpsim.language.program import Program
 from mpsim.machines.canonical import canonical_net
 from mpsim.machines.machine import Machine
+from mpsim.machines.regex import Regex
 
 Declared = tuple[s.Declare, s.Declaration, Scope]
 
@@ -32,8 +34,8 @@ Declared = tuple[s.Declare, s.Declaration, Scope]
 class Elaboration:
     """Builds one top definition. Each blueprint becomes a module once, however often it is used."""
 
-    def __init__(self, sources: Sources) -> None:
-        self.sources = sources
+    def __init__(self, program: Program) -> None:
+        self.program = program
         self.budget = Budget()
         self.origins: list[Origin] = []
         self.machines: list[Machine] = []  # those used as parts
@@ -45,15 +47,28 @@ class Elaboration:
         """Of all the parts that have been built, at any depth."""
         return list(self._modules)
 
-    def build(self, blueprint: Blueprint) -> Circuit | Machine:
-        definition = blueprint.definition
-        if isinstance(definition, Machine):
+    def design(self, blueprint: Blueprint, start: str | None = None) -> Design:
+        """Builds the top definition. `start` replaces the start state of a machine."""
+        design = self._build(blueprint)
+        self.program.passes += self.budget.passes
+        limits.ALL_PASSES.check(self.program.passes, blueprint.place)
+        if start is None:
+            return design
+        if not isinstance(design, Machine):
+            raise MpsimError(f"`{design.name}` is a circuit, and only a machine has a start state")
+        return design.starting_at(start)
+
+    def _build(self, blueprint: Blueprint) -> Design:
+        definition, options = blueprint.definition, self.program.options
+        if isinstance(definition, Regex):
+            return definition.machine(options.get("alphabet"), options.get("notation"))
+        if not isinstance(definition, s.Definition):
             return definition
         with deep_recursion(definition.place), located(definition.place):
             if definition.is_machine:
                 return build_machine(definition, open_scope(blueprint, self.budget))
             circuit = link(self._module(blueprint), self.origins)
-        circuit.files = self.sources.folders.named_in(circuit.meta, blueprint.file.path.parent)
+        circuit.files = self.program.folders.named_in(circuit.meta, blueprint.file.path.parent)
         return circuit
 
     def part(self, blueprint: Blueprint, place: Place) -> Module:
@@ -74,8 +89,8 @@ class Elaboration:
     def _module(self, blueprint: Blueprint) -> Module:
         if blueprint not in self._modules:
             definition = blueprint.definition
-            if isinstance(definition, Machine) or definition.is_machine:
-                machine = self.build(blueprint)
+            if not isinstance(definition, s.Definition) or definition.is_machine:
+                machine = self._build(blueprint)
                 assert isinstance(machine, Machine)
                 self.machines.append(machine)
                 module = Module.of_net(canonical_net(machine, hold=True), self.origins)
@@ -89,7 +104,7 @@ class Elaboration:
 
         def convert(value: v.Value) -> Any:
             if isinstance(value, str):
-                return self.sources.matrix(value, scope.file)
+                return self.program.matrix(value, scope.file)
             return value if v.is_number(value) else v.as_array(value)
 
         return scope.evaluate(expr, convert)

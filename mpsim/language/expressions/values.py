@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, Self
@@ -11,13 +11,16 @@ import numpy as np
 
 from mpsim import limits
 from mpsim.circuit import exact
+from mpsim.designs import Design
 from mpsim.errors import MpsimError, Place, unknown
 from mpsim.language.parsing import syntax
-from mpsim.machines.machine import Machine
+from mpsim.machines.regex import Regex
 from mpsim.support.unicode import composed
 
 # A number, text, a List or range, a Blueprint, an imported File, or None for a test's `-`.
 Value = Any
+# Source still has to be built. A file of another format gives a finished design.
+Definition = syntax.Definition | Design | Regex
 
 
 class List(tuple[Value, ...]):
@@ -43,10 +46,12 @@ def _size(value: Value) -> int:
 
 @dataclass(eq=False)
 class File:
+    """The definitions in one file, and the files that it imports."""
+
     path: Path
-    definitions: dict[str, syntax.Definition | Machine]
-    imported: list[tuple["File", Place]]
-    aliases: dict[str, "File"]
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    imported: list[tuple["File", Place]] = field(default_factory=list)
+    aliases: dict[str, "File"] = field(default_factory=dict)
 
     def find(self, name: str) -> "Blueprint | File | None":
         if name in self.definitions:
@@ -69,13 +74,17 @@ class File:
 class Blueprint:
     """A circuit or a machine, with the parameters given to it so far."""
 
-    definition: syntax.Definition | Machine
+    definition: Definition
     file: File
     arguments: frozenset[tuple[str, Value]] = frozenset()
 
     @property
     def parameters(self) -> Mapping[str, syntax.Expr | None]:
-        return {} if isinstance(self.definition, Machine) else self.definition.parameters
+        return self.definition.parameters if isinstance(self.definition, syntax.Definition) else {}
+
+    @property
+    def place(self) -> Place:
+        return getattr(self.definition, "place", None) or Place(str(self.file.path))
 
     def given(self, arguments: Mapping[str, Value]) -> "Blueprint":
         arguments = {composed(name): value for name, value in arguments.items()}

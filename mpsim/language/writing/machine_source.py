@@ -3,8 +3,13 @@
 from collections import defaultdict
 
 from mpsim.circuit.names import flat_name
+from mpsim.formats.circuits.side_files import SideFiles
 from mpsim.language.writing.circuit_source import quoted
 from mpsim.machines.machine import Machine
+
+
+def write_machine(machine: Machine, _: SideFiles) -> str:
+    return machine_source(machine)
 
 
 def machine_source(machine: Machine) -> str:

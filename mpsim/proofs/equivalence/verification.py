@@ -9,12 +9,13 @@ from mpsim.circuit import structure
 from mpsim.circuit.circuit import Circuit
 from mpsim.errors import MpsimError, option
 from mpsim.machines.canonical import LAG
-from mpsim.machines.machine import ACCEPT, Machine
+from mpsim.machines.machine import ACCEPT, Machine, alphabet_symbols
 from mpsim.proofs.equivalence.miter import Question
 from mpsim.proofs.equivalence.prover import Prover
 from mpsim.proofs.equivalence.sides import Pairing, Sides
 from mpsim.proofs.equivalence.verdicts import Proved, Refuted, Undecided, Verdict
 from mpsim.proofs.methods.portfolio import check_method
+from mpsim.support.unicode import composed
 
 _EXTRA_LAGS = 16
 _MOST_LAGS = 100_000
@@ -75,7 +76,9 @@ def verify(
         message = "the timeout must be above 0, and the first tick and the largest lag at least 0"
         raise MpsimError(message)
     deadline = time.monotonic() + timeout
-    pairing = Pairing(circuit, spec, mapping or {}, stimulus or {}, stuck or {})
+    mapping = {composed(own): composed(other) for own, other in (mapping or {}).items()}
+    alphabet = None if alphabet is None else alphabet_symbols(alphabet)
+    pairing = Pairing(circuit, spec, mapping, stimulus or {}, stuck or {})
     has_symbols = isinstance(spec, Machine) and bool(spec.symbols)
     if every_input and (has_symbols or alphabet is not None):
         hint = f"leave out {option('every_input')}"

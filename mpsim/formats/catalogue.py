@@ -1,0 +1,155 @@
+"""The table of file formats for circuits and machines. A file's suffix selects its format.
+
+docs/contributing/format.md shows how to add one.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, Literal
+
+from mpsim import limits
+from mpsim.designs import Design
+from mpsim.errors import MpsimError, Place, located, unknown
+from mpsim.formats.circuits.side_files import SideFiles
+from mpsim.formats.reading import InputFile, LoadOptions
+from mpsim.machines.regex import Regex
+
+DesignKind = Literal["circuit", "machine"]
+Reader = Callable[[InputFile], Design | Regex]
+Writer = Callable[[Any, SideFiles], str | bytes]
+
+
+@dataclass(frozen=True)
+class Format:
+    """One file format.
+
+    Functions are named as `module:function`, and imported on first use, so that mpsim starts fast.
+
+    Attributes:
+        name: what messages call the format.
+        suffixes: in lower case, with the dot. The first is the usual one.
+        holds: what a file contains. `source` is any number of definitions in mpsim's language.
+        limit: the size of the largest file that is read or written.
+        reader: a `Reader`. There is none for source, which `Program` reads with its imports.
+        writers: a `Writer` for each kind of design that can be written in this format.
+    """
+
+    name: str
+    suffixes: tuple[str, ...]
+    holds: DesignKind | Literal["source"]
+    limit: limits.Limit
+    reader: str | None = None
+    writers: Mapping[DesignKind, str] = field(default_factory=dict)
+
+    @property
+    def is_readable(self) -> bool:
+        return self.holds == "source" or self.reader is not None
+
+    def can_write(self, kind: DesignKind | None) -> bool:
+        return bool(self.writers) if kind is None else kind in self.writers
+
+    def read(self, path: Path, options: LoadOptions) -> Design | Regex:
+        assert self.reader is not None
+        reader: Reader = resolve_name(self.reader)
+        with located(Place(str(path))):
+            return reader(InputFile(path, self.limit, options))
+
+    def write(self, kind: DesignKind, design: Design, path: Path) -> list[Path]:
+        """Writes the file, and returns the other files that had to be written beside it."""
+        writer: Writer = resolve_name(self.writers[kind])
+        written = writer(design, beside := SideFiles(path))
+        content = written.encode() if isinstance(written, str) else written
+        self.limit.check(len(content), Place(str(path)), "mpsim could not read it again")
+        return beside.save(content)
+
+
+SOURCE = Format(
+    name="source",
+    suffixes=(".mp",),
+    holds="source",
+    limit=limits.TEXT,
+    writers={
+        "circuit": "mpsim.language.writing.circuit_source:to_source",
+        "machine": "mpsim.language.writing.machine_source:write_machine",
+    },
+)
+
+FORMATS = [
+    SOURCE,
+    Format(
+        name="JSON",
+        suffixes=(".json",),
+        holds="circuit",
+        limit=limits.TEXT,
+        reader="mpsim.formats.circuits.node_link:read_json",
+        writers={"circuit": "mpsim.formats.circuits.node_link:write_json"},
+    ),
+    Format(
+        name="Verilog",
+        suffixes=(".v",),
+        holds="circuit",
+        limit=limits.TEXT,
+        writers={"circuit": "mpsim.formats.circuits.verilog:write_verilog"},
+    ),
+    Format(
+        name="KISS2",
+        suffixes=(".kiss2", ".kiss"),
+        holds="machine",
+        limit=limits.MACHINE_FILE,
+        reader="mpsim.formats.machines.kiss2:read_kiss2",
+    ),
+    Format(
+        name="JFLAP",
+        suffixes=(".jff", ".jflap"),
+        holds="machine",
+        limit=limits.MACHINE_FILE,
+        reader="mpsim.formats.machines.jflap:read_jflap",
+    ),
+    Format(
+        name="DOT",
+        suffixes=(".dot", ".gv"),
+        holds="machine",
+        limit=limits.DOT_FILE,
+        reader="mpsim.formats.machines.dot:read_dot",
+    ),
+    Format(
+        name="regular expression",
+        suffixes=(".regex", ".re"),
+        holds="machine",
+        limit=limits.MACHINE_FILE,
+        reader="mpsim.formats.machines.regex:read_regex",
+    ),
+]
+
+# Data and pictures. Reading one as source would give a confusing syntax error.
+_OTHER_FILES = (".csv", ".npy", ".npz", ".svg", ".png", ".pdf", ".vcd", ".html")
+
+
+def _format_of(path: Path) -> Format | None:
+    return next((format for format in FORMATS if path.suffix.lower() in format.suffixes), None)
+
+
+def format_to_read(path: Path) -> Format:
+    """The format of a file. A file with an unknown suffix, or with none, is read as source."""
+    format = _format_of(path)
+    if not (format.is_readable if format else path.suffix.lower() not in _OTHER_FILES):
+        raise MpsimError(f"a {path.suffix} file holds no circuit or machine", Place(str(path)))
+    return format or SOURCE
+
+
+def format_to_write(path: Path, kind: DesignKind | None = None) -> Format:
+    """The format of a file. It must have a writer, for this kind of design if one is given."""
+    format = _format_of(path)
+    if format is None or not format.can_write(kind):
+        raise unknown(f"{kind or 'circuit'} format", path.suffix, writable_suffixes(kind))
+    return format
+
+
+def readable_suffixes() -> list[str]:
+    return [suffix for format in FORMATS if format.is_readable for suffix in format.suffixes]
+
+
+def writable_suffixes(kind: DesignKind | None = None) -> list[str]:
+    return [suffix for format in FORMATS if format.can_write(kind) for suffix in format.suffixes]

@@ -1,0 +1,15 @@
+"""Reads a file that contains one regular expression."""
+
+from mpsim.errors import MpsimError, Place
+from mpsim.formats.reading import InputFile
+from mpsim.machines.regex import Regex
+
+
+def read_regex(file: InputFile) -> Regex:
+    text = file.text()
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if len(lines) != 1:
+        raise MpsimError("a regular expression's file has just one line")
+    ((number, line),) = lines
+    column = len(line) - len(line.lstrip()) + 1
+    return Regex(line.strip(), file.name, Place(str(file.path), number, column, text=text))

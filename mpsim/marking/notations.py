@@ -1,0 +1,88 @@
+"""Chooses the notation of a regular expression when the teacher has not named one.
+
+`a+b` means "one or more `a`, then `b`" in Python, and "`a` or `b`" in textbooks. Python's notation
+is used. But if only the textbook's would make a hand-in right, it is reported as ambiguous.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import product
+from typing import NamedTuple
+
+from mpsim.designs import Design
+from mpsim.errors import MpsimError, option
+from mpsim.machines.regex import AmbiguousNotationError, Regex
+from mpsim.proofs.equivalence.verdicts import Proved, Refuted, Verdict
+from mpsim.proofs.equivalence.verification import AmbiguousError
+
+
+class Notations(NamedTuple):
+    hand_in: str
+    spec: str
+
+
+class Attempt(NamedTuple):
+    """The hand-in as it was built under these notations, and its verdict."""
+
+    notations: Notations
+    design: Design
+    verdict: Verdict
+
+
+def likely_notation(design: Design | Regex, given: str | None) -> str:
+    """The textbook's for an expression that has one of its signs, such as `ε`. Else Python's."""
+    if given or not isinstance(design, Regex):
+        return given or "python"
+    try:
+        design.symbols()
+    except AmbiguousNotationError:
+        with suppress(MpsimError):
+            design.symbols("textbook")
+            return "textbook"
+    return "python"
+
+
+def fairest_attempt(
+    verify: Callable[[Notations], Attempt], sides: list[Design | Regex], given: str | None
+) -> Attempt:
+    """Verifies the two sides, and tries the other notations unless that proves the hand-in."""
+    outcome: Attempt | MpsimError
+    try:
+        outcome = verify(Notations(given or "python", given or "python"))
+    except AmbiguousError:
+        raise
+    except MpsimError as error:
+        outcome = error
+    likely = Notations(*(likely_notation(side, given) for side in sides))
+    is_proved = isinstance(outcome, Attempt) and isinstance(outcome.verdict, Proved)
+    for notations in [] if is_proved or given else _with_textbook(sides):
+        try:
+            attempt = verify(notations)
+        except AmbiguousError:
+            raise _ambiguous(notations) from None
+        except MpsimError:
+            continue
+        if isinstance(attempt.verdict, Proved):
+            raise _ambiguous(notations)
+        if notations == likely and isinstance(attempt.verdict, Refuted):
+            outcome = attempt  # it is wrong in both notations, and this one shows the real mistake
+    if isinstance(outcome, MpsimError):
+        raise outcome
+    return outcome
+
+
+def _with_textbook(sides: list[Design | Regex]) -> list[Notations]:
+    choices = [
+        ["textbook", "python"] if isinstance(side, Regex) and side.has_two_readings else ["python"]
+        for side in sides
+    ]
+    return [Notations(*pair) for pair in product(*choices) if "textbook" in pair]
+
+
+def _ambiguous(notations: Notations) -> MpsimError:
+    sides = zip(("it", "the specification"), notations, strict=True)
+    subject = " and ".join(name for name, notation in sides if notation == "textbook")
+    return MpsimError(
+        f"ambiguous: it is right only if {subject} is read as in textbooks, with `+` for `or`",
+        hint=f"give {option('notation', 'textbook')} or {option('notation', 'python')}",
+    )
