@@ -21,6 +21,7 @@ import mpsim
 from mpsim import models
 from mpsim.circuit.netlist import lower
 from mpsim.formats.traces.stimuli import parse_values, read_stimulus
+from mpsim.language.parsing.parser import CELL_WORDS
 from mpsim.support.files import bundled
 from tests.helpers import MODELS, circuit
 from tests.samples import DESIGNS, with_sheet, workbook
@@ -60,6 +61,9 @@ def grammar(name, start):
     for rule in sorted(lark.rules, key=lambda rule: len(rule.expansion)):
         rules[rule.origin.name].append([symbol.name for symbol in rule.expansion])
     words = {terminal.name: [terminal.pattern.value] for terminal in lark.terminals}
+    for word, type_ in CELL_WORDS.items():
+        words.setdefault(type_, []).append(word)
+    words.setdefault("CELL_FLAG", words["CELL_KIND"])  # in case no kind has a flag
     heights = dict.fromkeys(words, 0)
     for height in range(1, 40):
         ready = [r for r in rules if any(heights.keys() >= set(way) for way in rules[r])]

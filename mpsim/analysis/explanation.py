@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from mpsim import limits
 from mpsim.circuit import exact
-from mpsim.circuit.cells import Kind
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Number
 from mpsim.circuit.fibers import index_by
+from mpsim.circuit.kinds import BITS, CELL_KINDS
 from mpsim.engines.shared.shuffle import shuffle, shuffle_key
 from mpsim.errors import MpsimError, Place
 from mpsim.simulation.simulator import Simulator, checked_count
@@ -48,12 +48,15 @@ class Explanation:
         """The vetoes, if there are any; else what was summed, and what a silent cell lacked."""
         if self.sum is None:
             return []
-        lacks = self.kind == "step" and not self.value
+        kind = CELL_KINDS[self.kind]
+        lacks = kind.values == BITS and not self.value
         terms = self.vetoes or [
             t for t in self.terms if t.weight and (t.value or (lacks and t.weight > 0))
         ]
         found = [(term.source, term.tick) for term in terms if term.tick >= 0]
-        keeps = self.kind == "bistable" or (self.kind == "spin" and self.sum == self.threshold)
+        keeps = kind.has_memory or (
+            kind.reads_previous == "in a tie" and self.sum == self.threshold
+        )
         if keeps and not self.vetoes:
             found.append((self.signal, self.tick - 1))
         return list(dict.fromkeys(found))
@@ -106,7 +109,7 @@ class _Past:
     def _explain(self, name: str, tick: int) -> Explanation:
         netlist = self.netlist
         cell = int(netlist.directory.find(name))
-        kind = "input" if netlist.is_input[cell] else Kind(netlist.kind[cell]).name.lower()
+        kind = "input" if netlist.is_input[cell] else netlist.kind_of(cell).name
         kind = "stuck" if cell in self.simulator.stuck else kind
         head = name, tick, self.value(cell, tick), kind, netlist.place(cell)
         if kind in ("input", "stuck") or tick == 0:

@@ -1,8 +1,7 @@
-"""The kinds of signal, and the settings that each takes."""
+"""Checks the declaration of a cell or an input against the table of kinds."""
 
 import math
 from collections.abc import Iterable, Mapping
-from enum import IntEnum
 from fractions import Fraction
 from typing import Any
 
@@ -11,41 +10,29 @@ import numpy as np
 from mpsim import limits
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Array, Number
+from mpsim.circuit.kinds import BIT_INPUT, BITS, CELL_KINDS, REAL_INPUT, SETTINGS, CellKind
 from mpsim.circuit.names import Shape
 from mpsim.errors import DECIMAL_COMMAS, MpsimError, located, unknown
 
-
-class Kind(IntEnum):
-    """The order matters: bits come first, then signs, then the graded kinds."""
-
-    INPUT = 0
-    STEP = 1
-    SIGN = 2
-    SPIN = 3
-    LINEAR = 4
-    RAMP = 5
-    SIGMOID = 6
-    BIPOLAR = 7
-    BISTABLE = 8
-    REAL_INPUT = 9
-
-
-CELL_KINDS = {kind.name.lower(): kind for kind in Kind if Kind.STEP <= kind <= Kind.BISTABLE}
 ORDERS = ("sync", "sequential", "random")
-NUMERIC_SETTINGS = ("threshold", "init", "scale", "dt")
-_EXTRAS: dict[str, dict[str, Number]] = {"ramp": {"scale": 1}, "bistable": {"dt": Fraction(1, 20)}}
 
 Node = dict[str, Any]  # the attributes of a node in a circuit's graph
 
 
-def defaults(kind: str) -> dict[str, Number]:
-    return {"threshold": int(kind == "step"), "init": 0, **_EXTRAS.get(kind, {})}
-
-
-def kind_of(node: Node) -> Kind:
+def kind_of(node: Node) -> CellKind:
     if node["kind"] == "input":
-        return Kind.REAL_INPUT if node.get("real") else Kind.INPUT
+        return REAL_INPUT if node.get("real") else BIT_INPUT
     return CELL_KINDS[node["kind"]]
+
+
+def changed_settings(node: Node) -> dict[str, Number | Array]:
+    """The settings of a cell that differ from their defaults."""
+    return {
+        name: node[name]
+        for name, setting in kind_of(node).all_settings.items()
+        if isinstance(node.get(name), np.ndarray)
+        or node.get(name, setting.default) != setting.default
+    }
 
 
 def as_shape(shape: int | Iterable[int]) -> Shape:
@@ -64,20 +51,28 @@ def input_node(shape: Shape, real: bool) -> Node:
 
 
 def cell_node(kind: str, shape: Shape, order: str, settings: Mapping[str, object]) -> Node:
-    """The checked attributes of a cell, or of an array with one value or a value a cell."""
+    """The checked attributes of a cell or array. A setting has one value, or one for each cell."""
     if kind not in CELL_KINDS:
         raise unknown("kind of cell", kind, CELL_KINDS)
     if order not in ORDERS:
         raise unknown("order", order, ORDERS)
-    node: Node = {"kind": kind, **defaults(kind)}
+    known = CELL_KINDS[kind].all_settings
+    # An infinite default is no exact number, so the node leaves it out.
+    defaults = {key: s.default for key, s in known.items() if not isinstance(s.default, float)}
+    node: Node = {"kind": kind, **defaults}
     for key, value in settings.items():
-        if key not in node:
-            owner = "ramp" if key == "scale" else "bistable"
-            raise MpsimError(f"a `{kind}` cell has no `{key}`; only a `{owner}` cell has")
+        if key not in SETTINGS:
+            raise unknown("setting", key, known)
+        if key not in known:
+            owners = " or ".join(k.noun for k in CELL_KINDS.values() if key in k.all_settings)
+            raise MpsimError(f"a `{kind}` cell has no `{key}`; only a {owners} has")
+        if known[key].is_flag:
+            node[key] = flag(settings, key)
+            continue
         with located(None, f"`{key}`"):
             node[key] = per_cell(value, shape)
-            if key in ("scale", "dt") and np.any(node[key] <= 0):
-                raise MpsimError("it must be above 0")
+            if known[key].requirement and not np.all(known[key].allows(node[key])):
+                raise MpsimError(f"it must be {known[key].requirement}")
             if key == "init":
                 check_values(CELL_KINDS[kind], node[key])
     if order != "sync":
@@ -87,6 +82,13 @@ def cell_node(kind: str, shape: Shape, order: str, settings: Mapping[str, object
     if shape:
         node["shape"] = shape
     return node
+
+
+def flag(attributes: Mapping[str, Any], key: str) -> bool:
+    value = attributes.get(key, False)
+    if isinstance(value, np.ndarray) or value not in (True, False):
+        raise MpsimError(f"`{key}` is true or false, not {value!r}")
+    return bool(value)
 
 
 def per_cell(value: object, shape: Shape) -> Number | Array:
@@ -106,19 +108,19 @@ def _layouts(shape: Shape) -> list[Shape]:
     return [(), (math.prod(shape),), tuple(size for size in shape if size != 1)]
 
 
-def check_values(kind: Kind, values: Number | Array) -> None:
+def check_values(kind: CellKind, values: Number | Array) -> None:
     """Refuses values that a signal of this kind cannot have."""
-    if kind > Kind.SPIN:
+    if kind.values.is_graded:
         return
     found = np.asarray(values)
-    lowest = -1 if kind > Kind.STEP else 0
+    lowest = int(kind.values.lowest)
     if found.dtype.kind == "b" or (found.dtype.kind in "iu" and _within(found, lowest)):
         return
-    wrong = (found != 0) & (found != 1) & ((found != -1) | (kind <= Kind.STEP))
+    wrong = (found != 0) & (found != 1) & (found != lowest)
     if wrong.any():
-        what = "a bit input" if kind == Kind.INPUT else f"a `{kind.name.lower()}` cell"
-        allowed = "0 or 1" if kind <= Kind.STEP else "-1, 0 or 1"
-        raise MpsimError(f"{what} is {allowed}, not {exact.text(exact.number(found[wrong][0]))}")
+        allowed = "0 or 1" if kind.values == BITS else "-1, 0 or 1"
+        value = exact.text(exact.number(found[wrong][0]))
+        raise MpsimError(f"a {kind.noun} is {allowed}, not {value}")
 
 
 def _within(wholes: Array, lowest: int) -> bool:

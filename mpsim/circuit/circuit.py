@@ -123,12 +123,11 @@ class Circuit(Displayable):
         kind: str = "step",
         threshold: object = None,
         init: object = None,
-        scale: object = None,
-        dt: object = None,
         order: str = "sync",
+        **settings: object,
     ) -> Array:
         """Declares a cell or an array of them, and returns the signal numbers."""
-        given = {"threshold": threshold, "init": init, "scale": scale, "dt": dt}
+        given = {"threshold": threshold, "init": init, **settings}
         settings = {key: value for key, value in given.items() if value is not None}
         self.add_node(name, cell_node(kind, as_shape(shape), order, settings))
         return self.directory.signals.numbers(name)

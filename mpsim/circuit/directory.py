@@ -20,6 +20,11 @@ class Aliases:
         self.names = Names()
         self.signals = array("i")  # a list would take ten times the memory
 
+    def copy(self) -> "Aliases":
+        other = Aliases()
+        other.names, other.signals = self.names.copy(), self.signals[:]
+        return other
+
     def add(self, name: str, signals: Array) -> None:
         self.names.add(name, signals.shape)
         self.signals.frombytes(signals.astype(np.intc).tobytes())
@@ -41,6 +46,12 @@ class Directory:
         self.inputs: list[str] = []
         self.outputs = Aliases()
         self.ports = Aliases()  # of parts, such as `stage[0].r`
+
+    def copy(self) -> "Directory":
+        other = Directory()
+        other.signals, other.inputs = self.signals.copy(), self.inputs.copy()
+        other.outputs, other.ports = self.outputs.copy(), self.ports.copy()
+        return other
 
     def add_signal(self, name: str, shape: Shape, *, is_input: bool) -> int:
         check_name(name)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mpsim.circuit import exact
-from mpsim.circuit.cells import Kind
 from mpsim.circuit.fibers import index_by
+from mpsim.circuit.kinds import BIT_INPUT, SIGN, SPIN, STEP, CellKind
 from mpsim.circuit.netlist import Netlist
 from mpsim.errors import MpsimError
 
@@ -17,7 +17,7 @@ NEWEST = 0  # the delay of a fiber that reads a cell which has already had its t
 
 class WholeCell(NamedTuple):
     signal: int
-    kind: Kind
+    kind: CellKind
     threshold: int
     fibers: list[tuple[int, int, int]]  # source, delay, weight
     vetoes: list[tuple[int, int]]
@@ -25,10 +25,10 @@ class WholeCell(NamedTuple):
 
 def check_discrete(netlist: Netlist, job: str) -> None:
     hint = f"{job} takes bit inputs and `step`, `sign` and `spin` cells, in a fixed order"
-    for signal in np.flatnonzero(netlist.is_graded)[:1].tolist():
-        kind = Kind(netlist.kind[signal])
-        is_input = kind == Kind.REAL_INPUT
-        what = "a `real` input" if is_input else f"a graded cell (`{kind.name.lower()}`)"
+    if (signal := netlist.first_other_than((BIT_INPUT, STEP, SIGN, SPIN))) is not None:
+        kind = netlist.kind_of(signal)
+        is_graded_cell = kind.rule and kind.values.is_graded
+        what = f"a graded cell (`{kind.name}`)" if is_graded_cell else f"a {kind.noun}"
         raise MpsimError(f"`{netlist.name(signal)}` is {what}", netlist.place(signal), hint)
     for array in (array for array in netlist.ordered if array.random):
         raise MpsimError(f"`{array.name}` has `order random`", netlist.place(array.first), hint)
@@ -48,4 +48,4 @@ def whole_cells(netlist: Netlist) -> Iterator[WholeCell]:
             sums = [(s, delay, int(w * scale)) for s, _, w, delay, veto, _ in own if not veto]
             vetoes = [(s, delay) for s, _, _, delay, veto, _ in own if veto]
             threshold = int(thresholds[signal] * scale)
-            yield WholeCell(signal, Kind(netlist.kind[signal]), threshold, sums, vetoes)
+            yield WholeCell(signal, netlist.kind_of(signal), threshold, sums, vetoes)

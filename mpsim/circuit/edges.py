@@ -15,10 +15,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mpsim.circuit import exact, fibers
-from mpsim.circuit.cells import NUMERIC_SETTINGS, Node, cell_node, defaults
+from mpsim.circuit.cells import Node, cell_node
 from mpsim.circuit.editable import EditableArray, editable
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import NO_ORIGIN, FiberList, Fibers
+from mpsim.circuit.kinds import CELL_KINDS, SETTINGS
 from mpsim.circuit.names import Names, Shape, flat_names
 from mpsim.errors import MpsimError, located
 
@@ -95,7 +96,7 @@ def read(graph: "nx.MultiDiGraph", names: Names) -> Fibers:
 
 def for_graph(node: Node) -> Node:
     """The node with arrays of its own, since the parts made from one definition share theirs."""
-    arrays = (key for key in NUMERIC_SETTINGS if isinstance(node.get(key), np.ndarray))
+    arrays = (key for key in SETTINGS if isinstance(node.get(key), np.ndarray))
     return node | {key: editable(node[key]) for key in arrays}
 
 
@@ -107,13 +108,15 @@ def read_node(node: Node, shape: Shape, is_cell: bool) -> Node:
         raise MpsimError("its shape, or whether it is an input, was changed", hint=hint)
     if not is_cell:
         return node
-    settings = {key: node[key] for key in defaults(kind) if key in node}
+    # The kind may have been changed, which leaves the settings of the old kind behind.
+    known = CELL_KINDS[kind].all_settings if kind in CELL_KINDS else ()
+    settings = {key: node[key] for key in known if key in node}
     # An element of a flattened array has an order, but no shape.
     checked_as = (1,) if "array" in node and not shape else shape
     checked = cell_node(kind, checked_as, node.get("order", "sync"), settings)
     if not shape:
         checked.pop("shape", None)
-    return checked | {k: v for k, v in node.items() if k not in (*NUMERIC_SETTINGS, "order")}
+    return checked | {k: v for k, v in node.items() if k not in (*SETTINGS, "order")}
 
 
 def elements(name: str, node: Node) -> Iterator[tuple[str, Node]]:
@@ -123,9 +126,7 @@ def elements(name: str, node: Node) -> Iterator[tuple[str, Node]]:
         return
     common = {key: value for key, value in node.items() if key != "shape"} | {"array": name}
     varying = {
-        key: exact.unpack(node[key])
-        for key in NUMERIC_SETTINGS
-        if isinstance(node.get(key), np.ndarray)
+        key: exact.unpack(node[key]) for key in SETTINGS if isinstance(node.get(key), np.ndarray)
     }
     for i, flat in enumerate(flat_names(name, node["shape"])):
         yield flat, common | {key: values[i] for key, values in varying.items()}

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mpsim.circuit import exact, fibers
-from mpsim.circuit.cells import NUMERIC_SETTINGS, Node, as_shape, cell_node, input_node
+from mpsim.circuit.cells import Node, as_shape, cell_node, flag, input_node
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.edges import positions
 from mpsim.circuit.fibers import NO_ORIGIN, FiberList
+from mpsim.circuit.kinds import SETTINGS
 from mpsim.circuit.names import Shape, check_name, flat_names, full_shape, readings
 from mpsim.errors import MpsimError, did_you_mean, located
 from mpsim.support.unicode import composed
@@ -19,7 +20,7 @@ from mpsim.support.unicode import composed
 if TYPE_CHECKING:
     import networkx as nx
 
-_NODE_KEYS = ("kind", "real", "order", "array", "shape", *NUMERIC_SETTINGS)
+_NODE_KEYS = ("kind", "real", "order", "array", "shape", *SETTINGS)
 _EDGE_KEYS = ("weight", "delay", "veto", "sources", "targets")
 
 
@@ -95,12 +96,18 @@ def _node(name: str, members: dict[Shape, Node]) -> Node:
     first = checked[0]
     if not shape:
         return first
-    for key in ("kind", "real", "order", "shape"):
-        if any(node.get(key) != first.get(key) for node in checked):
+    flags = [key for key, setting in SETTINGS.items() if setting.is_flag]
+    shared = ("kind", "real", "order", "shape", *flags)
+    for key in (*shared, *SETTINGS):
+        if len({node.get(key) if key in shared else key in node for node in checked}) > 1:
             raise MpsimError(f"the elements of an array must agree in `{key}`")
     if first["kind"] == "input":
         return input_node(shape, "real" in first)
-    settings = {key: [node[key] for node in checked] for key in NUMERIC_SETTINGS if key in first}
+    settings = {
+        key: first[key] if key in flags else [node[key] for node in checked]
+        for key in SETTINGS
+        if key in first
+    }
     return cell_node(first["kind"], shape, first.get("order", "sync"), settings)
 
 
@@ -108,8 +115,8 @@ def _checked(node: Node, is_element: bool) -> Node:
     _refuse_misspelt(node, _NODE_KEYS)
     shape = (1,) if is_element else as_shape(node.get("shape", ()))
     if node.get("kind") == "input":
-        return input_node(shape, _flag(node, "real"))
-    settings = {key: node[key] for key in NUMERIC_SETTINGS if key in node}
+        return input_node(shape, flag(node, "real"))
+    settings = {key: node[key] for key in SETTINGS if key in node}
     return cell_node(str(node.get("kind", "step")), shape, str(node.get("order", "sync")), settings)
 
 
@@ -118,7 +125,7 @@ def _add_edge(
 ) -> None:
     _refuse_misspelt(edge, _EDGE_KEYS)
     start, end = circuit.directory.find(source), circuit.directory.find(target)
-    veto, delay = _flag(edge, "veto"), edge.get("delay", 1)
+    veto, delay = flag(edge, "veto"), edge.get("delay", 1)
     weight = 1 if veto else edge.get("weight", 1)
     if isinstance(edge.get("sources"), np.ndarray):
         sources = start.ravel()[positions(edge, "sources", start.size)]
@@ -129,13 +136,6 @@ def _add_edge(
     else:
         weight, delay = exact.number(weight), fibers.checked_delay(delay)
         found.add_one(int(start), int(end), weight, delay, veto, NO_ORIGIN)
-
-
-def _flag(attributes: Mapping[str, Any], key: str) -> bool:
-    value = attributes.get(key, False)
-    if value not in (True, False):
-        raise MpsimError(f"`{key}` is true or false, not {value!r}")
-    return bool(value)
 
 
 def _refuse_misspelt(attributes: Mapping[str, Any], known: tuple[str, ...]) -> None:

@@ -71,6 +71,13 @@ class Names:
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and self.find(name) is not None
 
+    def copy(self) -> "Names":
+        other = Names()
+        other.count, other.entries = self.count, self.entries.copy()
+        other._order, other._firsts = self._order.copy(), self._firsts.copy()
+        other._members = {array: members.copy() for array, members in self._members.items()}
+        return other
+
     def add(self, name: str, shape: Shape = ()) -> int:
         """Gives the first number of a new name."""
         name = composed(name)

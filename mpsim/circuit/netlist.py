@@ -1,20 +1,23 @@
 """The one lowering of a circuit, which every engine and analysis reads."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import accumulate
+from types import SimpleNamespace
+from typing import NamedTuple
 
 import numpy as np
 
 from mpsim import limits
-from mpsim.circuit import exact
-from mpsim.circuit.cells import Kind, Node, check_values, kind_of, per_cell
+from mpsim.circuit import exact, kinds
+from mpsim.circuit.cells import Node, check_values, kind_of, per_cell
 from mpsim.circuit.circuit import Circuit, Origin, check_circuit
 from mpsim.circuit.directory import Directory
 from mpsim.circuit.exact import Array, Number
 from mpsim.circuit.fibers import NO_ORIGIN, Fibers
+from mpsim.circuit.kinds import KINDS, CellKind
 from mpsim.errors import MpsimError, Place, located
 
 
@@ -35,10 +38,11 @@ class Netlist:
     """
 
     directory: Directory
-    kind: Array  # a Kind each
+    kind: Array  # the number of each signal's CellKind
     threshold: Array
     init: Array
-    factor: Array  # float64: a ramp's scale, or a bistable cell's dt
+    # For each own setting of the kinds in use, a float a signal. It is 0 for the other kinds.
+    settings: Mapping[str, Array]
     ordered: tuple[OrderedArray, ...]
     fibers: Fibers
     places: Mapping[str, Place]  # of the nodes' declarations
@@ -48,22 +52,52 @@ class Netlist:
     def size(self) -> int:
         return self.kind.size
 
+    def kind_of(self, signal: int) -> CellKind:
+        return KINDS[self.kind[signal]]
+
+    def where(self, test: Callable[[CellKind], bool]) -> Array:
+        """For each signal, whether its kind passes the test."""
+        return np.array([test(kind) for kind in KINDS])[self.kind]
+
+    def is_kind(self, *wanted: CellKind) -> Array:
+        return self.where(lambda kind: kind in wanted)
+
+    def first_other_than(self, allowed: Collection[CellKind]) -> int | None:
+        """The first signal whose kind is not among these, if there is one."""
+        is_other = ~self.is_kind(*allowed)
+        return int(is_other.argmax()) if is_other.any() else None
+
+    @cached_property
+    def kinds(self) -> list[CellKind]:
+        """The kinds that occur."""
+        return [KINDS[number] for number in np.flatnonzero(np.bincount(self.kind))]
+
+    @cached_property
+    def state_names(self) -> list[str]:
+        """The names of the hidden variables of the kinds that occur."""
+        return list(dict.fromkeys(name for kind in self.kinds for name in kind.state))
+
+    def settings_of(self, signals: Array | slice) -> SimpleNamespace:
+        """The threshold and the own settings of these signals, as attributes that are arrays."""
+        own = {name: column[signals] for name, column in self.settings.items()}
+        return SimpleNamespace(threshold=self.threshold[signals], **own)
+
     @cached_property
     def is_input(self) -> Array:
-        return (self.kind == Kind.INPUT) | (self.kind == Kind.REAL_INPUT)
+        return self.where(lambda kind: kind.rule is None)
 
     @cached_property
     def is_bit(self) -> Array:
-        return self.kind <= Kind.STEP
+        return self.where(lambda kind: kind.values == kinds.BITS)
 
     @cached_property
     def is_graded(self) -> Array:
-        return self.kind > Kind.SPIN
+        return self.where(lambda kind: kind.values.is_graded)
 
     @cached_property
     def is_exact(self) -> Array:
-        """The cells that add up only bits and signs, and so must decide without rounding."""
-        result = ~self.is_input & ~self.is_graded
+        """The cells that compare a sum of bits and signs, and so must decide without rounding."""
+        result = self.where(lambda kind: kind.only_compares)
         result[self.fibers.target[self.is_graded[self.fibers.source] & ~self.fibers.veto]] = False
         return result
 
@@ -109,10 +143,10 @@ class Netlist:
 
     def check_values(self, signals: Array, values: Array) -> None:
         """`values` has an entry for each signal on its last axis."""
-        kinds = self.kind[signals]
-        for kind in np.unique(kinds).tolist():
-            is_kind = kinds == kind
-            check_values(Kind(kind), values if is_kind.all() else values[..., is_kind])
+        numbers = self.kind[signals]
+        for number in np.unique(numbers).tolist():
+            is_kind = numbers == number
+            check_values(KINDS[number], values if is_kind.all() else values[..., is_kind])
 
     def initial_values(self, init: Mapping[str, object]) -> Array:
         """The cells' values at tick 0, with `init` in place of their own."""
@@ -133,7 +167,9 @@ class Netlist:
             return self
         kind = self.kind.copy()
         bit, graded = self.is_bit[signals], self.is_graded[signals]
-        kind[signals] = np.select([bit, graded], [Kind.STEP, Kind.LINEAR], Kind.SPIN)
+        kind[signals] = np.select(
+            [bit, graded], [kinds.STEP.number, kinds.LINEAR.number], kinds.SPIN.number
+        )
         threshold = np.select([bit, graded], [1 - values, -values], 0)
         return replace(
             self,
@@ -153,15 +189,16 @@ def _put(numbers: Array, where: Array, new: Array) -> Array:
 def lower(circuit: Circuit) -> Netlist:
     check_circuit(circuit)
     named = dict(circuit.nodes())
-    nodes: list[Any] = list(named.values())
+    nodes = list(named.values())
     sizes = [math.prod(node.get("shape", ())) for node in nodes]
-    factors = _column([node.get("scale", node.get("dt", 0)) for node in nodes], sizes)
+    node_kinds = [kind_of(node) for node in nodes]
     netlist = Netlist(
-        directory=circuit.directory,
-        kind=np.repeat(np.array([kind_of(node) for node in nodes], np.uint8), sizes),
+        # A copy, because the circuit may still grow while the netlist is in use.
+        directory=circuit.directory.copy(),
+        kind=np.repeat(np.array([kind.number for kind in node_kinds], np.uint8), sizes),
         threshold=_column([node.get("threshold", 0) for node in nodes], sizes),
         init=_column([node.get("init", 0) for node in nodes], sizes),
-        factor=factors.astype(np.float64),
+        settings=_own_settings(nodes, node_kinds, sizes),
         ordered=_ordered_arrays(named, circuit.directory),
         fibers=circuit.fibers(),
         places={name: node["place"] for name, node in named.items() if "place" in node},
@@ -169,6 +206,16 @@ def lower(circuit: Circuit) -> Netlist:
     )
     _check_delay_lines(netlist)
     return netlist
+
+
+def _own_settings(
+    nodes: list[Node], node_kinds: list[CellKind], sizes: list[int]
+) -> dict[str, Array]:
+    columns = {s.name: np.zeros(sum(sizes)) for kind in set(node_kinds) for s in kind.settings}
+    for node, kind, size, end in zip(nodes, node_kinds, sizes, accumulate(sizes), strict=True):
+        for name, default, *_ in kind.settings:
+            columns[name][end - size : end] = node.get(name, default)
+    return columns
 
 
 def _column(settings: list[Number | Array], sizes: list[int]) -> Array:

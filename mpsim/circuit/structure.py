@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mpsim import limits
-from mpsim.circuit.cells import Kind
+from mpsim.circuit import kinds
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import index_by
 from mpsim.circuit.netlist import Netlist
@@ -82,13 +82,14 @@ def dead_signals(netlist: Netlist) -> Array:
 def silent_cells(netlist: Netlist) -> Array:
     """The `step` cells that stay below their threshold even if all that can fire does."""
     fibers = netlist.fibers.take(~netlist.fibers.veto)
-    weight, kind = fibers.weight.astype(np.float64), netlist.kind[fibers.source]
-    unsigned = np.isin(kind, [Kind.INPUT, Kind.STEP, Kind.RAMP, Kind.SIGMOID])
+    weight = fibers.weight.astype(np.float64)
+    unsigned = netlist.where(lambda kind: kind.values.lowest >= 0)[fibers.source]
     gain = np.where(unsigned, np.maximum(weight, 0), np.abs(weight))
-    gain[np.isin(kind, [Kind.LINEAR, Kind.BISTABLE, Kind.REAL_INPUT]) & (gain > 0)] = np.inf
+    unbounded = netlist.where(lambda kind: kind.values.lowest < -1 or kind.values.highest > 1)
+    gain[unbounded[fibers.source] & (gain > 0)] = np.inf
     # Rounding must never call a cell silent that just reaches its threshold.
     need = netlist.threshold.astype(np.float64) * (1 - 1e-8)
-    need[(netlist.kind != Kind.STEP) | (netlist.init != 0)] = 0
+    need[~netlist.is_kind(kinds.STEP) | (netlist.init != 0)] = 0
     return np.flatnonzero(~_spread(fibers.source, fibers.target, gain, need))
 
 

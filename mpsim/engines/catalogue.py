@@ -1,36 +1,169 @@
-"""The engines by name. Each is imported on first use, since some of them import numba."""
+"""The table of engines. `docs/contributing/engine.md` shows how to add one."""
 
-from importlib import import_module
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
+from mpsim.circuit import kinds
+from mpsim.circuit.kinds import CellKind
 from mpsim.circuit.netlist import Netlist
+from mpsim.engines import costs
+from mpsim.engines import requirements as needs
+from mpsim.engines.batch import BatchEngine, SettlingEngine
+from mpsim.engines.costs import Cost
+from mpsim.engines.engine import Engine
+from mpsim.engines.reference import ReferenceEngine
 from mpsim.errors import MpsimError, unknown
 
-ENGINES = ("auto", "reference", "event", "table", "vector", "flip", "dense", "packed")
-# What each can do itself. The event engine steps in for the rest.
-SINGLE = ("reference", "event", "table", "vector", "flip", "dense")
-STOPPING = ("reference", "event", "dense")  # ends a run at its `until`
-BATCH = ("flip", "dense", "packed")
-SETTLING = ("flip", "dense")
+if TYPE_CHECKING:
+    from mpsim.engines.dense import DenseEngine
+    from mpsim.engines.flip import FlipEngine
 
 
-def module_of(name: str) -> str:
-    return f"mpsim.engines.{name}" + ("" if name in ("reference", "flip", "dense") else ".engine")
+@dataclass(frozen=True)
+class EngineSpec:
+    """What one engine can do, and what it costs. The event engine does the jobs that it cannot.
+
+    Attributes:
+        name: what the user calls it.
+        module: where it lives. Until that is imported, loading it counts as a cost.
+        kinds: the kinds of cell and input that it runs.
+        requirements: what else it needs of a netlist.
+        single: builds it, from a netlist and a seed, to run one stream.
+        batch: builds it to run many streams at once.
+        settling: builds it to run many streams until each has settled.
+        stops_early: whether it can end a single run at its `until`.
+        costs: estimates for one stream, the quickest to compute first. `auto` leaves the event
+            engine for this one if all of them promise a gain.
+        most_firing: `auto` does not try it while more signals than this are firing.
+        suits_batch: whether `auto` should take it for this many streams and ticks.
+    """
+
+    name: str
+    module: str
+    kinds: tuple[CellKind, ...]
+    requirements: tuple[Callable[[Netlist], str | None], ...] = ()
+    single: Callable[[Netlist, int], Engine] | None = None
+    batch: Callable[[Netlist, int], BatchEngine] | None = None
+    settling: Callable[[Netlist, int], SettlingEngine] | None = None
+    stops_early: bool = False
+    costs: tuple[Callable[[Netlist], Cost], ...] = ()
+    most_firing: float = float("inf")
+    suits_batch: Callable[[Netlist, int, int], bool] | None = None
+
+    def unsupported(self, netlist: Netlist) -> str | None:
+        """What the netlist has that this engine cannot run, or None."""
+        if (signal := netlist.first_other_than(self.kinds)) is not None:
+            return f"the {netlist.kind_of(signal).noun} `{netlist.name(signal)}`"
+        return next(filter(None, (requirement(netlist) for requirement in self.requirements)), None)
 
 
-def obstacle(name: str, netlist: Netlist) -> str | None:
-    """What keeps an engine from running a netlist, if anything does."""
-    finder = getattr(import_module(module_of(name)), "obstacle", None)
-    return finder(netlist) if finder else None
+# Each engine is imported when it is first built, because most of them import numba, which is slow.
+
+
+def _event(netlist: Netlist, seed: int) -> Engine:
+    from mpsim.engines.event.engine import EventEngine
+
+    return EventEngine(netlist, seed)
+
+
+def _table(netlist: Netlist, seed: int) -> Engine:
+    from mpsim.engines.table.engine import TableEngine
+
+    return TableEngine(netlist, seed)
+
+
+def _vector(netlist: Netlist, seed: int) -> Engine:
+    from mpsim.engines.vector.engine import VectorEngine
+
+    return VectorEngine(netlist, seed)
+
+
+def _packed(netlist: Netlist, seed: int) -> BatchEngine:
+    from mpsim.engines.packed.engine import PackedEngine
+
+    return PackedEngine(netlist, seed)
+
+
+def _flip(netlist: Netlist, seed: int) -> "FlipEngine":
+    from mpsim.engines.flip import FlipEngine
+
+    return FlipEngine(netlist, seed)
+
+
+def _dense(netlist: Netlist, seed: int) -> "DenseEngine":
+    from mpsim.engines.dense import DenseEngine
+
+    return DenseEngine(netlist, seed)
+
+
+_BITS = (kinds.BIT_INPUT, kinds.STEP)
+_DISCRETE = (*_BITS, kinds.SIGN, kinds.SPIN)
+_GRADED = (kinds.REAL_INPUT, kinds.LINEAR, kinds.RAMP, kinds.SIGMOID, kinds.BIPOLAR, kinds.BISTABLE)
+
+REFERENCE = EngineSpec(
+    "reference", "mpsim.engines.reference", kinds.KINDS, single=ReferenceEngine, stops_early=True
+)
+EVENT = EngineSpec(
+    "event", "mpsim.engines.event.engine", kinds.KINDS, single=_event, stops_early=True
+)
+TABLE = EngineSpec(
+    "table",
+    "mpsim.engines.table.engine",
+    _BITS,
+    (needs.few_inputs, needs.synchronous, needs.short_delays, needs.sums_fit_floats),
+    single=_table,
+    costs=(costs.table,),
+    most_firing=256,
+)
+VECTOR = EngineSpec(
+    "vector",
+    "mpsim.engines.vector.engine",
+    _BITS,
+    (needs.synchronous, needs.short_delays, needs.sums_fit_floats, needs.fits_network),
+    single=_vector,
+    costs=(costs.vector_roughly, costs.vector),
+)
+PACKED = EngineSpec(
+    "packed",
+    "mpsim.engines.packed.engine",
+    _BITS,
+    (needs.synchronous, needs.short_delays),
+    batch=_packed,
+    suits_batch=costs.packed_suits,
+)
+FLIP = EngineSpec(
+    "flip",
+    "mpsim.engines.flip",
+    _DISCRETE,
+    (needs.fits_matrix, needs.unit_delays, needs.sums_fit_floats),
+    single=_flip,
+    batch=_flip,
+    settling=_flip,
+    costs=(costs.flip,),
+    suits_batch=costs.flip_suits,
+)
+DENSE = EngineSpec(
+    "dense",
+    "mpsim.engines.dense",
+    (*_DISCRETE, *_GRADED),
+    (needs.fits_matrix, needs.synchronous, needs.unit_delays, needs.sums_fit_floats),
+    single=_dense,
+    batch=_dense,
+    settling=_dense,
+    stops_early=True,
+    suits_batch=costs.dense_suits,
+)
+
+# `auto` tries them in this order.
+SPECS = {spec.name: spec for spec in (REFERENCE, EVENT, TABLE, VECTOR, PACKED, FLIP, DENSE)}
+ENGINES = ("auto", *SPECS)
 
 
 def check(name: str, netlist: Netlist) -> None:
+    """Refuses an unknown engine, and one that cannot run this netlist."""
     if name not in ENGINES:
         raise unknown("engine", name, ENGINES)
-    if name != "auto" and (reason := obstacle(name, netlist)):
+    if name != "auto" and (reason := SPECS[name].unsupported(netlist)):
         message = f"the `{name}` engine cannot run a circuit with {reason}"
         raise MpsimError(message, hint="`auto` and `event` run every circuit")
-
-
-def make(name: str, netlist: Netlist, seed: int) -> Any:
-    return getattr(import_module(module_of(name)), f"{name.title()}Engine")(netlist, seed)

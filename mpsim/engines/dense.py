@@ -4,26 +4,20 @@ It wins on batches through nets in which most cells feed most others, such as a 
 It needs no numba. It runs synchronous nets of delay 1 whose exact sums fit in float64.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
-from mpsim.circuit.cells import Kind
+from mpsim.circuit import kinds
 from mpsim.circuit.exact import Array
+from mpsim.circuit.kinds import Cell, CellKind
 from mpsim.circuit.names import as_slice
 from mpsim.circuit.netlist import Netlist
+from mpsim.engines.batch import Batch, Endings, no_endings
 from mpsim.engines.engine import Job, State, overflow
-from mpsim.engines.shared.scaling import scale, wide_sums
-from mpsim.simulation.batch import Batch, Endings, no_endings
+from mpsim.engines.shared.scaling import scale
 
-MOST_SIGNALS = 8192
 _GROUP_ENTRIES = 2**18  # of the streams that run together, which then stay in the cache
-
-
-def obstacle(netlist: Netlist) -> str | None:
-    if netlist.size > MOST_SIGNALS:
-        return f"more than {MOST_SIGNALS:,} signals"
-    if netlist.ordered or netlist.reach.max(initial=1) > 1:
-        return "an update order or a delay above 1"
-    return wide_sums(netlist)
 
 
 def weight_matrix(netlist: Netlist, weights: Array) -> Array:
@@ -34,24 +28,17 @@ def weight_matrix(netlist: Netlist, weights: Array) -> Array:
     return entries.astype(np.float64, copy=False).reshape(size, size)
 
 
-def _respond(kind: int, a: Array, y: Array, factor: Array) -> Array:
-    match kind:
-        case Kind.STEP:
-            return a >= 0
-        case Kind.SIGN:
-            return np.where(a >= 0, 1.0, -1.0)
-        case Kind.SPIN:
-            return np.where(a == 0, y, np.sign(a))
-        case Kind.LINEAR:
-            return a
-        case Kind.RAMP:
-            return np.clip(a / factor, 0, 1)
-        case Kind.SIGMOID:
-            return 1 / (1 + np.exp(-a))
-        case Kind.BIPOLAR:
-            return np.tanh(a / 2)
-        case _:
-            return y + factor * (y - y * y * y + a)
+# The rules of the kinds that this engine takes, for whole arrays of cells.
+_RULES: dict[CellKind, Callable[[Array, Array, Cell], Array]] = {
+    kinds.STEP: lambda a, y, cell: a >= 0,
+    kinds.SIGN: lambda a, y, cell: np.where(a >= 0, 1.0, -1.0),
+    kinds.SPIN: lambda a, y, cell: np.where(a == 0, y, np.sign(a)),
+    kinds.LINEAR: lambda a, y, cell: a,
+    kinds.RAMP: lambda a, y, cell: np.clip(a / cell.scale, 0, 1),
+    kinds.SIGMOID: lambda a, y, cell: 1 / (1 + np.exp(-a)),
+    kinds.BIPOLAR: lambda a, y, cell: np.tanh(a / 2),
+    kinds.BISTABLE: lambda a, y, cell: y + cell.dt * (y - y * y * y + a),
+}
 
 
 class DenseEngine:
@@ -60,8 +47,8 @@ class DenseEngine:
         scaled, vetoes = scale(netlist), netlist.fibers.veto
         self.weights, self.threshold = weight_matrix(netlist, scaled.weight), scaled.threshold
         self.vetoes = weight_matrix(netlist, vetoes).astype(np.float32) if vetoes.any() else None
-        kinds = set(netlist.kind[~netlist.is_input].tolist())
-        self.kinds = {kind: as_slice(np.flatnonzero(netlist.kind == kind)) for kind in kinds}
+        found = {k: as_slice(np.flatnonzero(netlist.is_kind(k))) for k in netlist.kinds if k.rule}
+        self.rules = [(_RULES[k], cells, netlist.settings_of(cells)) for k, cells in found.items()]
         self.tick, self.values = 0, np.zeros((1, netlist.size))
 
     def _next(self, values: Array, tick: int) -> Array:
@@ -70,9 +57,8 @@ class DenseEngine:
         with np.errstate(over="ignore", invalid="ignore"):
             a = values @ self.weights
             a -= self.threshold
-            for kind, cells in self.kinds.items():
-                factor = self.netlist.factor[cells]
-                new[:, cells] = _respond(kind, a[:, cells], values[:, cells], factor)
+            for rule, cells, settings in self.rules:
+                new[:, cells] = rule(a[:, cells], values[:, cells], settings)
         if self.vetoes is not None:
             vetoed = (values > 0).astype(np.float32) @ self.vetoes > 0
             a[vetoed] = new[vetoed] = 0
@@ -94,9 +80,11 @@ class DenseEngine:
             new = self.values = self._next(old, self.tick) if self.tick else self.values
             new[0, job.driven] = given
             record[row] = new[0, job.recorded]
-            if job.calm is not None:
-                job.calm = max(job.calm, self.tick + int(_moved(old, new, job.still)[0]))
-                job.stopped = self.tick >= job.calm
+            if job.settled_at is not None:
+                job.settled_at = max(
+                    job.settled_at, self.tick + int(_moved(old, new, job.still)[0])
+                )
+                job.stopped = self.tick >= job.settled_at
             job.stopped |= bool((new[0, job.awaited] > 0).any())
             self.tick += 1
             if job.stopped:

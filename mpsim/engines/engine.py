@@ -1,5 +1,6 @@
 """What every engine does, and the state that passes from one to another."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -8,6 +9,8 @@ import numpy as np
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
 from mpsim.errors import MpsimError
+from mpsim.signals.stimulus import Stimulus
+from mpsim.signals.trace import Columns
 
 # A graded value that moves by less than this share of itself is only rounding noise.
 STILL = 1e-12
@@ -23,6 +26,8 @@ class State(NamedTuple):
     signal: Array
     age: Array  # 0 for a value of the previous tick
     value: Array
+    # For each hidden variable, a float a signal. One that is left out is 0 in every cell.
+    hidden: Mapping[str, Array] = {}
 
     @staticmethod
     def initial(values: Array) -> "State":
@@ -30,15 +35,27 @@ class State(NamedTuple):
         return State(0, signal, np.zeros_like(signal), values[signal])
 
 
+@dataclass(frozen=True)
+class Run:
+    """What the caller asked for: the inputs, the number of ticks and the signals to record."""
+
+    netlist: Netlist
+    stimulus: Stimulus
+    length: int
+    columns: Columns
+    until: str | None = None
+    still: float = STILL
+
+
 @dataclass
 class Job:
-    """What one run drives and records, and when it ends early."""
+    """One stream of a run, in signal numbers: what it drives and records, and when it ends."""
 
     driven: Array  # signal numbers
     recorded: Array
     awaited: Array  # the run ends when one of these is above 0
     # If the run ends on settling: the first tick at which all past changes have arrived.
-    calm: int | None = None
+    settled_at: int | None = None
     still: float = STILL
     stream: int = 0  # its number, on which random draws depend
     stopped: bool = False

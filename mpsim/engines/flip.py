@@ -9,30 +9,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mpsim.circuit.cells import Kind
+from mpsim.circuit import kinds
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
-from mpsim.engines.dense import MOST_SIGNALS, weight_matrix
+from mpsim.engines.batch import Batch, Endings, no_endings
+from mpsim.engines.dense import weight_matrix
 from mpsim.engines.engine import Job, State
 from mpsim.engines.shared import threads
-from mpsim.engines.shared.scaling import scale, wide_sums
+from mpsim.engines.shared.scaling import scale
 from mpsim.engines.shared.shuffle import shuffle, shuffle_key
-from mpsim.simulation.batch import Batch, Endings, no_endings
 from mpsim.support.jit import kernel
 
-INPUT, STEP, SPIN = int(Kind.INPUT), int(Kind.STEP), int(Kind.SPIN)
+INPUT, STEP, SPIN = kinds.BIT_INPUT.number, kinds.STEP.number, kinds.SPIN.number
 _WHOLE_FLOAT32 = 2**24
 _GROUP_ENTRIES = 2**21
 
 _shuffle = kernel(shuffle)
-
-
-def obstacle(netlist: Netlist) -> str | None:
-    if netlist.size > MOST_SIGNALS:
-        return f"more than {MOST_SIGNALS:,} signals"
-    if netlist.is_graded.any() or netlist.reach.max(initial=1) > 1:
-        return "graded cells or a delay above 1"
-    return wide_sums(netlist)
 
 
 class _Net(NamedTuple):

@@ -4,13 +4,14 @@ All other engines must agree with it. It wins on jobs that end before numba woul
 """
 
 import math
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from mpsim.circuit import exact
-from mpsim.circuit.cells import Kind
 from mpsim.circuit.exact import Array
+from mpsim.circuit.kinds import KINDS
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.engine import Job, State, overflow
 from mpsim.engines.shared.shuffle import shuffle, shuffle_key
@@ -18,35 +19,24 @@ from mpsim.engines.shared.shuffle import shuffle, shuffle_key
 Value = Any  # an int for a bit or a sign, else a float
 
 
-def respond(kind: int, a: Value, y: Value, factor: float) -> Value:
-    """A cell's value, from its activation `a` and its previous value `y`."""
-    match kind:
-        case Kind.STEP:
-            return 1 if a >= 0 else 0
-        case Kind.SIGN:
-            return 1 if a >= 0 else -1
-        case Kind.SPIN:
-            return 1 if a > 0 else -1 if a < 0 else y
-        case Kind.LINEAR:
-            return a
-        case Kind.RAMP:
-            return min(max(a / factor, 0.0), 1.0)
-        case Kind.SIGMOID:
-            return 1 / (1 + math.exp(-a)) if a >= 0 else math.exp(a) / (1 + math.exp(a))
-        case Kind.BIPOLAR:
-            return math.tanh(a / 2)
-        case _:
-            return y + factor * (y - y * y * y + a)
-
-
 class ReferenceEngine:
     def __init__(self, netlist: Netlist, seed: int) -> None:
         self.netlist, self.seed = netlist, seed
-        self.kind, self.factor = netlist.kind.tolist(), netlist.factor.tolist()
+        self.kind = [KINDS[number] for number in netlist.kind.tolist()]
         self.reach, self.is_graded = netlist.reach.tolist(), netlist.is_graded.tolist()
         is_exact = netlist.is_exact.tolist()
         thresholds = zip(exact.unpack(netlist.threshold), is_exact, strict=True)
         self.threshold = [number if keep else float(number) for number, keep in thresholds]
+        # What the rules see as `cell`: the settings and, after `load`, the hidden state.
+        self.variables = {
+            cell: SimpleNamespace(
+                threshold=float(self.threshold[cell]),
+                **{s.name: float(netlist.settings[s.name][cell]) for s in kind.settings},
+            )
+            for cell, kind in enumerate(self.kind)
+            if kind.settings or kind.state
+        }
+        self.hidden = [(cell, name) for cell in self.variables for name in self.kind[cell].state]
 
         # A fiber inside an ordered array gets delay 0: it reads the tick that is being computed.
         self.fibers: list[list[tuple[int, int, Value]]] = [[] for _ in self.kind]
@@ -65,9 +55,12 @@ class ReferenceEngine:
     def load(self, state: State) -> None:
         self.tick = state.tick
         self.past = [{} for _ in self.kind]
-        latest = max(state.tick - 1, 0)
-        for signal, age, value in zip(*(column.tolist() for column in state[1:]), strict=True):
+        latest, columns = max(state.tick - 1, 0), (state.signal, state.age, state.value)
+        for signal, age, value in zip(*(column.tolist() for column in columns), strict=True):
             self._set(signal, latest - age, value)
+        for cell, name in self.hidden:
+            value = float(state.hidden[name][cell]) if name in state.hidden else 0.0
+            setattr(self.variables[cell], name, value)
 
     def state(self) -> State:
         latest = max(self.tick - 1, 0)
@@ -75,20 +68,26 @@ class ReferenceEngine:
             (s, latest - t, v) for s, past in enumerate(self.past) for t, v in past.items() if v
         ]
         signal, age, value = np.array(rows, np.float64).reshape(-1, 3).T
-        return State(self.tick, signal.astype(int), age.astype(int), value)
+        hidden = {name: np.zeros(self.netlist.size) for name in self.netlist.state_names}
+        for cell, name in self.hidden:
+            hidden[name][cell] = getattr(self.variables[cell], name)
+        return State(self.tick, signal.astype(int), age.astype(int), value, hidden)
+
+    def _hidden_values(self) -> list[float]:
+        return [getattr(self.variables[cell], name) for cell, name in self.hidden]
 
     def advance(self, job: Job, drive: Array) -> Array:
         driven, recorded, awaited = job.driven.tolist(), job.recorded.tolist(), job.awaited.tolist()
         rows = []
         for given in drive.tolist():
-            t = self.tick
+            t, hidden_before = self.tick, self._hidden_values()
             for signal, value in zip(driven, given, strict=True):
                 self._set(signal, t, value)
             if t > 0:
                 self._update_cells(t, job.stream)
             rows.append([self.past[signal].get(t, 0) for signal in recorded])
             fired = any(self.past[signal].get(t, 0) > 0 for signal in awaited)
-            job.stopped = fired or self._settled(job, t)
+            job.stopped = fired or self._settled(job, t, hidden_before)
             for past, reach in zip(self.past, self.reach, strict=True):
                 past.pop(t - reach, None)
             self.tick += 1
@@ -102,7 +101,7 @@ class ReferenceEngine:
 
     def _update_cells(self, t: int, stream: int) -> None:
         past = self.past
-        cells = [c for c, kind in enumerate(self.kind) if Kind.INPUT < kind < Kind.REAL_INPUT]
+        cells = [c for c, kind in enumerate(self.kind) if kind.rule]
         for cell in cells:
             past[cell][t] = past[cell].get(t - 1, 0)
         for name, first, size, random in self.netlist.ordered:
@@ -113,23 +112,29 @@ class ReferenceEngine:
 
         overflowed = []
         for cell in cells:
-            value = 0
+            value: Value = 0
             if not any(past[s].get(t - delay, 0) > 0 for s, delay in self.vetoes[cell]):
                 total = sum(w * past[s].get(t - delay, 0) for s, delay, w in self.fibers[cell])
                 a = total - self.threshold[cell]
-                value = respond(self.kind[cell], a, past[cell][t], self.factor[cell])
+                rule = self.kind[cell].rule
+                assert rule
+                value = rule(a, past[cell][t], self.variables.get(cell))
                 if isinstance(a, float) and not (math.isfinite(a) and math.isfinite(value)):
                     overflowed.append(cell)
                     value = 0
-            past[cell][t] = value
+            # A float among the bits would make the exact sums round.
+            past[cell][t] = value if self.is_graded[cell] else int(value)
         if overflowed:
             raise overflow(self.netlist, min(overflowed), t)
 
-    def _settled(self, job: Job, t: int) -> bool:
-        if job.calm is None:
+    def _settled(self, job: Job, t: int, hidden_before: list[float]) -> bool:
+        if job.settled_at is None:
             return False
         for past, reach in zip(self.past, self.reach, strict=True):
             now, before = past.get(t, 0), past.get(t - 1, 0)
             if abs(now - before) > job.still * abs(now):
-                job.calm = max(job.calm, t + reach)
-        return t >= job.calm
+                job.settled_at = max(job.settled_at, t + reach)
+        for now, before in zip(self._hidden_values(), hidden_before, strict=True):
+            if abs(now - before) > job.still * abs(now):
+                job.settled_at = max(job.settled_at, t + 1)
+        return t >= job.settled_at

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mpsim import limits
-from mpsim.circuit import structure
-from mpsim.circuit.cells import Kind
+from mpsim.circuit import kinds, structure
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
@@ -71,10 +70,14 @@ def truth_table(circuit: Circuit) -> TruthTable:
 
 
 def _check_has_table(netlist: Netlist) -> None:
-    if real := np.flatnonzero(netlist.kind == Kind.REAL_INPUT).tolist():
+    if real := np.flatnonzero(netlist.is_kind(kinds.REAL_INPUT)).tolist():
         message = f"`{netlist.name(real[0])}` is `real`, so it has no truth table"
         raise MpsimError(message, netlist.place(real[0]))
-    if looping := [*structure.loop_cells(netlist), *np.flatnonzero(netlist.kind == Kind.BISTABLE)]:
+    for cell in np.flatnonzero(netlist.where(lambda kind: kind.has_memory))[:1].tolist():
+        what = f"a {netlist.kind_of(cell).noun}, which remembers its past"
+        message = f"`{netlist.name(cell)}` is {what}, so there is no truth table"
+        raise MpsimError(message, netlist.place(cell))
+    if looping := structure.loop_cells(netlist).tolist():
         message = f"`{netlist.name(looping[0])}` is in a loop, so there is no truth table"
         hint = (
             f"try {command('extract')} for its machine, or {command('attractors')} for its cycles"

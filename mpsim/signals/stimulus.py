@@ -180,7 +180,8 @@ def parse_bits(text: str) -> Array:
 
 def rows_of(values: object, shape: Shape, are_bits: bool, leading: int = 1) -> Array:
     """`values` as a table with `leading` axes, then a column for each signal of `shape`."""
-    table, size = _numbers(values), math.prod(shape)
+    size = math.prod(shape)
+    table = _numbers(values, for_bit_array=are_bits and size > 1)
     if table.ndim < leading:
         each = "each tick of each stream" if leading > 1 else "each tick"
         raise MpsimError(f"expected a value for {each}")
@@ -193,18 +194,28 @@ def rows_of(values: object, shape: Shape, are_bits: bool, leading: int = 1) -> A
     raise MpsimError(f"found {sized(back)} values a tick for {sized(shape)} signals")
 
 
-def _numbers(values: object) -> Array:
+def _numbers(values: object, for_bit_array: bool) -> Array:
     if isinstance(values, Mapping | Set):  # its keys would pass for the values
         raise MpsimError(f"expected values in order, found a `{type(values).__name__}`")
     if isinstance(values, Iterable) and not isinstance(values, np.ndarray | list | tuple):
         values = list(values)
-    if isinstance(values, np.ndarray):  # a long stimulus of whole numbers is not copied
-        return exact.plain(values) if values.dtype.kind in "biu" else exact.array(values)
     try:
-        quick = np.asarray(values)
+        quick = exact.plain(values) if isinstance(values, np.ndarray) else np.asarray(values)
     except ValueError:
         raise MpsimError("its entries differ in length") from None
-    return quick if quick.dtype.kind in "bi" else exact.array(values)
+    if quick.dtype.kind in "biu":  # a long stimulus of whole numbers is not copied
+        return quick
+    if for_bit_array and quick.dtype.kind in "UO":
+        for entry in np.array(values, object).flat:
+            _refuse_bit_text(entry)
+    return exact.array(values)
+
+
+def _refuse_bit_text(entry: object) -> None:
+    """The text "0101" could be a decimal, a binary number, or the bits from the lowest."""
+    if isinstance(entry, str) and len(text := entry.strip()) > 1 and not text.strip("01"):
+        hint = f"give a number, such as 0b{text[:64]}, or a list of the bits from the lowest"
+        raise MpsimError(f'the text "{text[:64]}" is ambiguous for an array of bits', hint=hint)
 
 
 def number_of(bits: Array) -> int:

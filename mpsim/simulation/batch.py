@@ -1,47 +1,21 @@
-"""Independent streams through one netlist, all from tick 0."""
+"""Prepares a batch, and runs it one stream at a time if no batch engine suits it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Protocol
+from dataclasses import replace
 
 import numpy as np
 
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Array
-from mpsim.circuit.names import as_slice
 from mpsim.circuit.netlist import Netlist
-from mpsim.engines.engine import State
+from mpsim.engines.batch import Batch, Endings, no_endings
+from mpsim.engines.engine import Run, State
 from mpsim.errors import MpsimError, located
 from mpsim.signals.stimulus import rows_of
 from mpsim.simulation.choice import Choice
-from mpsim.simulation.runs import Run
+from mpsim.simulation.runs import blocks
 
 _TRIAL_TICKS = 32
-
-
-class Endings(NamedTuple):
-    """Where each stream stood when it settled, or when its ticks ran out."""
-
-    values: Array  # a row a stream, and a column for each recorded signal
-    ticks: Array  # the last tick of each stream
-    settled: Array
-
-
-@dataclass(frozen=True)
-class Batch:
-    run: Run
-    streams: int
-    shared: Array  # each signal's value at tick 0
-    own: list[tuple[Array, Array]]  # signals that differ from it, and their row for each stream
-
-    def initial(self, chosen: range, dtype: type = np.float64) -> Array:
-        values: Array = np.tile(self.shared.astype(dtype), (len(chosen), 1))
-        for signals, rows in self.own:
-            values[:, as_slice(signals)] = rows[chosen.start : chosen.stop]
-        return values
-
-    def groups(self, size: int) -> Iterator[range]:
-        return (range(k, min(k + size, self.streams)) for k in range(0, self.streams, size))
 
 
 def plan(
@@ -80,31 +54,14 @@ def plan(
     return Batch(run, counts.pop(), shared, own)
 
 
-class BatchEngine(Protocol):
-    def run_batch(self, batch: Batch) -> Array:
-        """The recorded values by stream, tick and column."""
-        ...
-
-    def settle(self, batch: Batch) -> Endings:
-        """Runs each stream, without a stimulus, until nothing in it changes."""
-        ...
-
-
-def no_endings(batch: Batch) -> Endings:
-    """Room for the results, filled in for streams that never settle."""
-    ticks = np.full(batch.streams, batch.run.length - 1)
-    return Endings(batch.run.columns.table(batch.streams), ticks, np.zeros(batch.streams, bool))
-
-
 def tick_cost(batch: Batch) -> float:
     """In rough nanoseconds, from a few ticks of the first stream on the event engine."""
     trial = replace(batch.run, length=min(batch.run.length, _TRIAL_TICKS))
     choice = Choice("event", trial.netlist, 0)
     choice.load(State.initial(batch.initial(range(1))[0]))
-    for _ in trial.blocks(choice, stream=0):
+    for _ in blocks(trial, choice, stream=0):
         pass
-    event: Any = choice.expect(0, False)
-    return event.tick_cost(event.firing())
+    return choice.event.tick_cost(choice.event.firing())
 
 
 class OneByOne:
@@ -126,14 +83,14 @@ class OneByOne:
     def run_batch(self, batch: Batch) -> Array:
         table = batch.run.columns.table(batch.streams, batch.run.length)
         for stream in self._streams(batch, batch.run.length):
-            for block in batch.run.blocks(self._choice, stream=stream):
+            for block in blocks(batch.run, self._choice, stream=stream):
                 table[stream, block.first : block.first + block.ticks] = block.table
         return table
 
     def settle(self, batch: Batch) -> Endings:
         endings = no_endings(batch)
         for stream in self._streams(batch, 2):
-            for block in batch.run.blocks(self._choice, stream=stream):
+            for block in blocks(batch.run, self._choice, stream=stream):
                 endings.values[stream] = block.table[-1]
                 endings.settled[stream] = block.stopped
                 endings.ticks[stream] = block.first + block.ticks - 1

@@ -1,77 +1,82 @@
-"""Which engine runs a batch."""
+"""Chooses the engine for a batch, and runs the batch on it."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
+from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
-from mpsim.engines import catalogue
-from mpsim.simulation.batch import Batch, BatchEngine, OneByOne, tick_cost
+from mpsim.engines.batch import Batch, Endings
+from mpsim.engines.catalogue import PACKED, SPECS, EngineSpec
+from mpsim.simulation.batch import OneByOne, tick_cost
 from mpsim.simulation.choice import Choice
 
-# In fibers times streams times ticks: below this, the reference is done before numba has started.
-_WORTH_NUMBA = 4_000_000
+Built = TypeVar("Built")
+
 _PACKED_TOGETHER = 1_024  # streams, for which a packed tick costs the same as for one
 
 
 class BatchChoice:
     def __init__(self, wanted: str, netlist: Netlist, seed: int) -> None:
         self._wanted, self._netlist, self._seed = wanted, netlist, seed
-        self._name = wanted
-        self._engines: dict[str, BatchEngine] = {}
+        self.name = wanted  # the engine that ran the last batch
+        self._engines: dict[object, object] = {}  # by the function that built them
+        self._one_by_one: OneByOne | None = None
         self._runs: dict[str, bool] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy builds its own engines. They hold nothing between two batches."""
-        return vars(self) | {"_name": self.name, "_engines": {}, "_runs": dict(self._runs)}
+        return vars(self) | {"_engines": {}, "_one_by_one": None, "_runs": dict(self._runs)}
 
-    @property
-    def name(self) -> str:
-        """The engine that ran the last batch."""
-        engine = self._engines.get(self._name)
-        return engine.name if isinstance(engine, OneByOne) else self._name
+    def run_batch(self, batch: Batch) -> Array:
+        engine = self._engine(batch, batch.run.length, lambda spec: spec.batch)
+        table = engine.run_batch(batch)
+        self._note_name(engine)
+        return table
 
-    def engine(self, batch: Batch) -> BatchEngine:
-        able = catalogue.SETTLING if batch.run.until else catalogue.BATCH
-        name = self._wanted
-        if name == "auto":
-            suitable = (n for n in self._promising(batch) if n in able and self._can_run(n))
-            name = next(suitable, "auto")
-        key = self._name = name if name in able else "one by one"
-        if key not in self._engines:
-            if name in able:
-                self._engines[key] = catalogue.make(name, self._netlist, self._seed)
-            else:
-                self._engines[key] = OneByOne(Choice(name, self._netlist, self._seed))
-        return self._engines[key]
+    def settle(self, batch: Batch) -> Endings:
+        # Most streams settle within a few ticks, whatever the limit is.
+        engine = self._engine(batch, min(batch.run.length, 8), lambda spec: spec.settling)
+        endings = engine.settle(batch)
+        self._note_name(engine)
+        return endings
 
-    def _can_run(self, name: str) -> bool:
-        if name not in self._runs:
-            self._runs[name] = catalogue.obstacle(name, self._netlist) is None
-        return self._runs[name]
+    def _note_name(self, engine: object) -> None:
+        if isinstance(engine, OneByOne):
+            self.name = engine.name
 
-    def _promising(self, batch: Batch) -> Iterator[str]:
-        """The best first."""
-        netlist, streams = self._netlist, batch.streams
-        size, fibers = netlist.size, netlist.fibers.size
-        ticks = min(batch.run.length, 8) if batch.run.until else batch.run.length
-        is_dense = 16 * fibers >= size**2 or size <= 64
-        work = streams * (ticks * (fibers + 10 * size) + 2_000)
-        # The packed engine builds its program in Python, which only many streams repay.
-        is_many = streams >= 16 and streams * ticks >= 2_048 and work > _WORTH_NUMBA
-        if is_many and (not is_dense or size <= 256) and not self._is_quiet(batch):
-            yield "packed"
-        if is_dense:
-            if (netlist.ordered and work > _WORTH_NUMBA) or work > 1_000 * _WORTH_NUMBA:
-                yield "flip"
-            yield "dense"
+    def _engine(
+        self,
+        batch: Batch,
+        ticks: int,
+        builder: Callable[[EngineSpec], Callable[[Netlist, int], Built] | None],
+    ) -> Built | OneByOne:
+        """`builder` picks the entry of the table that builds an engine for this kind of job."""
+        for spec in SPECS.values():
+            if (build := builder(spec)) and self._is_chosen(spec, batch, ticks):
+                if build not in self._engines:
+                    self._engines[build] = build(self._netlist, self._seed)
+                self.name = spec.name
+                return cast(Built, self._engines[build])
+        if self._one_by_one is None:
+            self._one_by_one = OneByOne(Choice(self._wanted, self._netlist, self._seed))
+        return self._one_by_one
+
+    def _is_chosen(self, spec: EngineSpec, batch: Batch, ticks: int) -> bool:
+        if self._wanted != "auto":
+            return spec.name == self._wanted
+        if not (spec.suits_batch and spec.suits_batch(self._netlist, batch.streams, ticks)):
+            return False
+        if spec.name not in self._runs:
+            self._runs[spec.name] = spec.unsupported(self._netlist) is None
+        return self._runs[spec.name] and not (spec is PACKED and self._is_quiet(batch))
 
     def _is_quiet(self, batch: Batch) -> bool:
         """Whether so little fires, in the first stream, that one stream at a time is quicker."""
         netlist = self._netlist
-        if netlist.fibers.size < 20_000 or not netlist.is_bit.all() or batch.run.until:
+        if netlist.fibers.size < 20_000:
             return False
         ticks, groups = batch.run.length, -(-batch.streams // _PACKED_TOGETHER)
         one_by_one = batch.streams * (100_000 + 5 * netlist.size + ticks * tick_cost(batch))
-        set_up = 0 if "packed" in self._engines else 5_000
+        set_up = 0 if PACKED.batch in self._engines else 5_000
         packed = netlist.fibers.size * (5 * groups * ticks + set_up)
         return one_by_one < packed

@@ -1,25 +1,28 @@
-"""Which engine runs a single stream, and when it hands over to another.
+"""Chooses the engine for a single stream, and moves the state when the engine changes.
 
 `auto` stays with the reference until that has cost as much as starting numba would. Then it takes
 the event engine, and now and then looks at the activity to see if a special engine would pay for
-its set-up. Costs are rough nanoseconds; a wrong guess loses time, and never changes a result.
+its set-up. Costs are rough nanoseconds.
 """
 
 import sys
-from typing import Any
-
-import numpy as np
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, cast
 
 from mpsim.circuit.netlist import Netlist
-from mpsim.engines import catalogue
+from mpsim.engines import costs
+from mpsim.engines.catalogue import EVENT, SPECS, EngineSpec
 from mpsim.engines.engine import Engine, State
+
+if TYPE_CHECKING:
+    from mpsim.engines.event.engine import EventEngine
+    from mpsim.engines.table.engine import TableEngine
 
 _START_NUMBA = 400_000_000
 _ARRANGE = 1_000_000
 _LOAD_KERNEL = 50_000_000
 _FIRST_LOOK = 32  # ticks
-_MOST_FIRING = 256  # for a table to be worth a try
-_PATIENCE = 20_000  # a table's misses, before it is judged
+_TABLE_MISSES = 20_000  # that are allowed while a table is new
 _TABLE_WORK = 10_000_000
 
 
@@ -29,12 +32,12 @@ class Choice:
     def __init__(self, wanted: str, netlist: Netlist, seed: int) -> None:
         self.name = self._wanted = wanted
         self._netlist, self._seed = netlist, seed
-        self._engines: dict[str, Any] = {}
+        self._engines: dict[str, Engine] = {}
         self._state: State | None = None
         self._refused: dict[str, bool] = {}
         self._ticks = 0  # in all runs so far, so that many small ones add up to a large job
         self._looked = self._misses = 0  # when the activity was last looked at, and the table then
-        self._network_size = 0
+        self._costs: dict[Callable[[Netlist], costs.Cost], costs.Cost] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy takes only the state, and builds its own engines.
@@ -43,7 +46,12 @@ class Choice:
         """
         state = self._engines[self.name].state() if self._state is None else self._state
         own = {"_state": state, "_engines": {}, "_refused": dict(self._refused), "_misses": 0}
-        return vars(self) | own
+        return vars(self) | own | {"_costs": {}}
+
+    @property
+    def event(self) -> "EventEngine":
+        """The event engine, once it has been built."""
+        return cast("EventEngine", self._engines["event"])
 
     def load(self, state: State) -> None:
         self._state = state
@@ -54,12 +62,14 @@ class Choice:
     def expect(self, ticks: int, may_stop: bool) -> Engine:
         """The engine, ready to go on, for about this many further ticks."""
         name = self._best(self._ticks + ticks) if self._wanted == "auto" else self._wanted
-        if name not in catalogue.SINGLE or (may_stop and name not in catalogue.STOPPING):
-            name = "event"
+        spec = SPECS[name]
+        if not spec.single or (may_stop and not spec.stops_early):
+            name, spec = EVENT.name, EVENT
         if name != self.name and self._state is None and self._engines:
             self._state = self._engines[self.name].state()
         if name not in self._engines:
-            self._engines[name] = catalogue.make(name, self._netlist, self._seed)
+            assert spec.single
+            self._engines[name] = spec.single(self._netlist, self._seed)
             self._looked = self._ticks
         if self._state is not None:
             self._engines[name].load(self._state)
@@ -79,45 +89,41 @@ class Choice:
         return self._by_activity(ticks)
 
     def _numba_pays(self, ticks: int) -> bool:
-        netlist = self._netlist
-        has_fractions = netlist.fibers.weight.dtype != np.int64 and netlist.is_exact.any()
-        fiber_cost = 2_000 if has_fractions else 100
-        tick_cost = fiber_cost * netlist.fibers.size + 1_000 * netlist.size + 3_000
-        is_loaded = "mpsim.engines.event.kernel" in sys.modules
-        return (ticks + 3) * tick_cost > (_ARRANGE if is_loaded else _START_NUMBA)
+        cost = self._cost(costs.reference)
+        start = _ARRANGE if EVENT.module in sys.modules else _START_NUMBA
+        return cost.set_up + ticks * cost.tick > start
+
+    def _cost(self, estimate: Callable[[Netlist], costs.Cost]) -> costs.Cost:
+        if estimate not in self._costs:
+            self._costs[estimate] = estimate(self._netlist)
+        return self._costs[estimate]
 
     def _table_pays(self, window: int) -> bool:
-        table = self._engines["table"]
+        table = cast("TableEngine", self._engines["table"])
         recent, self._misses = table.misses - self._misses, table.misses
-        has_had_time = table.misses > _PATIENCE + 4 * self._netlist.size or table.work > _TABLE_WORK
+        has_had_time = (
+            table.misses > _TABLE_MISSES + 4 * self._netlist.size or table.work > _TABLE_WORK
+        )
         self._refused["table"] = has_had_time and 3 * recent > window
         return not self._refused["table"]
 
     def _by_activity(self, ticks: int) -> str:
-        netlist, event = self._netlist, self._engines["event"]
+        event = self.event
         firing = event.firing() if self.name == "event" else self._engines[self.name].state().signal
-        cost, fibers = event.tick_cost(firing), netlist.fibers.size
+        event_tick = event.tick_cost(firing)
 
-        def pays(name: str, tick_cost: float, set_up: float) -> bool:
-            if name in self._engines:
-                set_up = 0
-            else:
-                set_up += _ARRANGE if catalogue.module_of(name) in sys.modules else _LOAD_KERNEL
-            if (cost - tick_cost) * ticks <= 2 * set_up:
-                return False
-            if name not in self._refused:
-                self._refused[name] = catalogue.obstacle(name, netlist) is not None
-            return not self._refused[name]
+        def pays(spec: EngineSpec, cost: costs.Cost) -> bool:
+            loading = _ARRANGE if spec.module in sys.modules else _LOAD_KERNEL
+            set_up = 0 if spec.name in self._engines else cost.set_up + loading
+            return (event_tick - cost.tick) * ticks > 2 * set_up and self._can_run(spec)
 
-        if firing.size <= _MOST_FIRING and pays("table", 10, 400 * fibers):
-            return "table"
-        if pays("vector", 500 + fibers / 8, 1_000 * fibers):
-            from mpsim.engines.vector.engine import network_size
-
-            self._network_size = self._network_size or network_size(netlist)
-            if pays("vector", 300 + self._network_size / 16, 500 * self._network_size):
-                return "vector"
-        # A cell that is +1 or -1 is never quiet, though it may seldom change.
-        if not netlist.is_bit.all() and pays("flip", netlist.size**2 / 32, 30 * netlist.size**2):
-            return "flip"
+        for spec in SPECS.values():
+            is_candidate = spec.costs and firing.size <= spec.most_firing
+            if is_candidate and all(pays(spec, self._cost(estimate)) for estimate in spec.costs):
+                return spec.name
         return "event"
+
+    def _can_run(self, spec: EngineSpec) -> bool:
+        if spec.name not in self._refused:
+            self._refused[spec.name] = spec.unsupported(self._netlist) is not None
+        return not self._refused[spec.name]

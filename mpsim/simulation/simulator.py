@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mpsim.circuit import exact
-from mpsim.circuit.cells import Kind
+from mpsim.circuit import exact, kinds
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist, lower
 from mpsim.engines import catalogue
-from mpsim.engines.engine import STILL, State
+from mpsim.engines.batch import Batch
+from mpsim.engines.engine import STILL, Run, State
 from mpsim.errors import MpsimError
 from mpsim.machines.canonical import canonical_net
 from mpsim.machines.machine import Machine
@@ -23,9 +23,9 @@ from mpsim.signals.trace import Columns, Trace, join
 from mpsim.simulation import batch
 from mpsim.simulation.batch_choice import BatchChoice
 from mpsim.simulation.choice import Choice
-from mpsim.simulation.runs import SETTLED, Run
+from mpsim.simulation.runs import SETTLED, blocks
 
-PATIENCE = 1_000_000  # ticks, for a run with `until` and no `ticks`
+MAX_TICKS = 1_000_000  # ticks, for a run with `until` and no `ticks`
 _MOST_STREAMS = 2**32  # that `shuffle` tells apart
 
 Values = Mapping[str, Any]
@@ -166,13 +166,13 @@ class Simulator:
         numbers = _stream_numbers(streams)
         run = self._plan(stimulus, ticks, watch, is_batch=True, streams=numbers)
         planned = self._batch(run, init, numbers)
-        table = self._batch_choice.engine(planned).run_batch(planned)
+        table = self._batch_choice.run_batch(planned)
         return Trace(run.columns, table, first_stream=run.stimulus.first_stream)
 
     def settle(
         self,
         init: Values | None = None,
-        ticks: int = PATIENCE,
+        ticks: int = MAX_TICKS,
         watch: Iterable[str] = (),
         still: float = STILL,
         streams: int | range | None = None,
@@ -184,10 +184,10 @@ class Simulator:
         numbers = _stream_numbers(streams)
         run = self._plan({}, max(ticks, 1), watch, SETTLED, still, is_batch=True, streams=numbers)
         planned = self._batch(run, init, numbers)
-        values, *rest = self._batch_choice.engine(planned).settle(planned)
+        values, *rest = self._batch_choice.settle(planned)
         return Settled(dict(Trace(run.columns, values)), *rest)
 
-    def _batch(self, run: Run, init: Values | None, streams: range | None) -> batch.Batch:
+    def _batch(self, run: Run, init: Values | None, streams: range | None) -> Batch:
         self._last_choice = self._batch_choice
         return batch.plan(run, self.netlist, self.initial, _by_name(init), self.stuck, streams)
 
@@ -210,7 +210,7 @@ class Simulator:
             self.netlist, stimulus or {}, self.seed, self.stuck, batch=is_batch, first_stream=first
         )
         if ticks is None:
-            ticks = given.ticks if until is None else PATIENCE
+            ticks = given.ticks if until is None else MAX_TICKS
         if ticks is None:
             raise MpsimError("nothing says when the run ends", hint="give `ticks` or `until`")
         if until is not None and until != SETTLED:
@@ -231,7 +231,7 @@ class Simulator:
             raise MpsimError("the last run broke off in the middle of a tick", hint="call reset()")
         self._interrupted, self._last_choice = True, self._choice
         end = self.tick + run.length
-        for block in run.blocks(self._choice, self.tick):
+        for block in blocks(run, self._choice, self.tick):
             self.tick, self._interrupted = block.first + block.ticks, False
             self._moves += bool(block.ticks)
             moves, is_last = self._moves, block.stopped or self.tick == end
@@ -268,7 +268,7 @@ def _held(netlist: Netlist, stuck: Values) -> tuple[Array, Array]:
 
 def takes_a_number(netlist: Netlist, signals: Array) -> bool:
     """Whether these are an input array of bits, for which a stimulus reads 1 as the number one."""
-    return signals.size > 1 and bool((netlist.kind[signals] == Kind.INPUT).all())
+    return signals.size > 1 and bool((netlist.kind[signals] == kinds.BIT_INPUT.number).all())
 
 
 def _stream_numbers(streams: int | range | None) -> range | None:

@@ -19,7 +19,7 @@ def _edition() -> str:
     package = Path(__file__).parents[1]
     shared = [
         package / "support/jit.py",
-        package / "circuit/cells.py",
+        package / "circuit/kinds.py",
         *package.glob("engines/**/*.py"),
     ]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(shared))).hexdigest()

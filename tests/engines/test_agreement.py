@@ -17,6 +17,7 @@ from tests.helpers import SCALER, bits
 from tests.helpers import circuit as circuit_of
 
 TICKS = 14
+SINGLE = [name for name, spec in catalogue.SPECS.items() if spec.single]
 FAST = [name for name in ENGINES if name != "reference"]
 
 
@@ -24,7 +25,7 @@ GENERAL = [name for name in FAST if name not in rc.CLASSES]
 
 
 def ran_on(simulator, name):
-    return simulator.engine in catalogue.SINGLE if name == "auto" else simulator.engine == name
+    return simulator.engine in SINGLE if name == "auto" else simulator.engine == name
 
 
 def run_on(name, circuit, *arguments, **keywords):
@@ -189,7 +190,7 @@ def test_dense_matrices(fast, order, kind, weights):
     matrix = {
         "whole": rng.integers(-2, 3, (40, 40)),
         "tenths": rng.integers(-2, 3, (40, 40)) / 10,
-        "floats": rng.choice([-1, 1, 0], (40, 40)) * 0.12345678901234568,  # ties need the referee
+        "floats": rng.choice([-1, 1, 0], (40, 40)) * 0.12345678901234568,  # ties need exact sums
     }[weights]
     circuit = mpsim.Circuit()
     circuit.add_input("u", 40)
@@ -228,7 +229,7 @@ def test_a_veto_is_forgotten_in_a_long_run(fast):
     assert silent.tolist() == [0, 3]
 
 
-@given(st.data(), st.lists(st.sampled_from(catalogue.SINGLE), min_size=4, max_size=4))
+@given(st.data(), st.lists(st.sampled_from(SINGLE), min_size=4, max_size=4))
 def test_any_engine_can_take_over_from_any_other(data, names):
     delays = (1,) if {"flip", "dense"} & set(names) else (1, 1, 2, 3, 7)
     design = data.draw(rc.designs(**rc.BITS, numbers=rc.mild_numbers, delays=delays))

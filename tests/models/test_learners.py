@@ -8,7 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from mpsim import models
-from mpsim.circuit.cells import CELL_KINDS
+from mpsim.circuit.kinds import CELL_KINDS
 from mpsim.models.learners.backpropagation import Network, Rule, descend
 from mpsim.support.jit import summing_kernel
 from tests.helpers import refusal

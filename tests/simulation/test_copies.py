@@ -54,8 +54,9 @@ class Simulators(RuleBasedStateMachine):
         assert (trace.first, simulator.tick) == (wanted.first, len(past))
         assert all(np.array_equal(trace[name], wanted[name]) for name in trace)
         if trace.ticks and self.engine != "auto":
-            able = catalogue.STOPPING if may_stop else catalogue.SINGLE
-            assert simulator.engine == (self.engine if self.engine in able else "event")
+            spec = catalogue.SPECS[self.engine]
+            is_able = spec.stops_early if may_stop else spec.single
+            assert simulator.engine == (self.engine if is_able else "event")
 
     @rule(data=st.data(), position=POSITIONS, ticks=st.integers(0, 9), watch=st.booleans())
     def run(self, data, position, ticks, watch):

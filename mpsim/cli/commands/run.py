@@ -21,7 +21,7 @@ from mpsim.formats.traces import text as traces
 from mpsim.machines.canonical import LAG
 from mpsim.signals.trace import Trace, join
 from mpsim.simulation.runs import SETTLED
-from mpsim.simulation.simulator import PATIENCE
+from mpsim.simulation.simulator import MAX_TICKS
 from mpsim.views import PICTURES
 
 Format = Literal["wave", "grid", "raster", "csv", "json", "vcd"]
@@ -77,7 +77,7 @@ def run(
     watched = [*circuit.inputs, *_watched(simulator.netlist, watch)]
     last: deque[Trace] = deque(maxlen=1)
     with progress("ticks") as report:
-        total = PATIENCE if ticks is None else ticks
+        total = MAX_TICKS if ticks is None else ticks
         stream = simulator.stream(given, ticks, watched, until)
         pieces = _followed(stream, last, lambda done: report(done, total))
         if output is not None and is_picture:

@@ -9,6 +9,7 @@ import typer
 import mpsim
 from mpsim.analysis.explanation import Explanation, Term
 from mpsim.circuit import exact
+from mpsim.circuit.kinds import CELL_KINDS
 from mpsim.cli.options import common as options
 from mpsim.cli.options.driving import Driving
 from mpsim.cli.options.loading import Loading
@@ -92,12 +93,15 @@ def _reason(found: Explanation) -> str:
             found.kind, "that is its `init`"
         )
     total, threshold = _number(found.sum), _number(found.threshold)
-    if found.kind in ("step", "sign"):
+    kind = CELL_KINDS[found.kind]
+    if kind.is_threshold_test:
         relation = "reaches" if found.sum >= found.threshold else "is below"
         reason = f"its sum {total} {relation} its threshold {threshold}"
     else:
         reason = f"it is a `{found.kind}` cell with the sum {total} and the threshold {threshold}"
-    if found.kind in ("spin", "bistable"):
+    if kind.state:
+        reason += f", and also depends on its hidden {' and '.join(f'`{v}`' for v in kind.state)}"
+    if kind.reads_previous != "never":
         reason += f", and was {_number(found.previous)}"
     return f"`{found.vetoes[0].source}` vetoes it; {reason}" if found.vetoes else reason
 

@@ -1,7 +1,7 @@
 """The discrete-event engine: a tick costs what its pulses cost, whatever the circuit's size.
 
-A cell is looked at only when a pulse reaches it, or if it can fire unprompted. Delayed pulses wait
-on a timing wheel. Rows of a dense matrix are added with vector instructions.
+A cell is updated only when a pulse reaches it, or if it can fire without input. Delayed pulses
+wait on a timing wheel. Rows of a dense matrix are added with vector instructions.
 It runs every circuit, and wins on quiet ones.
 """
 
@@ -14,7 +14,8 @@ from mpsim.engines.engine import Job, State, overflow
 from mpsim.engines.event import kernel
 from mpsim.engines.event.kernel import NONE, Memory
 from mpsim.engines.event.layout import arrange
-from mpsim.engines.shared.scaling import Referee, scale
+from mpsim.engines.event.rules import STATE_SIZE, variables_of
+from mpsim.engines.shared.scaling import ExactSums, scale
 from mpsim.engines.shared.threads import SLICE
 from mpsim.errors import located
 
@@ -23,9 +24,10 @@ class EventEngine:
     def __init__(self, netlist: Netlist, seed: int) -> None:
         self.netlist = netlist
         scaled = scale(netlist)
-        self.layout, self.taps, reads = arrange(netlist, scaled, seed)
+        self.layout, self.delay_slots, reads = arrange(netlist, scaled, seed)
         slots, cells = self.layout.follower.size, netlist.size
         longest = int(self.layout.wait.max(initial=0))
+        variables, self.layout.cells["row"], self.stateful = variables_of(netlist)
         # Lists are filled without a branch, which writes one entry past their end.
         self.memory = Memory(
             clock=np.zeros(1, kernel.CLOCK),
@@ -37,15 +39,17 @@ class EventEngine:
             vetoed=np.zeros(cells, np.uint8),
             agenda=np.zeros(cells + 1, np.uint32),
             on_agenda=np.zeros(cells, np.uint8),
-            narrow_pulses=np.zeros(self.layout.narrow.fibers.size, np.uint32),
-            narrow_vetoes=np.zeros(self.layout.narrow.fibers.size, np.uint32),
+            int8_pulses=np.zeros(self.layout.int8.fibers.size, np.uint32),
+            int8_vetoes=np.zeros(self.layout.int8.fibers.size, np.uint32),
             wheel=np.zeros(1 << longest.bit_length() if longest else 0, np.int32),
             pulses=np.zeros(0, kernel.PULSE),
+            variables=variables,
+            hidden=variables.view(np.float64).reshape(variables.size, -1)[: self.stateful.size],
         )
-        self.memory.agenda[: self.layout.restless.size] = self.layout.restless
-        self.memory.on_agenda[self.layout.restless] = 1
+        self.memory.agenda[: self.layout.always_updated.size] = self.layout.always_updated
+        self.memory.on_agenda[self.layout.always_updated] = 1
         self.clock = self.memory.clock[0]
-        self.referee = Referee(netlist, scaled.slack, reads, self.memory.value)
+        self.exact_sums = ExactSums(netlist, scaled.slack, reads, self.memory.value)
 
     @property
     def tick(self) -> int:
@@ -56,14 +60,17 @@ class EventEngine:
         memory.clock[:] = 0
         memory.value[:], memory.vetoed[:], memory.wheel[:] = 0, 0, NONE
         self.clock["tick"], self.clock["free"], self.clock["overflowed"] = state.tick, NONE, NONE
+        memory.hidden[:, :STATE_SIZE] = 0
+        for name, column in state.hidden.items():
+            memory.variables[name][: self.stateful.size] = column[self.stateful]
 
-        # An older value belongs to the first tap that it has not yet passed.
+        # An older value belongs to the first delay slot that it has not yet passed.
         old = state.age > 0
-        tap_keys = self.taps.signal << 32 | self.taps.age
-        tap = np.searchsorted(tap_keys, state.signal << 32 | state.age)
-        slot = np.where(old, self.netlist.size + tap, state.signal)
+        delay_slot_keys = self.delay_slots.signal << 32 | self.delay_slots.age
+        delay_slot = np.searchsorted(delay_slot_keys, state.signal << 32 | state.age)
+        slot = np.where(old, self.netlist.size + delay_slot, state.signal)
         wait = np.zeros_like(state.age)
-        wait[old] = self.taps.age[tap[old]] - state.age[old]
+        wait[old] = self.delay_slots.age[delay_slot[old]] - state.age[old]
         self._schedule(slot[wait > 0], state.value[wait > 0], state.tick - 1 + wait[wait > 0])
 
         slot, value = slot[wait == 0], state.value[wait == 0]
@@ -73,8 +80,8 @@ class EventEngine:
         else:
             memory.active[: slot.size], memory.value[slot] = slot, value
         is_signal = slot < self.netlist.size
-        shadow = self.layout.cells["shadow"][slot[is_signal]]
-        memory.value[shadow[shadow > 0]] = value[is_signal][shadow > 0]
+        newest = self.layout.cells["newest"][slot[is_signal]]
+        memory.value[newest[newest > 0]] = value[is_signal][newest > 0]
 
     def firing(self) -> Array:
         """The slots that are not 0."""
@@ -88,13 +95,16 @@ class EventEngine:
         for due in np.flatnonzero(memory.wheel != NONE).tolist():
             pulse = memory.wheel[due]
             while pulse != NONE:
-                value, tap, pulse = memory.pulses[pulse].tolist()
-                rows.append((tap, (due - self.tick) % memory.wheel.size + 1, value))
+                value, delay_slot, pulse = memory.pulses[pulse].tolist()
+                rows.append((delay_slot, (due - self.tick) % memory.wheel.size + 1, value))
         slot, early = np.array([row[:2] for row in rows], np.int64).reshape(-1, 2).T
-        signals = np.concatenate([np.arange(self.netlist.size), self.taps.signal])
-        ages = np.concatenate([np.zeros(self.netlist.size, np.int64), self.taps.age])
+        signals = np.concatenate([np.arange(self.netlist.size), self.delay_slots.signal])
+        ages = np.concatenate([np.zeros(self.netlist.size, np.int64), self.delay_slots.age])
         values = np.array([row[2] for row in rows])
-        return State(self.tick, signals[slot], ages[slot] - early, values)
+        hidden = {name: np.zeros(self.netlist.size) for name in self.netlist.state_names}
+        for name, column in hidden.items():
+            column[self.stateful] = memory.variables[name][: self.stateful.size]
+        return State(self.tick, signals[slot], ages[slot] - early, values, hidden)
 
     def tick_cost(self, slots: Array) -> float:
         """In rough nanoseconds, while these slots are not 0."""
@@ -103,14 +113,22 @@ class EventEngine:
         def fibers(starts: Array, step: int = 1) -> int:
             return int((starts[step * slots + step] - starts[step * slots]).sum())
 
-        narrow = fibers(net.narrow.starts, 2)
-        pushes = narrow + 2 * fibers(net.pushed.starts) + fibers(net.pushed_vetoes.starts)
-        return 80 + pushes + 10 * slots.size + 4 * net.restless.size + net.spans.weights.size / 8
+        int8 = fibers(net.int8.starts, 2)
+        pushes = int8 + 2 * fibers(net.pushed.starts) + fibers(net.pushed_vetoes.starts)
+        return (
+            80
+            + pushes
+            + 10 * slots.size
+            + 4 * net.always_updated.size
+            + net.dense_rows.weights.size / 8
+        )
 
     def advance(self, job: Job, drive: Array) -> Array:
         record = np.empty((len(drive), job.recorded.size))
-        self.clock["calm"] = NONE if job.calm is None else job.calm
+        self.clock["settled_at"] = NONE if job.settled_at is None else job.settled_at
         self.clock["still"], self.clock["stopped"] = job.still, False
+        if self.stateful.size:  # the kernel keeps this copy only while it waits for settling
+            self.memory.hidden[:, STATE_SIZE : 2 * STATE_SIZE] = self.memory.hidden[:, :STATE_SIZE]
         self.clock["stream"] = job.stream
         done = self.clock["work"] = 0
         while done < len(drive) and not self.clock["stopped"] and self.clock["work"] <= SLICE:
@@ -119,7 +137,7 @@ class EventEngine:
             done += kernel.advance(
                 self.layout,
                 self.memory,
-                self.referee,
+                self.exact_sums,
                 job.driven.astype(np.uint32),
                 np.ascontiguousarray(drive[done:].T, np.float64),
                 job.recorded.astype(np.uint32),
@@ -129,18 +147,20 @@ class EventEngine:
             if self.clock["overflowed"] != NONE:
                 raise overflow(self.netlist, int(self.clock["overflowed"]), self.tick)
         job.stopped = bool(self.clock["stopped"])
-        job.calm = None if job.calm is None else int(self.clock["calm"])
+        job.settled_at = None if job.settled_at is None else int(self.clock["settled_at"])
         return record[:done]
 
-    def _schedule(self, taps: Array, values: Array, ticks: Array) -> None:
-        self._make_room(taps.size)
+    def _schedule(self, delay_slots: Array, values: Array, ticks: Array) -> None:
+        self._make_room(delay_slots.size)
         wheel, pulses = self.memory.wheel, self.memory.pulses
         # Last first, so that each list keeps its order, and graded sums are rounded as before.
-        for tap, value, due in zip(taps[::-1], values[::-1], ticks[::-1] % wheel.size, strict=True):
+        for delay_slot, value, due in zip(
+            delay_slots[::-1], values[::-1], ticks[::-1] % wheel.size, strict=True
+        ):
             used = self.clock["free"]
             self.clock["free"] = pulses[used]["next"]
-            pulses[used], wheel[due] = (value, tap, wheel[due]), used
-        self.clock["waiting"] = taps.size
+            pulses[used], wheel[due] = (value, delay_slot, wheel[due]), used
+        self.clock["waiting"] = delay_slots.size
 
     def _make_room(self, needed: int) -> None:
         old = self.memory.pulses

@@ -1,4 +1,4 @@
-"""The compiled loop of the event engine. `event_layout.py` explains its words.
+"""The compiled loop of the event engine. `layout.py` explains slots, pushing and pulling.
 
 Importing this module imports numba.
 """
@@ -9,20 +9,19 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from mpsim.circuit.cells import Kind
 from mpsim.circuit.exact import Array
 from mpsim.engines.event.layout import Layout
+from mpsim.engines.event.rules import STATE_SIZE, respond
 from mpsim.engines.shared.intrinsics import prefetch
-from mpsim.engines.shared.scaling import Referee
+from mpsim.engines.shared.scaling import ExactSums
 from mpsim.engines.shared.shuffle import shuffle
 from mpsim.engines.shared.simd import WORDS, load, store
 from mpsim.engines.shared.threads import SLICE
 from mpsim.support.jit import compiled, kernel, summing_kernel
 
-STEP, SIGN, SPIN, LINEAR, RAMP, SIGMOID, BIPOLAR = range(Kind.STEP, Kind.BISTABLE)
 NONE = -1
-PULSE = np.dtype([("value", "f8"), ("tap", "u4"), ("next", "i4")])
-_COUNTERS = "tick active waiting free calm stopped overflowed round work stream"
+PULSE = np.dtype([("value", "f8"), ("delay_slot", "u4"), ("next", "i4")])
+_COUNTERS = "tick active waiting free settled_at stopped overflowed round work stream"
 CLOCK = np.dtype([(name, "i8") for name in _COUNTERS.split()] + [("still", "f8")])
 _ROUNDS = 255  # that the bytes of `Memory.vetoed` tell apart
 _AHEAD = 8  # how far down a list the memory is asked for early
@@ -33,26 +32,28 @@ class Memory(NamedTuple):
 
     clock: Array  # one CLOCK
     value: Array  # of each slot, at the last tick
-    active: Array  # the slots that are not 0, shadows aside
+    active: Array  # the slots that are not 0, without those for newest values
     fresh: Array  # and those of the tick that is being computed
     fresh_value: Array
     total: Array  # what has been pushed to each cell
     vetoed: Array  # the round in which each cell was last vetoed
-    agenda: Array  # the cells to look at: the restless, then those that a pulse reached
+    agenda: Array  # the cells to update: those of every tick, then those that a pulse reached
     on_agenda: Array
-    narrow_pulses: Array  # the narrow fibers that carry something in this tick
-    narrow_vetoes: Array
+    int8_pulses: Array  # the int8 fibers that carry something in this tick
+    int8_vetoes: Array
     wheel: Array  # for each tick modulo its size, the first of a linked list of pulses
     pulses: Array  # a PULSE each; the unused ones are linked from `clock.free`
+    variables: Array  # the settings and hidden state that the rules see
+    hidden: Array  # the rows of `variables` that have hidden state, viewed as a matrix
 
 
 _shuffle = kernel(shuffle)
 
 
 @compiled
-def _ask(referee: Referee, cell: int) -> float:
+def _ask(exact_sums: ExactSums, cell: int) -> float:
     with numba.objmode(sign="float64"):
-        sign = referee.sign(cell)
+        sign = exact_sums.sign(cell)
     return sign  # noqa: RET504 (numba forbids a return inside the block)
 
 
@@ -65,22 +66,8 @@ def _dot(weights: Array, values: Array) -> float:
 
 
 @kernel
-def _respond(kind: int, a: float, y: float, factor: float) -> float:
-    if kind == STEP:
-        return 1.0 if a >= 0 else 0.0
-    if kind == SIGN:
-        return 1.0 if a >= 0 else -1.0
-    if kind == SPIN:
-        return y if a == 0 else math.copysign(1.0, a)
-    if kind == LINEAR:
-        return a
-    if kind == RAMP:
-        return min(max(a / factor, 0.0), 1.0)
-    if kind == SIGMOID:
-        return 1 / (1 + math.exp(-a))
-    if kind == BIPOLAR:
-        return math.tanh(a / 2)
-    return y + factor * (y - y * y * y + a)
+def _respond(kind: int, a: float, y: float, cell: Any) -> float:
+    return respond(kind, a, y, cell)
 
 
 @kernel
@@ -88,7 +75,7 @@ def _deliver(net: Layout, memory: Memory, active: int, round_: int) -> int:
     """Pushes the last tick's pulses, and returns the length of the agenda."""
     starts, targets, weights = net.pushed
     veto_starts, veto_targets, _ = net.pushed_vetoes
-    length = net.restless.size
+    length = net.always_updated.size
     for k in range(active if len(targets) + len(veto_targets) else 0):
         if k + _AHEAD < active:
             near = memory.active[k + _AHEAD]
@@ -111,12 +98,12 @@ def _deliver(net: Layout, memory: Memory, active: int, round_: int) -> int:
 
 
 @kernel
-def _decide(net: Layout, memory: Memory, referee: Referee, length: int, round_: int) -> int:
+def _decide(net: Layout, memory: Memory, exact_sums: ExactSums, length: int, round_: int) -> int:
     """Lists the cells on the agenda whose new value is not 0, and returns their number."""
     value, clock = memory.value, memory.clock[0]
     starts, sources, weights = net.pulled
     veto_starts, veto_sources, _ = net.pulled_vetoes
-    span_starts, span_firsts, span_weights = net.spans
+    dense_starts, dense_firsts, dense_weights = net.dense_rows
     count = 0
     for k in range(length):
         if k + 2 * _AHEAD < length:
@@ -124,7 +111,7 @@ def _decide(net: Layout, memory: Memory, referee: Referee, length: int, round_: 
         c = memory.agenda[k]
         cell = net.cells[c]
         a, memory.total[c] = memory.total[c], 0.0
-        memory.on_agenda[c] = k < net.restless.size
+        memory.on_agenda[c] = k < net.always_updated.size
         vetoed = memory.vetoed[c] == round_
         if cell.is_plain:
             memory.fresh[count], memory.fresh_value[count] = c, 1.0
@@ -136,32 +123,32 @@ def _decide(net: Layout, memory: Memory, referee: Referee, length: int, round_: 
         if cell.pulls and not vetoed:
             for fiber in range(starts[c], starts[c + 1]):
                 a += weights[fiber] * value[sources[fiber]]
-            if span_starts[c] < span_starts[c + 1]:
-                row = span_weights[span_starts[c] : span_starts[c + 1]]
-                a += _dot(row, value[span_firsts[c] :])
+            if dense_starts[c] < dense_starts[c + 1]:
+                row = dense_weights[dense_starts[c] : dense_starts[c + 1]]
+                a += _dot(row, value[dense_firsts[c] :])
         a -= cell.threshold
         if abs(a) <= cell.slack and not vetoed:
-            a = _ask(referee, c)
-        y = 0.0 if vetoed else _respond(cell.kind, a, value[c], cell.factor)
+            a = _ask(exact_sums, c)
+        y = 0.0 if vetoed else _respond(cell.kind, a, value[c], memory.variables[cell.row])
         if not (math.isfinite(a) and math.isfinite(y)) and not vetoed:
             clock.overflowed = c if clock.overflowed == NONE else min(clock.overflowed, c)
             y = 0.0
-        if cell.shadow:
-            value[cell.shadow] = y
+        if cell.newest:
+            value[cell.newest] = y
         memory.fresh[count], memory.fresh_value[count] = c, y
         count += y != 0
     return count
 
 
 @kernel
-def _narrow_cells(net: Layout, memory: Memory, active: int, count: int, round_: int) -> int:
-    """Pushes to the narrow cells, and adds those that fire to the list.
+def _int8_cells(net: Layout, memory: Memory, active: int, count: int, round_: int) -> int:
+    """Pushes to the cells of `Int8Fibers`, and adds those that fire to the list.
 
     The rows are first copied end to end, a whole vector at a time. One long loop over them takes
     half as long as a short one for each row.
     """
-    starts, fibers, cells = net.narrow
-    pulses, vetoes = memory.narrow_pulses, memory.narrow_vetoes
+    starts, fibers, cells = net.int8
+    pulses, vetoes = memory.int8_pulses, memory.int8_vetoes
     length = veto_count = 0
     for k in range(active):
         if k + 2 * _AHEAD < active:
@@ -197,7 +184,7 @@ def _narrow_cells(net: Layout, memory: Memory, active: int, count: int, round_: 
 
 
 @kernel
-def next_cells(net: Layout, memory: Memory, referee: Referee, active: int) -> int:
+def next_cells(net: Layout, memory: Memory, exact_sums: ExactSums, active: int) -> int:
     """Puts the cells that are not 0 in the next tick into `fresh`, and returns their number."""
     clock = memory.clock[0]
     clock.round = clock.round % _ROUNDS + 1
@@ -205,28 +192,28 @@ def next_cells(net: Layout, memory: Memory, referee: Referee, active: int) -> in
         memory.vetoed[cell] = 0
     length = _deliver(net, memory, active, clock.round)
     clock.work += 4 * (active + length)
-    count = _decide(net, memory, referee, length, clock.round)
-    if net.narrow.starts[-1]:
-        return _narrow_cells(net, memory, active, count, clock.round)
+    count = _decide(net, memory, exact_sums, length, clock.round)
+    if net.int8.starts[-1]:
+        return _int8_cells(net, memory, active, count, clock.round)
     return count
 
 
 @kernel
 def _turn_wheel(net: Layout, memory: Memory, active: int, count: int) -> int:
-    """Sends the last tick's pulses on to their next taps, and lists the taps that are due."""
+    """Sends the last tick's pulses on to their next delay slots, and lists those that are due."""
     clock, wheel, pulses = memory.clock[0], memory.wheel, memory.pulses
     for k in range(active):
         slot = memory.active[k]
         if net.follower[slot]:
             due = (clock.tick - 1 + net.wait[slot]) & (wheel.size - 1)
             pulse = pulses[clock.free]
-            pulse.value, pulse.tap = memory.value[slot], net.follower[slot]
+            pulse.value, pulse.delay_slot = memory.value[slot], net.follower[slot]
             clock.free, pulse.next, wheel[due] = pulse.next, wheel[due], clock.free
             clock.waiting += 1
     now = clock.tick & (wheel.size - 1)
     while wheel[now] != NONE:
         pulse = pulses[wheel[now]]
-        memory.fresh[count], memory.fresh_value[count] = pulse.tap, pulse.value
+        memory.fresh[count], memory.fresh_value[count] = pulse.delay_slot, pulse.value
         count += 1
         wheel[now], pulse.next, clock.free = pulse.next, clock.free, wheel[now]
         clock.waiting -= 1
@@ -235,23 +222,33 @@ def _turn_wheel(net: Layout, memory: Memory, active: int, count: int) -> int:
 
 @kernel
 def _note_changes(net: Layout, memory: Memory, active: int, count: int) -> None:
-    """Puts off the calm for each signal that changes. Spoils the old values."""
-    clock, value = memory.clock[0], memory.value
+    """Moves `clock.settled_at` to the tick by which this tick's changes will have arrived.
+
+    It sets some of the old values to 0, so call it only when they are no longer needed.
+    """
+    clock, value, hidden = memory.clock[0], memory.value, memory.hidden
+    for row in range(len(hidden)):
+        for k in range(STATE_SIZE):
+            if abs(hidden[row, k] - hidden[row, STATE_SIZE + k]) > clock.still * abs(
+                hidden[row, k]
+            ):
+                clock.settled_at = max(clock.settled_at, clock.tick + 1)
+            hidden[row, STATE_SIZE + k] = hidden[row, k]
     for k in range(count):
         slot, new = memory.fresh[k], memory.fresh_value[k]
         if slot < net.reach.size and abs(new - value[slot]) > clock.still * abs(new):
-            clock.calm = max(clock.calm, clock.tick + net.reach[slot])
+            clock.settled_at = max(clock.settled_at, clock.tick + net.reach[slot])
         value[slot] = 0
     for slot in memory.active[:active]:
         if slot < net.reach.size and value[slot] != 0:
-            clock.calm = max(clock.calm, clock.tick + net.reach[slot])
+            clock.settled_at = max(clock.settled_at, clock.tick + net.reach[slot])
 
 
 @kernel
 def advance(
     net: Layout,
     memory: Memory,
-    referee: Any,
+    exact_sums: Any,
     driven: Array,
     drive: Array,
     recorded: Array,
@@ -260,31 +257,33 @@ def advance(
 ) -> int:
     """Returns the number of ticks done. It ends early if `pulses` may run out, or after a SLICE."""
     clock, value = memory.clock[0], memory.value
-    has_taps = memory.wheel.size > 0
+    has_delay_slots = memory.wheel.size > 0
     for row in range(len(record)):
         if clock.tick == 0:  # `fresh` holds the initial values
             active, count = 0, clock.active
         else:
             active = clock.active
-            if clock.work > SLICE or (has_taps and clock.waiting + active > memory.pulses.size):
+            if clock.work > SLICE or (
+                has_delay_slots and clock.waiting + active > memory.pulses.size
+            ):
                 return row
             for position, size, first, key in net.shuffles:
                 turns = memory.agenda[position : position + size]
                 for k in range(size):
                     turns[k] = first + k
                 _shuffle(turns, key, clock.tick, clock.stream)
-            count = next_cells(net, memory, referee, active)
+            count = next_cells(net, memory, exact_sums, active)
             if clock.overflowed != NONE:
                 return row
-            if has_taps:
+            if has_delay_slots:
                 count = _turn_wheel(net, memory, active, count)
         for k in range(driven.size):
             memory.fresh[count], memory.fresh_value[count] = driven[k], drive[k, row]
             count += drive[k, row] != 0
 
-        if clock.calm != NONE:
+        if clock.settled_at != NONE:
             _note_changes(net, memory, active, count)
-            clock.stopped = clock.tick >= clock.calm
+            clock.stopped = clock.tick >= clock.settled_at
         for k in range(active):
             value[memory.active[k]] = 0
         for k in range(count):

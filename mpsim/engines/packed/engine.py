@@ -12,13 +12,11 @@ import numpy as np
 from mpsim import limits
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
+from mpsim.engines.batch import Batch
 from mpsim.engines.packed.program import Program
 from mpsim.engines.shared import relays, threads
 from mpsim.engines.shared.simd import BITS, WORDS, aligned, load, splat, store
-from mpsim.simulation.batch import Batch
 from mpsim.support.jit import kernel
-
-obstacle = relays.obstacle
 
 _MOST_WIDE_SLOTS = 4_096
 _STIMULUS_BYTES = 2**9  # of each stream at a time, which are packed while they are in the cache

@@ -7,15 +7,15 @@ from llvmlite import ir
 from numba import extending
 from numba.core import cgutils
 
-from mpsim.engines.shared.scaling import Referee
+from mpsim.engines.shared.scaling import ExactSums
 
 
 class _PythonObject(numba.types.Opaque):  # type: ignore[misc]
-    """Lets a kernel carry the referee, without looking inside."""
+    """Lets a kernel pass on an `ExactSums` object, which only Python code can use."""
 
 
 extending.register_model(_PythonObject)(extending.models.OpaqueModel)
-extending.typeof_impl.register(Referee)(lambda _value, _context: _PythonObject("referee"))
+extending.typeof_impl.register(ExactSums)(lambda _value, _context: _PythonObject("exact_sums"))
 extending.unbox(_PythonObject)(lambda _type, value, _context: extending.NativeValue(value))
 extending.box(_PythonObject)(lambda _type, value, context: context.pyapi.incref(value) or value)
 

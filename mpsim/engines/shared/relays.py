@@ -1,26 +1,13 @@
-"""A net of `step` cells with its delays spelt out as relays, for engines that know only bits."""
+"""Replaces each delay in a net of `step` cells by a chain of relay cells of delay 1."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from mpsim.circuit import exact, fibers
-from mpsim.circuit.cells import Kind
+from mpsim.circuit import exact, fibers, kinds
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.engine import State
-
-_SPARE_RELAYS = 4_096
-
-
-def obstacle(netlist: Netlist) -> str | None:
-    if not netlist.is_bit.all():
-        return "cells other than `step`, or `real` inputs"
-    if netlist.ordered:
-        return "an update order"
-    if netlist.reach.sum(dtype=np.int64) > _SPARE_RELAYS + 8 * netlist.size:
-        return "long delays"
-    return None
 
 
 class Relayed:
@@ -44,10 +31,10 @@ class Relayed:
             chain = fibers.bundle(self._holder(sources, self._age[size:] - 1), relays)
             self.netlist = replace(
                 netlist,
-                kind=np.concatenate([netlist.kind, (ones * Kind.STEP).astype(np.uint8)]),
+                kind=np.concatenate([netlist.kind, (ones * kinds.STEP.number).astype(np.uint8)]),
                 threshold=exact.concatenate([netlist.threshold, ones]),
                 init=exact.concatenate([netlist.init, 0 * ones]),
-                factor=np.zeros(size + relays.size),
+                settings={},
                 fibers=fibers.concatenate([moved, chain]),
             )
 

@@ -2,7 +2,7 @@
 
 A cell's weights and threshold are scaled to whole numbers, which float64 adds without error in any
 order while they stay below 2**53. A cell whose numbers are too wide for that keeps them as floats
-and gets a slack: an activation that close to 0 is worked out again by the `Referee`.
+and gets a slack: an activation that close to 0 is computed again by `ExactSums`.
 """
 
 from fractions import Fraction
@@ -49,12 +49,6 @@ def scale(netlist: Netlist) -> Scaled:
     return Scaled(weight, threshold, slack, np.where(scaled, factor, 1))
 
 
-def wide_sums(netlist: Netlist) -> str | None:
-    """The obstacle for an engine that has no referee."""
-    is_wide = netlist.is_exact.any() and (scale(netlist).slack > 0).any()
-    return "exact sums that outgrow float64" if is_wide else None
-
-
 def _common_denominators(netlist: Netlist) -> Array:
     """For each exact cell, a number that makes all its numbers whole; 0 if none is small."""
     result = _denominators(netlist.threshold)
@@ -89,7 +83,7 @@ def _denominators(numbers: Array) -> Array:
     return result
 
 
-class Referee:
+class ExactSums:
     """Works out the sign of a wide cell's activation in exact numbers."""
 
     def __init__(self, netlist: Netlist, slack: Array, reads: Array, values: Array) -> None:

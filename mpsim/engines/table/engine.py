@@ -13,7 +13,6 @@ from mpsim.circuit.netlist import Netlist
 from mpsim.engines.engine import Job, State
 from mpsim.engines.event.engine import EventEngine
 from mpsim.engines.shared import relays
-from mpsim.engines.shared.scaling import wide_sums
 from mpsim.engines.table import kernel
 from mpsim.engines.table.kernel import STRIDE_BITS, Table
 from mpsim.engines.table.twins import leaders
@@ -21,19 +20,12 @@ from mpsim.engines.table.twins import leaders
 MOST_MOVES = 2**22
 _MOST_KEYS = 2**23
 _MOST_SAID = 2**25  # bytes
-_MOST_INPUTS = 64
 _MOST_LEAP_STATES = 512  # so that the second table stays in the cache
 _MOST_LEAP_COLUMNS = 64
 _FIRST_SHIFT, _MOST_SHIFT = 3, 18  # for inputs that are too many to give every pattern a letter
 _LEAP_TICKS = {0: 8, 1: 8, 2: 4, 3: 2, 4: 2}  # by the number of inputs
 _WORK = 2_000_000  # of filling, in one call
 _CHUNK = 2**13  # ticks, whose codes stay in the cache
-
-
-def obstacle(netlist: Netlist) -> str | None:
-    if np.count_nonzero(netlist.is_input) > _MOST_INPUTS:
-        return f"more than {_MOST_INPUTS} inputs"
-    return relays.obstacle(netlist) or wide_sums(netlist)
 
 
 class TableEngine:
@@ -142,7 +134,9 @@ class TableEngine:
         kernel.to_codes(np.ascontiguousarray(bits), codes)
         event, counts = self._event, table.counts[0]
         counts["work"], known = 0, int(counts["entries"])
-        done = kernel.walk(table, event.layout, event.memory, event.referee, codes, entries, _WORK)
+        done = kernel.walk(
+            table, event.layout, event.memory, event.exact_sums, codes, entries, _WORK
+        )
         table.said.take(entries[:done], axis=0, out=record[:done], mode="clip")
         self.misses += int(counts["entries"]) - known
         self.work += int(counts["work"])

@@ -98,7 +98,7 @@ def row_of(table: Table, firing: Array) -> int:
 
 
 @kernel
-def _fill(table: Table, net: Layout, memory: Memory, referee: Any, row: int, letter: int) -> int:
+def _fill(table: Table, net: Layout, memory: Memory, exact_sums: Any, row: int, letter: int) -> int:
     """Works one entry out with the event engine. 0 if the table is full."""
     counts, value, state, active = table.counts[0], memory.value, row >> table.shift, 0
     if counts.entries + 1 >= len(table.said):
@@ -112,7 +112,7 @@ def _fill(table: Table, net: Layout, memory: Memory, referee: Any, row: int, let
         if table.codes[letter] >> np.uint64(k) & np.uint64(1):
             memory.active[active], value[signal] = signal, 1
             active += 1
-    firing = memory.fresh[: next_cells(net, memory, referee, active)]
+    firing = memory.fresh[: next_cells(net, memory, exact_sums, active)]
     for signal in memory.active[:active]:
         value[signal] = 0
     counts.work += 8 + active + len(firing) ** 2 // 32
@@ -135,7 +135,7 @@ def walk(
     table: Table,
     net: Layout,
     memory: Memory,
-    referee: Any,
+    exact_sums: Any,
     codes: Array,
     entries: Array,
     most_work: int,
@@ -149,7 +149,7 @@ def walk(
             break
         move = moves[np.uint64(row + letter)]
         if not move and counts.work <= most_work:
-            move = _fill(table, net, memory, referee, row, letter)
+            move = _fill(table, net, memory, exact_sums, row, letter)
         if not move:
             break
         entries[done], row, letter = move >> 32, move & LOW_HALF, coming

@@ -14,12 +14,10 @@ from mpsim.circuit.fibers import index_by
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.engine import Job, State
 from mpsim.engines.shared import relays
-from mpsim.engines.shared.scaling import scale, wide_sums
+from mpsim.engines.shared.scaling import scale
 from mpsim.engines.shared.simd import BITS, WORDS, aligned, load, splat, store
 from mpsim.engines.vector.benes import route, switches
 from mpsim.support.jit import kernel
-
-_MOST_BITS = 2**24
 
 
 class _Plan(NamedTuple):
@@ -38,11 +36,6 @@ def _plan(netlist: Netlist) -> _Plan:
     copies, planes = padded[0].reshape(-1, 64).max(axis=1), padded[1].reshape(-1, BITS).max(axis=1)
     needed = int(max(64 * copies.sum(), BITS * planes.sum(), BITS))
     return _Plan(np.argsort(order), copies, planes, 1 << (needed - 1).bit_length())
-
-
-def obstacle(netlist: Netlist) -> str | None:
-    reason = relays.obstacle(netlist) or wide_sums(netlist)
-    return reason or ("this many fibers" if network_size(netlist) > _MOST_BITS else None)
 
 
 def network_size(netlist: Netlist) -> int:

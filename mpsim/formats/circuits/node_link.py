@@ -8,9 +8,9 @@ from typing import Any
 
 from mpsim import limits
 from mpsim.circuit import edges, exact
-from mpsim.circuit.cells import NUMERIC_SETTINGS
 from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.graphs import assemble, meta_value
+from mpsim.circuit.kinds import SETTINGS
 from mpsim.errors import MpsimError, Place, located
 from mpsim.formats.circuits.side_files import SideFiles
 from mpsim.formats.reading import InputFile
@@ -18,7 +18,7 @@ from mpsim.support.files import Folders
 from mpsim.support.unicode import composed
 
 FORMAT = 1
-_NODE_KEYS = ("kind", "real", *NUMERIC_SETTINGS, "order", "array")
+_NODE_KEYS = ("kind", "real", *SETTINGS, "order", "array")
 
 
 def read_json(file: InputFile) -> Circuit:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from mpsim import limits
-from mpsim.circuit.cells import Kind
+from mpsim.circuit import kinds
 from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.discrete import NEWEST, WholeCell, check_discrete, whole_cells
 from mpsim.circuit.exact import Array
@@ -168,7 +168,7 @@ class _Module:
         total = _wrapped([number(-cell.threshold), *terms], " + ")
         yield f"  wire signed [{width - 1}:0] {a} = {total};"
         rules = [f"{a} >= 0", f"{a} < 0"]
-        if cell.kind == Kind.SPIN:
+        if cell.kind is kinds.SPIN:
             old = self._bits(cell.signal)
             sides = zip("><", old, strict=True)
             rules = [f"({a} {sign} 0 || {a} == 0 && {bit})" for sign, bit in sides]

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mpsim.circuit import exact
-from mpsim.circuit.cells import Kind
+from mpsim.circuit import exact, kinds
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
 from mpsim.errors import MpsimError, Place, located, option
@@ -17,8 +16,6 @@ from mpsim.formats.tables.matrices import read_npy
 from mpsim.formats.tables.reader import read_table
 from mpsim.signals.stimulus import bits_of
 from mpsim.simulation.simulator import takes_a_number
-
-_TWO_VALUED = [Kind.INPUT, Kind.STEP, Kind.SIGN, Kind.SPIN, Kind.BISTABLE]
 
 
 def parse_states(
@@ -42,30 +39,31 @@ def parse_states(
 
 
 def _state(netlist: Netlist, signals: Array, text: str, titles: object) -> object:
-    kinds = netlist.kind[signals]
-    are_bits = kinds.size > 1 and bool((kinds <= Kind.STEP).all())
+    is_bit = netlist.is_bit[signals]
+    # A `bistable` cell is graded, but comes to rest near -1 or +1.
+    is_sign = netlist.where(lambda k: k.values == kinds.SIGNS or k is kinds.BISTABLE)[signals]
+    are_bits = signals.size > 1 and bool(is_bit.all())
     if Path(text).suffix[1:2].isalpha():
         pattern = _read_state(Path(text), titles)
-        pattern = pattern.ravel() if kinds.ndim == 1 else pattern
-    elif len(text) == kinds.size > 1 and not text.strip("01") and np.isin(kinds, _TWO_VALUED).all():
+        pattern = pattern.ravel() if signals.ndim == 1 else pattern
+    elif len(text) == signals.size > 1 and not text.strip("01") and (is_bit | is_sign).all():
         pattern = np.array(list(map(int, text)))
     elif are_bits and re.fullmatch("0b[01]+", text):
-        return bits_of(np.array(int(text, 2), object), kinds.size)
+        return bits_of(np.array(int(text, 2), object), signals.size)
     else:
         numbers = [exact.parse(word) for word in text.strip("[]").split(",")]
         if are_bits and len(numbers) == 1 and isinstance(numbers[0], int) and numbers[0] > 1:
             hint = f"one value goes to every bit; as a number, write 0b{numbers[0]:b}"
             raise MpsimError(f"a bit is 0 or 1, not {text}", hint=hint)
         if takes_a_number(netlist, signals) and numbers == [1]:
-            ones = "1" * kinds.size if kinds.size <= 64 else f"a run of {kinds.size:,} ones"
+            ones = "1" * signals.size if signals.size <= 64 else f"a run of {signals.size:,} ones"
             hint = f"write 0b1 for the number one, or {ones} to set every bit"
             raise MpsimError(f"`{text}` is ambiguous for an input array of bits", hint=hint)
         return numbers if len(numbers) > 1 else numbers[0]
     # A pattern is two-valued, and either way of writing its blanks means the cell's low value.
-    are_signs = np.isin(kinds, [Kind.SIGN, Kind.SPIN, Kind.BISTABLE]).all()
-    if are_signs and np.isin(pattern, [0, 1]).all():
+    if is_sign.all() and np.isin(pattern, [0, 1]).all():
         return 2 * pattern - 1
-    if (kinds == Kind.STEP).all() and np.isin(pattern, [-1, 1]).all():
+    if (is_bit & ~netlist.is_input[signals]).all() and np.isin(pattern, [-1, 1]).all():
         return (pattern + 1) // 2
     return pattern
 

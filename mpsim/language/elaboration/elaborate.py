@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from mpsim import limits
-from mpsim.circuit.cells import NUMERIC_SETTINGS, cell_node, input_node, sized
+from mpsim.circuit.cells import cell_node, input_node, sized
 from mpsim.circuit.circuit import Origin
+from mpsim.circuit.kinds import SETTINGS
 from mpsim.circuit.names import Shape
 from mpsim.designs import Design
 from mpsim.errors import MpsimError, Place, located
@@ -168,7 +169,11 @@ class _Builder:
                 limits.CELLS.check(module.totals.cells)
                 exprs = {key: setting.value for key, setting in given.items() if setting.value}
                 numbers = self.elaboration.numbers
-                settings = {k: numbers(e, scope) for k, e in exprs.items() if k in NUMERIC_SETTINGS}
+                settings = {
+                    k: numbers(exprs[k], scope) if k in exprs else True
+                    for k in given
+                    if k in SETTINGS
+                }
                 order = scope.evaluate(exprs["order"]) if "order" in exprs else "sync"
                 kind = given["kind"].key if "kind" in given else "step"
                 node = cell_node(kind, shape, order, settings)

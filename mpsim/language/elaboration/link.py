@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mpsim.circuit.cells import cell_node
+from mpsim.circuit.cells import cell_node, kind_of
 from mpsim.circuit.circuit import Circuit, Origin
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import Fibers
+from mpsim.circuit.kinds import BITS
 from mpsim.circuit.names import fresh
 from mpsim.errors import MpsimError, Place, located
 from mpsim.language.elaboration.module import ONE, ZERO, Module
@@ -97,7 +98,7 @@ def _add_nodes(
             with located(node.get("place")):
                 start = circuit.add_node(".".join([*path, name]), placed)
             signal[slots] = np.arange(start, start + size)
-            is_bit[slots] = node["kind"] in ("input", "step") and "real" not in node
+            is_bit[slots] = kind_of(node).values == BITS
 
 
 def _roots(joins: Array, size: int) -> Array:

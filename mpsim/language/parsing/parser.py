@@ -10,12 +10,20 @@ import platformdirs
 from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
 
 from mpsim import limits
+from mpsim.circuit.kinds import CELL_KINDS, SETTINGS
 from mpsim.errors import MpsimError, Place, did_you_mean
 from mpsim.language.parsing import syntax
 from mpsim.language.parsing.tree_builder import TreeBuilder, current_file, place_of
 from mpsim.support.files import bundled
 from mpsim.support.unicode import composed
 
+# The token type of each word in the table of kinds. `init` is a keyword of the grammar itself.
+CELL_WORDS = dict.fromkeys(CELL_KINDS, "CELL_KIND") | {
+    name: "CELL_FLAG" if setting.is_flag else "CELL_SETTING"
+    for name, setting in SETTINGS.items()
+    if name != "init"
+}
+_VALUED = "|".join(word for word, type_ in CELL_WORDS.items() if type_ == "CELL_SETTING")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _STATEMENTS = "input output cell part let meta for if test symbols start state accept enable"
 _MISTAKES = {
@@ -29,7 +37,7 @@ _MISTAKES = {
     r"=>|-->|<-|→|- >": "a fiber is written `a -> b`, and a veto `a -| b`",
     r"\A\s*//|/\*": "a comment starts with `#`",
     r"['“”‘’]": 'text goes in straight double quotes: "..."',  # noqa: RUF001
-    r"\b(threshold|weights?|delays?|scale|dt|order)\s*[=:]": "a setting is written `threshold 2`",
+    rf"\b({_VALUED}|weights?|delays?|order)\s*[=:]": "a setting is written `threshold 2`",
     r"\w\[[^][]*,": "each index has its own brackets: `grid[1][2]`",
     r"\A\s*(for|if)\b.*:\s*\Z": "a block goes in braces: `{ ... }`",
     r":[-\d.\s]*,": "values other than bits go in brackets: `[5, 9]`",
@@ -111,6 +119,7 @@ class _Tokens:
             place = place_of(token)
             hint = _common_mistake(place) or "such a name goes in double quotes"
             raise MpsimError(_stray(wrong), place, hint)
+        token.type = CELL_WORDS.get(token.value, token.type)
         if token in ("circuit", "fsm") and not self.opened:
             self.is_machine = token == "fsm"
         if token in _CLOSERS:
@@ -154,8 +163,9 @@ def _unexpected(error: UnexpectedToken, tokens: _Tokens) -> MpsimError:
 
     ending = {"$END": "the end of the text", "_END": "the end of the statement"}
     patterns = {terminal.name: terminal.pattern for terminal in _parser().terminals}
-    words = sorted(patterns[n].value for n in error.expected if n in patterns and n not in ending)
-    words = [word for word in words if len(word) < 12]
+    words = [patterns[n].value for n in error.expected if n in patterns and n not in ending]
+    cell_words = [word for word, type_ in CELL_WORDS.items() if type_ in error.expected]
+    words = sorted([word for word in words if len(word) < 12] + cell_words)
     keywords = [word for word in words if word.isalpha()]
     if "ON" in error.expected and "NAME" not in error.expected and tokens.is_machine:
         hint = "expected `on` or `else`, as in `A -> B on 0`"

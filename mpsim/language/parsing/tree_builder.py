@@ -9,7 +9,7 @@ from typing import Any
 from lark import Token, Transformer
 
 from mpsim.circuit import exact
-from mpsim.circuit.cells import CELL_KINDS
+from mpsim.circuit.kinds import CELL_KINDS
 from mpsim.circuit.names import check_name
 from mpsim.errors import MpsimError, Place, located
 from mpsim.language.parsing import syntax as s

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mpsim.circuit import exact, fibers
-from mpsim.circuit.cells import Node, defaults
+from mpsim.circuit.cells import Node, changed_settings
 from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import NO_ORIGIN, Fibers
@@ -93,12 +93,13 @@ class _Writer:
         if kind == "input":
             return " real" if node.get("real") else ""
         text = "" if kind == "step" else f" {kind}"
-        for key, default in defaults(kind).items():
-            value = node[key]
+        # A `step` cell always shows its threshold.
+        always = {"threshold": node["threshold"]} if kind == "step" else {}
+        for key, value in (always | changed_settings(node)).items():
             if isinstance(value, np.ndarray):
                 text += f" {key} {self._numbers(value.reshape(node['shape']))}"
-            elif value != default or (key, kind) == ("threshold", "step"):
-                text += f" {key} {_value(value)}"
+            else:
+                text += f" {key}" if value is True else f" {key} {_value(value)}"
         text += f" order {node['order']}" if "order" in node else ""
         return text + (f"  # {node['note']}" if "note" in node else "")
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mpsim.circuit.cells import Kind
 from mpsim.circuit.exact import Array
+from mpsim.circuit.kinds import CELL_KINDS, CellKind
 
-LINEAR, SIGMOID = int(Kind.LINEAR), int(Kind.SIGMOID)
+LINEAR, SIGMOID = CELL_KINDS["linear"].number, CELL_KINDS["sigmoid"].number
 
 
 class Network(NamedTuple):
@@ -24,10 +24,12 @@ class Network(NamedTuple):
     deltas: Array
 
     @staticmethod
-    def of(sizes: list[int], kinds: list[Kind], weights: Array) -> "Network":
+    def of(sizes: list[int], kinds: list[CellKind], weights: Array) -> "Network":
         values = np.full((len(sizes), max(sizes) + 1), -1.0)
         scratch = np.zeros_like(weights), values, np.zeros_like(values)
-        return Network(np.array(sizes), np.array(kinds, np.int64), weights, *scratch)
+        return Network(
+            np.array(sizes), np.array([kind.number for kind in kinds], np.int64), weights, *scratch
+        )
 
 
 class Rule(NamedTuple):

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from mpsim import limits
-from mpsim.circuit.cells import CELL_KINDS
 from mpsim.circuit.exact import Array
+from mpsim.circuit.kinds import CELL_KINDS, KINDS
 from mpsim.errors import MpsimError, counted, unknown
 from mpsim.formats.datasets.samples import Samples
 from mpsim.models.learners.backpropagation import Network, Rule, descend
@@ -160,9 +160,8 @@ class _Trainer:
 
     def _error(self) -> float:
         """The mean squared error over all samples, in the targets' own units."""
-        names = {kind: name for name, kind in CELL_KINDS.items()}
         sizes = self.net.sizes.tolist()
-        layers = _layers(self.net.weights, sizes, [names[k] for k in self.net.kinds])
+        layers = _layers(self.net.weights, sizes, [KINDS[k].name for k in self.net.kinds])
         total, rows = 0.0, max(_CACHED_ENTRIES // max(sizes), 16)
         with np.errstate(over="ignore", invalid="ignore"):
             for first in range(0, len(self.x), rows):

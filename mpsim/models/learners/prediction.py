@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from mpsim import limits
-from mpsim.circuit.cells import Kind
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.structure import latency
@@ -123,7 +122,7 @@ def _prediction(circuit: Circuit, samples: Samples, engine: str) -> Prediction:
     if len(classes) != max(y.size, 2):
         message = f"`meta classes` has {len(classes)} entries for {counted(y.size, 'output')}"
         raise MpsimError(message)
-    middle = 0.5 if simulator.netlist.kind[y.flat[0]] in (Kind.STEP, Kind.SIGMOID, Kind.RAMP) else 0
+    middle = 0.5 if simulator.netlist.kind_of(y.flat[0]).values.lowest == 0 else 0
     winners = outputs.argmax(axis=1) if y.size > 1 else (outputs[:, 0] >= middle).astype(int)
     labels = [label if isinstance(label, str | int) else float(label) for label in classes]
     predictions = [labels[k] for k in winners.tolist()]

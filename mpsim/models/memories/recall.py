@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from mpsim.circuit import exact
-from mpsim.circuit.cells import Kind, sized
+from mpsim.circuit.cells import sized
 from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.exact import Array
 from mpsim.errors import MpsimError, counted
@@ -17,7 +17,7 @@ from mpsim.formats.datasets.stored_patterns import stored_patterns
 from mpsim.models.memories.hamming import TICKS_A_STEP
 from mpsim.models.training import Progress, check_positive, quiet
 from mpsim.signals.frames import is_pandas
-from mpsim.simulation.simulator import PATIENCE, Simulator
+from mpsim.simulation.simulator import MAX_TICKS, Simulator
 
 Outcome = Literal["stored", "complement", "spurious", "settled", "cycle", "tie", "unsettled"]
 
@@ -131,13 +131,15 @@ class Memory:
         """Whether `x` is the whole state, so that a run can go on from it, or be seen to repeat."""
         netlist = self.simulator.netlist
         is_random = any(array.random for array in netlist.ordered)
-        return netlist.size == self.cells.size and netlist.reach.max() == 1 and not is_random
+        has_more_state = is_random or netlist.reach.max() > 1 or netlist.state_names
+        return netlist.size == self.cells.size and not has_more_state
 
     def _relax(self, probes: Array, limit: int | None, first: int) -> list[Recall]:
         netlist = self.simulator.netlist
-        dt = float(netlist.factor[self.cells].min()) or 1.0
-        limit = limit or (_SWEEPS if self._is_discrete else min(int(_TIME / dt), PATIENCE))
-        if is_bit := bool((netlist.kind[self.cells] == Kind.STEP).all()):
+        dt = float(netlist.settings["dt"][self.cells].min()) if "dt" in netlist.settings else 0
+        dt = dt or 1.0
+        limit = limit or (_SWEEPS if self._is_discrete else min(int(_TIME / dt), MAX_TICKS))
+        if is_bit := bool(netlist.is_bit[self.cells].all()):
             probes = (probes + 1) // 2
         in_rounds = self._is_closed and self._is_discrete
 

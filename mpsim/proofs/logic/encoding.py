@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mpsim import limits
-from mpsim.circuit.cells import Kind
+from mpsim.circuit import kinds
 from mpsim.circuit.discrete import NEWEST, check_discrete, whole_cells
 from mpsim.circuit.netlist import Netlist
 from mpsim.machines.machine import EMPTY_MOVE, Machine
@@ -40,10 +40,10 @@ def encode_circuit(
     logic, directory = sums.logic, netlist.directory
     now = {int(directory.find(name)): Value(literal) for name, literal in inputs.items()}
     inits = netlist.init.tolist()
-    for signal, kind in enumerate(netlist.kind.tolist()):
-        if kind != Kind.INPUT:
+    for signal in range(netlist.size):
+        if (kind := netlist.kind_of(signal)) is not kinds.BIT_INPUT:
             above = logic.latch(inits[signal] > 0)
-            below = FALSE if kind == Kind.STEP else logic.latch(inits[signal] < 0)
+            below = FALSE if kind is kinds.STEP else logic.latch(inits[signal] < 0)
             now[signal] = Value(above, below)
     coming: dict[int, Value] = {}
 
@@ -60,8 +60,8 @@ def encode_circuit(
             above, below = carried(source, delay)
             terms += (above, weight), (below, -weight)
         reached, old = sums.at_least(terms, threshold), now[signal]
-        new = Value(reached, FALSE if kind == Kind.STEP else reached ^ 1)
-        if kind == Kind.SPIN:
+        new = Value(reached, FALSE if kind is kinds.STEP else reached ^ 1)
+        if kind is kinds.SPIN:
             beyond = sums.at_least(terms, threshold + 1)
             keeps = logic.and_(reached, old.above), logic.and_(beyond ^ 1, old.below)
             new = Value(logic.or_(beyond, keeps[0]), logic.or_(reached ^ 1, keeps[1]))

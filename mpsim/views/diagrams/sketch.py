@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from mpsim.circuit import exact, fibers
-from mpsim.circuit.cells import Node
+from mpsim.circuit.cells import Node, changed_settings, kind_of
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.edges import elements
 from mpsim.circuit.exact import Array
@@ -139,9 +139,10 @@ def _settings(node: Node) -> Iterator[str]:
         yield node["kind"]
     if "order" in node:
         yield node["order"]
-    yield f"{'≥' if node['kind'] in ('step', 'sign') else 'θ'} {span(node['threshold'])}"
-    if np.any(node["init"] != 0):
-        yield f"init {span(node['init'])}"
+    yield f"{'≥' if kind_of(node).is_threshold_test else 'θ'} {span(node['threshold'])}"
+    for name, value in changed_settings(node).items():
+        if name != "threshold":
+            yield name if value is True else f"{name} {span(value)}"
 
 
 def _box_of(circuit: Circuit, boxes: list[Box]) -> Array:

@@ -17,6 +17,8 @@ from mpsim.circuit import exact
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import index_by
+from mpsim.circuit.kinds import BITS, KINDS
+from mpsim.circuit.netlist import Netlist
 from mpsim.engines.shared.scaling import scale
 from mpsim.engines.shared.shuffle import shuffle_key
 from mpsim.errors import MpsimError
@@ -38,6 +40,7 @@ def page(
 ) -> str:
     """The page starts as `simulator` does, and plays `stimulus` until an input is changed."""
     netlist = simulator.running
+    _check_kinds(netlist)
     _SIGNALS.check(netlist.size)
     _INPUTS.check(int(netlist.is_input.sum()))
     _FIBERS.check(netlist.fibers.size)
@@ -64,10 +67,21 @@ def page(
         # Without `<`, no name can end the script.
         "DATA": json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
         "STYLE": _file("page.css"),
-        "SCRIPT": "".join(map(_file, ["engine.js", "random.js", "views.js", "controls.js"])),
+        "SCRIPT": "".join(
+            map(_file, ["kinds.js", "engine.js", "random.js", "views.js", "controls.js"])
+        ),
     }
     # In one pass, so that a name which looks like a placeholder stays a name.
     return re.sub(r"@@(\w+)@@", lambda found: parts[found[1]], _file("page.html"))
+
+
+def _check_kinds(netlist: Netlist) -> None:
+    """A page runs the kinds of cell that have a rule in `kinds.js`."""
+    names = re.findall(r"^  (\w+):", _file("kinds.js"), re.MULTILINE)
+    known = [kind for kind in KINDS if kind.rule is None or kind.name in names]
+    if (cell := netlist.first_other_than(known)) is not None:
+        message = f"a page cannot run the {netlist.kind_of(cell).noun} `{netlist.name(cell)}`"
+        raise MpsimError(message, netlist.place(cell))
 
 
 def _file(name: str) -> str:
@@ -107,11 +121,15 @@ def _net(simulator: Simulator) -> dict[str, Any]:
     shuffled = [array for array in netlist.ordered if array.random]
     return {
         "names": netlist.directory.signals.flat(),
+        "kindTable": [
+            {"name": k.name, "isInput": not k.rule, "isBit": k.values == BITS, "state": k.state}
+            for k in KINDS
+        ],
         "kinds": netlist.kind.tolist(),
         "init": simulator.initial.tolist(),
         "thresholds": scaled.threshold.tolist(),
         "units": scaled.unit.tolist(),
-        "factors": netlist.factor.tolist(),
+        "settings": {name: _packed(column, "<f8") for name, column in netlist.settings.items()},
         "starts": starts.tolist(),
         "sources": _packed(fibers.source, "<u4"),
         "delays": _packed(np.where(netlist.is_inner[order], 0, fibers.delay), "<u4"),

@@ -67,7 +67,7 @@ function reset() { pause(); simulation.reset(); followsPreset = true; followPres
 
 function addInputs() {
   for (const signal of simulation.inputs.filter(signal => !memory?.signals.includes(signal))) {
-    const name = simulation.names[signal], isReal = simulation.kinds[signal] === REAL_INPUT;
+    const name = simulation.names[signal], isReal = !simulation.kinds[signal].isBit;
     const field = isReal ? element("input", {type: "number", step: "any"}) : element("button", {}, name);
     if (isReal) field.oninput = action(() => setInput(signal, field.valueAsNumber || 0));
     else field.onclick = () => toggle(signal);
@@ -81,7 +81,7 @@ function addDiagram() {
   for (const [id, signals] of Object.entries(data.nodes)) {
     const node = byId(id), [first] = signals;
     if (!node || !signals.length) continue;
-    const press = signals.length === 1 && simulation.kinds[first] === INPUT ? () => toggle(first) : action(() => chosen = first);
+    const press = signals.length === 1 && simulation.isInput(first) && simulation.kinds[first].isBit ? () => toggle(first) : action(() => chosen = first);
     for (const [name, value] of [["tabindex", 0], ["role", "button"], ["aria-label", simulation.names[first]]]) node.setAttribute(name, value);
     node.onclick = press;
     node.onkeydown = event => { if (["Enter", " "].includes(event.key)) { event.preventDefault(); press(); } };

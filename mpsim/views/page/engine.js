@@ -1,6 +1,5 @@
 // The language's definition of a tick, as in engines/reference.py, with every past tick kept.
 
-const [INPUT, STEP, SIGN, SPIN, LINEAR, RAMP, SIGMOID, BIPOLAR, BISTABLE, REAL_INPUT] = Array(10).keys();
 const MOST_VALUES = 3e7; // in the history
 
 function unpack(text, Type) {
@@ -15,19 +14,6 @@ function mix(x) {
   return (x ^ x >>> 16) >>> 0;
 }
 
-function respond(kind, a, y, factor) {
-  switch (kind) {
-    case STEP: return a >= 0 ? 1 : 0;
-    case SIGN: return a >= 0 ? 1 : -1;
-    case SPIN: return a > 0 ? 1 : a < 0 ? -1 : y;
-    case LINEAR: return a;
-    case RAMP: return Math.min(Math.max(a / factor, 0), 1);
-    case SIGMOID: return 1 / (1 + Math.exp(-a));
-    case BIPOLAR: return Math.tanh(a / 2);
-    case BISTABLE: return y + factor * (y - y * y * y + a);
-  }
-}
-
 class Simulation {
   constructor(net) {
     Object.assign(this, net);
@@ -37,6 +23,14 @@ class Simulation {
     this.vetoes = unpack(net.vetoes, Uint8Array);
     const whole = text => text[0] === "-" ? -BigInt(text.slice(1)) : BigInt(text);
     this.wide = new Map(Object.entries(net.wide).map(([cell, texts]) => [+cell, texts.map(whole)]));
+    this.kinds = net.kinds.map(number => net.kindTable[number]);
+    const settings = Object.entries(net.settings).map(([name, text]) => [name, unpack(text, Float64Array)]);
+    // What the rules see as `cell`. The hidden state is copied in before each call, and out after it.
+    this.cells = this.thresholds.map((threshold, k) => Object.fromEntries(
+      [["threshold", threshold / this.units[k]], ...settings.map(([name, column]) => [name, column[k]])]));
+    // A row of the history has each signal's value, and after those the hidden state.
+    this.width = this.kinds.length;
+    this.stateAt = this.kinds.map(kind => (this.width += kind.state.length) - kind.state.length);
     this.inputs = [...net.kinds.keys()].filter(signal => this.isInput(signal));
     this.reach = this.delays.reduce((a, b) => Math.max(a, b), 1);
     this.reset();
@@ -44,8 +38,8 @@ class Simulation {
 
   get tick() { return this.history.length - 1; }
   get now() { return this.history[this.tick]; }
-  isInput(signal) { return this.kinds[signal] === INPUT || this.kinds[signal] === REAL_INPUT; }
-  reset() { this.history = [Float64Array.from(this.init)]; }
+  isInput(signal) { return this.kinds[signal].isInput; }
+  reset() { this.history = [Float64Array.from({length: this.width}, (_, k) => this.init[k] ?? 0)]; }
   back() { if (this.tick > 0) this.history.pop(); }
   value(signal, tick) { return tick < 0 ? 0 : this.history[tick][signal]; }
 
@@ -75,15 +69,23 @@ class Simulation {
     return {sum, vetoed, threshold: wide ? wide[1] : this.thresholds[cell], unit: wide ? wide[0] : this.units[cell]};
   }
 
+  respond(cell, a, values) {
+    const {name, state} = this.kinds[cell], own = this.cells[cell], first = this.stateAt[cell];
+    state.forEach((variable, k) => own[variable] = values[first + k]);
+    const value = RULES[name](a, values[cell], own);
+    state.forEach((variable, k) => values[first + k] = own[variable]);
+    return value;
+  }
+
   // Inputs keep their values.
   step() {
-    if (this.history.length * (this.kinds.length + 16) > MOST_VALUES) throw new RangeError("the history is full");
+    if (this.history.length * (this.width + 16) > MOST_VALUES) throw new RangeError("the history is full");
     const tick = this.tick + 1, values = this.now.slice();
     for (const cell of this.turns(tick)) {
       if (this.isInput(cell)) continue;
       const {sum, vetoed, threshold} = this.add(cell, tick, values);
       const a = typeof sum === "bigint" ? (sum > threshold) - (sum < threshold) : sum - threshold;
-      values[cell] = vetoed ? 0 : respond(this.kinds[cell], a, values[cell], this.factors[cell]);
+      values[cell] = vetoed ? 0 : this.respond(cell, a, values);
       if (!vetoed && !(Number.isFinite(a) && Number.isFinite(values[cell]))) {
         throw new RangeError(`${this.names[cell]} overflows at tick ${tick}`);
       }

@@ -47,6 +47,7 @@ function showWhy(simulation, cell) {
   else {
     const {sum, threshold, unit, vetoed, terms} = simulation.explain(cell);
     say(`Sum ${amount(sum, unit)}, threshold ${amount(threshold, unit)}${vetoed ? ", but it is vetoed" : ""}.`);
+    simulation.kinds[cell].state.forEach((name, k) => say(`Its ${name} is ${brief(simulation.now[simulation.stateAt[cell] + k])}.`));
     const shown = terms.length > MOST_TERMS ? terms.filter(term => term.value).sort((a, b) => b.isVeto - a.isVeto) : terms;
     parts.push(element("ul", {}, ...shown.slice(0, MOST_TERMS).map(({source, when, weight, value, isVeto}) => {
       const effect = isVeto ? (value > 0 ? "a veto" : "no veto") : `times ${amount(weight, unit)}`;
@@ -92,7 +93,7 @@ function showPicture(simulation, {canvas, columns, signals, cursor}) {
   const corner = k => [k % columns * size, Math.floor(k / columns) * size, size, size];
   signals.forEach((signal, k) => {
     const value = Math.max(-1, Math.min(1, simulation.now[signal]));
-    const ink = simulation.kinds[signal] <= STEP ? value : (value + 1) / 2;
+    const ink = simulation.kinds[signal].isBit ? value : (value + 1) / 2;
     pen.fillStyle = `hsl(215 20% ${100 - 86 * ink}%)`;
     pen.fillRect(...corner(k));
   });
