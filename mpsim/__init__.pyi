@@ -1,9 +1,11 @@
 from . import experiments, models
 from .analysis.checking import Report, check, check_file
 from .analysis.explanation import why
+from .analysis.folders import FileResult, check_files, run_test_files
 from .analysis.testing import run_tests
 from .circuit.circuit import Circuit
 from .circuit.graphs import from_graph
+from .compiling import compile
 from .designs import latency
 from .errors import MpsimError, Place
 from .formats.circuits.node_link import from_json, to_json
@@ -23,14 +25,17 @@ from .proofs.equivalence.verdicts import Proved, Refuted, Undecided, Verdict
 from .proofs.equivalence.verification import verify
 from .proofs.extraction import extract
 from .proofs.truth_table import truth_table
+from .running import Setup, run, stream
 from .signals.stimulus import RandomBits
 from .signals.trace import Trace
 from .simulation.simulator import Simulator
 from .support.examples import copy_examples, examples
 from .views.output import draw, plot, view
+from .views.trace_formats import write_trace
 
 __all__ = [
     "Circuit",
+    "FileResult",
     "LoadOptions",
     "Machine",
     "Mark",
@@ -40,6 +45,7 @@ __all__ = [
     "RandomBits",
     "Refuted",
     "Report",
+    "Setup",
     "Simulator",
     "Trace",
     "Undecided",
@@ -48,6 +54,8 @@ __all__ = [
     "canonical_net",
     "check",
     "check_file",
+    "check_files",
+    "compile",
     "copy_examples",
     "draw",
     "examples",
@@ -66,9 +74,12 @@ __all__ = [
     "parse",
     "plot",
     "regex_machine",
+    "run",
+    "run_test_files",
     "run_tests",
     "save",
     "save_machine",
+    "stream",
     "to_json",
     "to_source",
     "to_verilog",
@@ -76,4 +87,5 @@ __all__ = [
     "verify",
     "view",
     "why",
+    "write_trace",
 ]

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 from mpsim import limits
 from mpsim.circuit import exact
-from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Number
 from mpsim.circuit.fibers import index_by
 from mpsim.circuit.kinds import BITS, CELL_KINDS
+from mpsim.designs import Design
 from mpsim.engines.shared.shuffle import shuffle, shuffle_key
 from mpsim.errors import MpsimError, Place
+from mpsim.running import Setup, prepare
 from mpsim.simulation.simulator import Simulator, checked_count
 
 _EXPLANATIONS = limits.Limit(10_000, "causes")
@@ -63,17 +64,30 @@ class Explanation:
 
 
 def why(
-    circuit: Circuit | Simulator,
+    circuit: Design | Simulator,
     signal: str,
     tick: int,
     stimulus: Mapping[str, Any] | None = None,
     depth: int | None = 0,
+    **setup: Unpack[Setup],
 ) -> list[Explanation]:
-    """The explanation of one value, then those of its causes, `depth` steps back or, for None, all.
+    """Explains why a signal has its value at a tick.
 
-    A simulator is reset first; give one for `init`, `stuck` or a seed.
+    Args:
+        circuit: The circuit, or a simulator of it, which is reset first.
+        signal: The name of one cell, input or output.
+        tick: The tick.
+        stimulus: The inputs, as for `run`.
+        depth: Also explain the causes, this many steps back. None goes back to the inputs.
+        **setup: Other inputs, initial values and the seed. See `Setup`.
+
+    Returns:
+        The explanation of that value, followed by those of its causes.
+
+    Raises:
+        MpsimError: The signal is unknown or is an array, or an input is wrong.
     """
-    simulator = circuit if isinstance(circuit, Simulator) else Simulator(circuit)
+    simulator, stimulus = prepare(circuit, stimulus, setup)
     signals, tick = simulator.netlist.directory.find(signal), checked_count(tick, "a tick")
     limits.EXPLAINED_TICK.check(tick)
     if signals.size != 1:

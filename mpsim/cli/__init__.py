@@ -1,4 +1,4 @@
-"""The `mpsim` command: arguments in, one call, result out."""
+"""The `mpsim` command. Each subcommand reads its arguments, calls the library and prints."""
 
 import io
 import sys
@@ -8,50 +8,66 @@ from typing import Annotated
 import typer
 
 from mpsim.cli.command import add_command
+from mpsim.cli.help import Group
 from mpsim.cli.options.spelling import COMMAND_LINE
 from mpsim.cli.output.console import BAD_INPUT, INTERRUPTED, UNDECIDED, report, say
 from mpsim.cli.process import set_up_process
 from mpsim.errors import MpsimError, OutOfReachError, spelling
 from mpsim.support.files import guarding_inputs
 
-# Each command's module and function. Only the one that is called gets imported.
+# The module and function of each command, under its heading in the help. To start quickly, only the
+# command that is called gets imported.
 _COMMANDS = {
-    "run": "run.run",
-    "check": "checks.check",
-    "test": "checks.run_tests",
-    "draw": "pictures.draw",
-    "view": "pictures.view",
-    "why": "why.why",
-    "compile": "convert.compile_machine",
-    "convert": "convert.convert",
-    "verify": "verify.verify",
-    "table": "analyses.table",
-    "extract": "analyses.extract",
-    "attractors": "analyses.attractors",
-    "train": "train.app.app",
-    "recall": "recall.recall",
-    "predict": "predict.predict",
-    "experiment": "experiment.experiment",
-    "examples": "convert.examples",
+    "Run and inspect a circuit": {
+        "examples": "convert.examples",
+        "run": "run.run",
+        "why": "why.why",
+        "draw": "pictures.draw",
+        "view": "pictures.view",
+    },
+    "Find mistakes": {
+        "check": "checks.check",
+        "test": "checks.run_tests",
+        "verify": "verify.verify",
+    },
+    "Describe what a circuit does": {
+        "table": "analyses.table",
+        "extract": "analyses.extract",
+        "attractors": "analyses.attractors",
+    },
+    "Build and convert circuits": {
+        "compile": "convert.compile_machine",
+        "convert": "convert.convert",
+    },
+    "Learn from data": {
+        "recall": "recall.recall",
+        "predict": "predict.predict",
+        "experiment": "experiment.experiment",
+        "train": "train.app.app",
+    },
 }
 
 
 def _app(called: str) -> typer.Typer:
     app = typer.Typer(
         callback=_options,
+        cls=Group,
+        epilog="`mpsim COMMAND --help` explains a command and shows examples. To get the files "
+        "that they use, run `mpsim examples demo`.",
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name in [called] if called in _COMMANDS else _COMMANDS:
-        module, _, attribute = _COMMANDS[name].rpartition(".")
+    rows = [(name, *row) for row in _COMMANDS.items() for name in row[1]]
+    for name, heading, sources in [row for row in rows if row[0] == called] or rows:
+        module, _, attribute = sources[name].rpartition(".")
         command = getattr(import_module(f"mpsim.cli.commands.{module}"), attribute)
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
+            app.add_typer(command, name=name, cls=Group, rich_help_panel=heading)
         else:
-            add_command(app, name, command)
+            add_command(app, name, command, heading)
     return app
 
 
@@ -86,7 +102,7 @@ def main(arguments: list[str] | None = None) -> None:
         report(error)
         sys.exit(UNDECIDED if isinstance(error, OutOfReachError) else BAD_INPUT)
     except MemoryError:
-        report(MpsimError("this job needs more memory than the machine gives it"))
+        report(MpsimError("this job needs more memory than the computer gives it"))
         sys.exit(BAD_INPUT)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)

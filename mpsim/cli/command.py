@@ -1,4 +1,4 @@
-"""Makes a Typer command of a function that takes some of its options in groups."""
+"""Turns a function into a Typer command. Options that belong together can be a dataclass."""
 
 import glob
 import inspect
@@ -12,12 +12,15 @@ from typing import Any, get_args
 import typer
 from typer.models import ArgumentInfo
 
+from mpsim.cli.help import Command, split_docstring
 from mpsim.cli.output.console import PIPE_CLOSED
 from mpsim.errors import MpsimError, listing
 
 
-def add_command(app: typer.Typer, name: str, function: Callable[..., None]) -> None:
-    """A parameter whose type is a dataclass stands for that class's fields."""
+def add_command(
+    app: typer.Typer, name: str, function: Callable[..., None], heading: str | None = None
+) -> None:
+    """Adds a command. Each field of a parameter that is a dataclass becomes an option."""
     own = inspect.signature(function).parameters.values()
     groups: dict[str, Any] = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
     members = {key: inspect.signature(group).parameters for key, group in groups.items()}
@@ -37,7 +40,8 @@ def add_command(app: typer.Typer, name: str, function: Callable[..., None]) -> N
     signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])
     command.__signature__ = signature  # type: ignore[attr-defined]
     command.__annotations__ = {p.name: p.annotation for p in flat}
-    app.command(name, help=function.__doc__)(command)
+    text, examples = split_docstring(function.__doc__)
+    app.command(name, cls=Command, help=text, epilog=examples, rich_help_panel=heading)(command)
 
 
 def _is_argument(parameter: inspect.Parameter) -> bool:
@@ -45,9 +49,9 @@ def _is_argument(parameter: inspect.Parameter) -> bool:
 
 
 def _expanded(value: object) -> object:
-    """Shells on Windows leave `*.mp` to the program.
+    """Expands a pattern such as `*.mp`, which shells on Windows leave to the program.
 
-    Typer could expand it, but would also take `--watch *` and `--regex a*` for file names.
+    Typer could expand it, but would also treat `--watch *` and `--regex a*` as file names.
     """
     if isinstance(value, list):
         return [match for item in value for match in _matches(item)]

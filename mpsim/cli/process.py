@@ -15,7 +15,8 @@ _SHOW_CURSOR = "\x1b[?25h"
 
 
 def set_up_process() -> None:
-    # Importing and parsing make many objects and few cycles, and the exit needs no tidying.
+    # Garbage collection would only cost time: imports and parsing make many objects but few
+    # reference cycles, and nothing needs to be collected at exit.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     set_up_streams()
@@ -24,12 +25,12 @@ def set_up_process() -> None:
     sys.unraisablehook = _end_if_asked
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
-            # By way of an exception, which takes unfinished files away.
+            # Exit through an exception, so that unfinished files are removed.
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
 
 
 def _end_if_asked(lost: Any) -> None:
-    """While numba compiles, a signal can land in a callback that cannot pass exceptions on."""
+    """Exits if a signal arrives in a callback of numba's compiler, which ignores exceptions."""
     if not isinstance(lost.exc_value, KeyboardInterrupt | SystemExit):
         sys.__unraisablehook__(lost)
         return

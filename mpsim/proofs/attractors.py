@@ -16,7 +16,8 @@ from mpsim.circuit.fibers import Fibers, bundle
 from mpsim.circuit.names import fresh
 from mpsim.circuit.netlist import Netlist, lower
 from mpsim.errors import MpsimError, OutOfReachError, option
-from mpsim.signals.stimulus import Stimulus
+from mpsim.formats.traces.stimuli import parse_values
+from mpsim.signals.stimulus import RandomBits, Stimulus
 from mpsim.simulation.simulator import Simulator
 
 MOST_BITS = 22
@@ -72,7 +73,8 @@ def attractors(
 
     Args:
         circuit: A circuit of `step`, `sign` and `spin` cells.
-        inputs: The constant value of each input, such as `{"s": 1}`. Other inputs are 0.
+        inputs: The constant value of each input, such as `{"s": 1}` or `{"a": "0b101"}`. Other
+            inputs are 0.
         sample: Try only this many random initial states.
         seed: The seed for the random sample.
 
@@ -97,7 +99,7 @@ def attractors(
         raise MpsimError(f"the size of a sample must be at least 1, not {sample}")
     limits.ENTRIES.check(bits * (sample or 1))
 
-    one_tick = {name: [value] for name, value in (inputs or {}).items()}
+    one_tick = {name: _one_tick(netlist, name, value) for name, value in (inputs or {}).items()}
     held = Stimulus(netlist, one_tick, seed, np.zeros(0, int))
     values = netlist.init.astype(np.int64)
     values[held.signals] = held.block(0, 1, 0)[0]
@@ -107,6 +109,13 @@ def attractors(
     starts = sample or 2**bits
     unfinished = starts - sum(attractor.basin for attractor in found)
     return Landscape(space.names, found, starts, sample is not None, unfinished)
+
+
+def _one_tick(netlist: Netlist, name: str, value: object) -> object:
+    values = parse_values(netlist, name, value) if isinstance(value, str) else [value]
+    if isinstance(values, RandomBits) or len(values) != 1:
+        raise MpsimError(f"`{name}` is held constant, so it takes one value")
+    return values
 
 
 def _with_held_inputs(circuit: Circuit, is_free: Array, values: Array) -> Circuit:

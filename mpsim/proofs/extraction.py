@@ -51,7 +51,7 @@ def extract(circuit: Circuit, *, lag: int = 0, symbols: bool = False) -> Machine
             one is 1 at each tick.
 
     Returns:
-        The machine, with states named `Q0`, `Q1` and so on. `save` writes it to a file.
+        The machine, with states named `Q0`, `Q1` and so on. `save_machine` writes it to a file.
 
     Raises:
         MpsimError: The circuit has another kind of cell, it answers sooner than `lag` allows, or

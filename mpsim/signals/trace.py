@@ -28,6 +28,8 @@ class Columns(NamedTuple):
     signals: Array
     is_bit: Array
     is_graded: Array
+    circuit: str = "circuit"  # its name, which a VCD file shows
+    picture_shape: object = None  # a memory's `meta shape`, by which a grid shows its array `x`
 
     @staticmethod
     def of(netlist: Netlist, wanted: Iterable[str]) -> "Columns":

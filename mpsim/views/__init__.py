@@ -1,4 +1,4 @@
-"""Circuits and traces for the eye: diagrams, waveforms and grids."""
+"""Shows circuits and traces as diagrams, plots, web pages and text."""
 
 from pathlib import Path
 

@@ -12,7 +12,7 @@ from mpsim.views.plots import traces as plots
 
 
 def picture(subject: Circuit | Machine | Trace | Verdict) -> str | None:
-    """SVG, or None if there can be no picture, upon which a notebook shows the `repr`."""
+    """Returns SVG text. If there can be no picture it returns None, and the `repr` is shown."""
     try:
         if isinstance(subject, Circuit | Machine):
             dot = diagram(subject).dot if isinstance(subject, Circuit) else state_diagram(subject)

@@ -1,74 +1,108 @@
-"""Writes diagrams, pages and plots to files."""
+"""Writes diagrams, interactive pages and plots to files."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Unpack
 
 from mpsim import limits
-from mpsim.circuit.circuit import Circuit
-from mpsim.designs import as_circuit
+from mpsim.designs import Design, as_circuit
 from mpsim.errors import MpsimError
 from mpsim.machines.machine import Machine
+from mpsim.running import Setup, check_keywords, prepare
 from mpsim.signals.trace import Trace
-from mpsim.simulation.simulator import Simulator, checked_count
+from mpsim.simulation.simulator import Simulator, Values, checked_count
 from mpsim.support.files import PathLike, write_bytes
 from mpsim.views import picture_format
 
+Style = Literal["wave", "raster"]
+
 
 def draw(
-    design: Circuit | Machine,
+    design: Design,
     path: PathLike,
     *,
     depth: int | None = None,
     tick: int | None = None,
-    stimulus: Mapping[str, object] | None = None,
+    stimulus: Values | None = None,
     simulator: Simulator | None = None,
+    **setup: Unpack[Setup],
 ) -> None:
-    """Writes a circuit diagram or a state diagram as `.svg`, `.png`, `.pdf` or `.dot`.
+    """Draws the diagram of a circuit, or the state diagram of a machine.
 
     Args:
-        depth: how many levels of parts are open; by default as many as are easy to read.
-        tick: colours what fires then, under `stimulus`.
-        simulator: one of this circuit, to give it an `init`, stuck cells or a seed.
+        design: The circuit or machine. To draw a machine's net, pass `compile(machine)`.
+        path: The file to write: `.svg`, `.png`, `.pdf`, or `.dot` for Graphviz source.
+        depth: How many levels of parts to open. The default is as many as are easy to read.
+        tick: Run the circuit up to this tick, and colour the cells that fire then.
+        stimulus: The inputs for that run, as for `run`.
+        simulator: A simulator of this circuit to use for that run. It is reset first.
+        **setup: Other inputs, initial values and the seed for that run. See `Setup`.
+
+    Raises:
+        MpsimError: The extension is unknown, an input is wrong, or the picture would be too large.
     """
     from mpsim.views.diagrams.circuit_diagram import diagram
     from mpsim.views.diagrams.render import is_picture, save_diagram
     from mpsim.views.diagrams.state_diagram import state_diagram
 
+    check_keywords(setup)
     path, past, stuck = Path(path), None, []
     if isinstance(design, Machine) and tick is None:
         save_diagram(state_diagram(design, is_picture(path)), path)
         return
     circuit = as_circuit(design)
     if tick is not None:
-        simulator = simulator or Simulator(circuit)
+        simulator, given = prepare(simulator or circuit, stimulus, setup)
         reach = int(simulator.netlist.reach.max(initial=1))
         limits.EXPLAINED_TICK.check(checked_count(tick, "a tick"))
-        past = simulator.last_ticks(stimulus, tick + 1, reach)
+        past = simulator.last_ticks(given, tick + 1, reach)
         stuck = simulator.stuck.tolist()
     save_diagram(diagram(circuit, depth, past, is_picture(path), stuck).dot, path)
 
 
 def view(
-    circuit: Circuit,
+    circuit: Design,
     path: PathLike,
     *,
     depth: int | None = None,
-    stimulus: Mapping[str, object] | None = None,
+    stimulus: Values | None = None,
     simulator: Simulator | None = None,
+    **setup: Unpack[Setup],
 ) -> None:
-    """Writes one offline page on which the circuit runs. The arguments are those of `draw`."""
+    """Writes a web page on which you can run a circuit step by step. It works offline.
+
+    Args:
+        circuit: A circuit, or a machine, which is compiled first.
+        path: The `.html` file to write.
+        depth: How many levels of parts to open. The default is as many as are easy to read.
+        stimulus: The inputs that the page plays until you change one, as for `run`.
+        simulator: A simulator of this circuit, from which the page takes its initial values, its
+            stuck cells and its seed.
+        **setup: Other inputs, initial values and the seed. See `Setup`.
+
+    Raises:
+        MpsimError: The file is not `.html`, an input is wrong, or the circuit is too large.
+    """
     from mpsim.views.page import page
 
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise MpsimError(f"a page is written as .html, not as `{Path(path).name}`")
     circuit = as_circuit(circuit)
-    text = page(circuit, simulator or Simulator(circuit), stimulus or {}, depth)
-    write_bytes(Path(path), text.encode())
+    simulator, given = prepare(simulator or circuit, stimulus, setup)
+    write_bytes(Path(path), page(circuit, simulator, given, depth).encode())
 
 
-def plot(trace: Trace, path: PathLike, style: Literal["wave", "raster"] | None = None) -> None:
-    """Writes a trace as `.svg`, `.png` or `.pdf`: a waveform if it is small, and else a raster."""
-    from mpsim.views.plots import traces as plots
+def plot(trace: Trace, path: PathLike, style: Style | None = None) -> None:
+    """Draws a trace as a picture.
 
-    write_bytes(Path(path), plots.trace_picture(trace, picture_format(Path(path)), style))
+    Args:
+        trace: The trace. Of a batch, the first stream is drawn.
+        path: The file to write: `.svg`, `.png` or `.pdf`.
+        style: `"wave"` for a line for each signal, or `"raster"` for a pixel for each value. The
+            default is a waveform for up to 40 rows and 2,000 ticks, and a raster otherwise.
+
+    Raises:
+        MpsimError: The extension is unknown, or the trace is too large for a waveform.
+    """
+    from mpsim.views.plots.traces import trace_picture
+
+    write_bytes(Path(path), trace_picture(trace, picture_format(Path(path)), style))

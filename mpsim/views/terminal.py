@@ -1,25 +1,28 @@
-"""A trace as text: a waveform that fits a window, or a grid that shows arrays as pictures."""
+"""A trace as text: a waveform that fits the window, or a grid that shows arrays as pictures."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal
 
 import numpy as np
-from rich.cells import cell_len
 
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import flat_names, picture_shape
+from mpsim.errors import option
 from mpsim.signals.trace import Trace, join
 
 RowKind = Literal["bit", "number", "sign", "graded"]
 
 _WIDEST_NUMBER = 64  # bits; a longer array gets a row for each element
-_STRETCH = 10_000  # ticks
+_STRETCH = 10_000  # ticks that are formatted at a time
+_END_TICKS = 200  # shown at each end of a shortened waveform
 _SPELLINGS: dict[str, Callable[[Any], str]] = {"bit": lambda v: "▁▇"[int(v)], "number": str}
 _SHADES = " ░▒▓█"
 
 
 def waveform(trace: Trace, width: int = 100) -> str:
-    """A row a signal, in bands of `width` columns. An array of bits is a number, as in tests."""
+    """One row for each signal, wrapped at `width` columns. An array of bits shows as a number."""
+    from rich.cells import cell_len
+
     rows = list(_texts(trace))
     margin = max(cell_len(name) for name in ["tick", *(name for name, _, _ in rows)]) + 2
     texts = [cells for _, cells, is_bit in rows if not is_bit]
@@ -43,7 +46,7 @@ def waveform(trace: Trace, width: int = 100) -> str:
 
 
 def waveforms(pieces: Iterable[Trace], width: int) -> Iterator[str]:
-    """The waveform of a run of any length, a stretch at a time."""
+    """The waveform of a run of any length, formatted piece by piece."""
     held: list[Trace] = []
     for piece in pieces:
         held.append(piece)
@@ -54,9 +57,9 @@ def waveforms(pieces: Iterable[Trace], width: int) -> Iterator[str]:
     yield waveform(join(held), width)
 
 
-def glance(pieces: Iterable[Trace], ticks: int, width: int) -> Iterator[str]:
-    """The waveform of a run or, if that is long, of this many ticks at each end."""
-    head, tail = None, None
+def shortened_waveform(pieces: Iterable[Trace], width: int) -> Iterator[str]:
+    """The waveform of a run. Of a long run, only the start and the end are shown."""
+    head, tail, ticks = None, None, _END_TICKS
     for piece in pieces:
         if head is None or tail is None or head.ticks < 5 * ticks:
             head = tail = join([head, piece]) if head is not None else piece
@@ -70,12 +73,13 @@ def glance(pieces: Iterable[Trace], ticks: int, width: int) -> Iterator[str]:
         return
     yield waveform(head.between(head.first, head.first + ticks), width)
     hidden = end - head.first - 2 * ticks
-    yield f"\n... {hidden:,} ticks are not shown; --format wave or -o gives them all ...\n\n"
+    hint = f"{option('format', 'wave')} shows them all"
+    yield f"\n... {hidden:,} ticks are not shown; {hint} ...\n\n"
     yield waveform(tail.between(end - ticks, end), width)
 
 
 def rows_of(trace: Trace) -> Iterator[tuple[str, Array, RowKind]]:
-    """The rows of a waveform, in which a row of bits is one number with element 0 lowest."""
+    """The rows of a waveform. An array of bits is one number, with element 0 as its lowest bit."""
     columns = trace.columns
     for name, values in trace.items():
         own = columns.names.numbers(name)
@@ -96,13 +100,10 @@ def _texts(trace: Trace) -> Iterator[tuple[str, list[str], bool]]:
         yield name, list(map(_SPELLINGS.get(kind, "{:.4g}".format), values.tolist())), kind == "bit"
 
 
-def grid(pieces: Iterable[Trace], shape: object = None) -> Iterator[str]:
-    """Tick by tick: single values on one line, and each two-dimensional array as a picture.
-
-    `shape` is a memory's `meta shape`, which makes a picture of its flat array `x`.
-    """
+def grid(pieces: Iterable[Trace]) -> Iterator[str]:
+    """For each tick, a line with the single values and a picture of each two-dimensional array."""
     for trace in pieces:
-        signals = dict(trace)
+        signals, shape = dict(trace), trace.columns.picture_shape
         if "x" in signals and signals["x"].ndim == 2:
             flat = signals["x"]
             signals["x"] = flat.reshape(trace.ticks, *picture_shape(shape, flat.shape[1]))
@@ -121,7 +122,7 @@ def _values(values: Array) -> str:
 
 
 def picture(values: Array) -> list[str]:
-    """Two characters a cell, to look square. Values from 0 to 1 are shades, and the rest blank."""
+    """Shades values from 0 to 1, with two characters for each cell so that it looks square."""
     shades = np.ceil(np.clip(values, 0, 1) * (len(_SHADES) - 1)).astype(int)
     marks = [" ·", *(2 * shade for shade in _SHADES[1:])]
     return ["".join(marks[shade] for shade in row) for row in shades.tolist()]

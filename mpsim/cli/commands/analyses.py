@@ -1,4 +1,4 @@
-"""The commands that answer for every input: table, extract and attractors."""
+"""The commands that describe what a circuit does: table, extract and attractors."""
 
 import json
 from typing import Annotated, Literal
@@ -6,12 +6,10 @@ from typing import Annotated, Literal
 import typer
 
 import mpsim
-from mpsim.circuit.netlist import lower
 from mpsim.cli.options import common as options
 from mpsim.cli.options.loading import Loading
 from mpsim.cli.output.console import emit, note, say
-from mpsim.errors import MpsimError, counted
-from mpsim.formats.traces.stimuli import parse_values
+from mpsim.errors import counted
 from mpsim.formats.traces.text import csv_fields, csv_rows
 
 _MOST_SHOWN = 20  # attractors, and states of each
@@ -19,11 +17,14 @@ _MOST_SHOWN = 20  # attractors, and states of each
 
 def table(
     file: options.File,
-    format: Literal["text", "csv", "json"] = "text",
+    format: Annotated[Literal["text", "csv", "json"], options.FORMAT] = "text",
     *,
     loading: Loading,
 ) -> None:
-    """Print the truth table of a circuit without loops."""
+    """Print the truth table of a circuit without loops.
+
+    mpsim table demo/std/adders.mp --top full_adder
+    """
     found = mpsim.truth_table(loading.circuit(file))
     inputs, outputs = ({name: column.tolist() for name, column in side.items()} for side in found)
     if format == "json":
@@ -45,19 +46,23 @@ def extract(
     file: options.File,
     output: options.Source = None,
     lag: Annotated[
-        int, typer.Option(metavar="N", help="The machine answers this many ticks sooner.")
+        int, typer.Option(metavar="N", help="Let the machine answer N ticks before the circuit.")
     ] = 0,
     symbols: Annotated[
-        bool, typer.Option("--symbols", help="The s_X inputs are one symbol a tick.")
+        bool, typer.Option("--symbols", help="Treat inputs s_a, s_b, ... as symbols a, b, ...")
     ] = False,
     *,
     loading: Loading,
 ) -> None:
-    """Write the smallest machine that behaves as a circuit."""
-    if output and output.suffix.lower() != ".mp":
-        raise MpsimError(f"a machine is written as .mp, not as `{output.name}`")
+    """Find the smallest machine that behaves like a circuit.
+
+    mpsim extract demo/basics/scaler.mp --lag 1 -o half.mp
+    """
     machine = mpsim.extract(loading.circuit(file), lag=lag, symbols=symbols)
-    emit([mpsim.machine_source(machine)], output)
+    if output is None:
+        emit([mpsim.machine_source(machine)])
+    else:
+        mpsim.save_machine(machine, output)
     note(f"{counted(len(machine.states), 'state')}, at lag {lag}")
 
 
@@ -65,25 +70,27 @@ def attractors(
     file: options.File,
     input_: Annotated[
         list[str] | None,
-        typer.Option("-i", "--input", metavar="NAME=VALUE", help="Hold an input. Default: at 0."),
+        typer.Option(
+            "-i", "--input", metavar="NAME=VALUE", help="Keep an input at this value instead of 0."
+        ),
     ] = None,
     sample: Annotated[
-        int | None, typer.Option(metavar="N", help="Follow only N random starts.")
+        int | None, typer.Option(metavar="N", help="Try N random initial states instead of all.")
     ] = None,
-    format: Literal["text", "json"] = "text",
+    format: Annotated[Literal["text", "json"], options.FORMAT] = "text",
     seed: options.Seed = 0,
     *,
     loading: Loading,
 ) -> None:
-    """List a circuit's fixed points and cycles, with the size of each one's basin."""
-    circuit = loading.circuit(file)
-    held = {}
-    for name, text in options.assignments("-i", input_).items():
-        values = parse_values(lower(circuit), name, text)
-        if isinstance(values, mpsim.RandomBits) or len(values) != 1:
-            raise MpsimError(f"`{name}` is held, so it takes one value")
-        held[name] = values[0]
-    found = mpsim.attractors(circuit, held, sample=sample, seed=seed)
+    """List the fixed points and cycles of a circuit.
+
+    The circuit runs from every initial state, with constant inputs. The basin of a fixed point or
+    a cycle is the number of initial states that lead to it.
+
+    mpsim attractors demo/basics/scaler.mp -i s=1
+    """
+    held = options.assignments("-i", input_)
+    found = mpsim.attractors(loading.circuit(file), held, sample=sample, seed=seed)
     if format == "json":
         emit([json.dumps(vars(found) | {"attractors": list(map(vars, found.attractors))}), "\n"])
         return
@@ -101,4 +108,4 @@ def attractors(
     if len(found.attractors) > _MOST_SHOWN:
         say("... and more; --format json lists them all")
     if found.unfinished:
-        say(f"{counted(found.unfinished, 'start')} met no state twice within the limit")
+        say(f"{counted(found.unfinished, 'start')} did not reach a cycle within the limit on ticks")

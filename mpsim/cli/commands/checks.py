@@ -1,4 +1,4 @@
-"""The commands that judge files: check and test."""
+"""The commands that look for mistakes in files: check and test."""
 
 import json
 from collections.abc import Iterator
@@ -13,38 +13,34 @@ from mpsim.circuit import exact
 from mpsim.cli.options import common as options
 from mpsim.cli.options.loading import Loading
 from mpsim.cli.output.console import BAD_INPUT, FAILED, excerpt, report, say, width
-from mpsim.errors import MpsimError, counted
+from mpsim.errors import counted
 from mpsim.signals.trace import Trace
-from mpsim.support.files import files_in
+from mpsim.views.terminal import waveform
+
+_Paths = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", help="Files, or folders to search for .mp files.")
+]
 
 
 def check(
-    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files or folders.")],
-    format: Annotated[
-        Literal["text", "json"], typer.Option(help="JSON has a line a file.")
-    ] = "text",
+    paths: _Paths,
+    format: Annotated[Literal["text", "json"], options.FORMAT] = "text",
     *,
     loading: Loading,
 ) -> None:
-    """Find errors and likely mistakes, and measure a circuit."""
-    (files, _), params, code = files_in(paths, [".mp"]), loading.params, 0
-    if not files:
-        raise MpsimError(f"found no .mp files in {', '.join(map(str, paths))}")
-    for file in files:
-        try:
-            result = mpsim.check_file(file.checked(), params, **loading.keywords)
-        except MpsimError as error:
-            report(error)
-            code = BAD_INPUT
-        else:
-            say(
-                *(
-                    [_as_json(file.path, result)]
-                    if format == "json"
-                    else _as_text(file.path, result)
-                )
-            )
-    raise typer.Exit(code)
+    """Report errors and likely mistakes, and count the cells and fibers of a circuit.
+
+    mpsim check demo/basics/counter.mp demo/machines
+    """
+
+    def show(found: mpsim.FileResult[mpsim.Report]) -> None:
+        if found.error:
+            report(found.error)
+        elif found.result:
+            say(*(_as_json if format == "json" else _as_text)(found.file, found.result))
+
+    results = mpsim.check_files(paths, loading.params, report=show, **loading.keywords)
+    raise typer.Exit(BAD_INPUT if any(found.error for found in results) else 0)
 
 
 def _as_text(file: Path, result: mpsim.Report) -> Iterator[str]:
@@ -64,34 +60,36 @@ def _as_text(file: Path, result: mpsim.Report) -> Iterator[str]:
     yield f"{file}: {result.name}: {', '.join(figures)}"
 
 
-def _as_json(file: Path, result: mpsim.Report) -> str:
+def _as_json(file: Path, result: mpsim.Report) -> Iterator[str]:
     warnings = [{"place": str(place or file), "message": text} for text, place in result.warnings]
     fields = {"file": str(file), **vars(result), "warnings": warnings}
-    return json.dumps(fields, default=exact.for_json)
+    yield json.dumps(fields, default=exact.for_json)
 
 
 def run_tests(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
+    paths: _Paths,
     engine: options.Engine = "auto",
     seed: options.Seed = 0,
     *,
     loading: Loading,
 ) -> None:
-    """Run the test blocks of files and folders; with --top, those of one definition."""
-    (files, _), outcomes, broken = files_in(paths, [".mp"]), [], 0
-    params, keywords = loading.params, loading.keywords
-    for file in files:
-        try:
-            found = mpsim.run_tests(file.checked(), params, engine=engine, seed=seed, **keywords)
-        except MpsimError as error:
-            report(error)
-            broken += 1
-            continue
-        for outcome in found:
-            _show(file.path, outcome)
-        outcomes += [outcome.mismatch is None for outcome in found]
-    if not outcomes and not broken:
-        raise MpsimError(f"found no tests in {', '.join(map(str, paths))}")
+    """Run the tests that are written in circuit files.
+
+    With --top, only the tests of that definition are run.
+
+    mpsim test demo/machines
+    """
+
+    def show(found: mpsim.FileResult[list[Outcome]]) -> None:
+        if found.error:
+            report(found.error)
+        for outcome in found.result or ():
+            _show(found.file, outcome)
+
+    keywords = loading.keywords | {"engine": engine, "seed": seed}
+    results = mpsim.run_test_files(paths, loading.params, report=show, **keywords)
+    outcomes = [outcome.mismatch is None for found in results for outcome in found.result or ()]
+    broken = sum(found.error is not None for found in results)
     errors = f", {counted(broken, 'file')} with errors" if broken else ""
     say(f"{sum(outcomes)} passed, {outcomes.count(False)} failed{errors}")
     raise typer.Exit(BAD_INPUT if broken else 0 if all(outcomes) else FAILED)
@@ -109,6 +107,5 @@ def _show(file: Path, outcome: Outcome) -> None:
 
 
 def _around(trace: Trace, wrong: Mismatch) -> str:
-    from mpsim.views.terminal import waveform
 
     return waveform(trace.between(wrong.tick - 12, wrong.tick + 4), width() - 4)

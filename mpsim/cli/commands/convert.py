@@ -9,7 +9,6 @@ import mpsim
 from mpsim.cli.options import common as options
 from mpsim.cli.options.loading import Loading
 from mpsim.cli.output.console import emit, note, say
-from mpsim.designs import as_machine
 from mpsim.errors import MpsimError, counted
 from mpsim.support.files import read_text
 
@@ -24,9 +23,12 @@ def compile_machine(
     *,
     loading: Loading,
 ) -> None:
-    """Write a machine's canonical net as source."""
-    machine = as_machine(loading.design(file, regex, alphabet))
-    net = mpsim.canonical_net(mpsim.minimize(machine) if minimize else machine, hold=hold)
+    """Build a McCulloch-Pitts net from a machine or a regular expression.
+
+    mpsim compile demo/machines/trailing_edge.mp -o net.mp
+    mpsim compile --regex '[ab]*abb' --minimize
+    """
+    net = mpsim.compile(loading.design(file, regex, alphabet), minimize=minimize, hold=hold)
     if output is None:
         emit([mpsim.to_source(net)])
     else:
@@ -34,13 +36,20 @@ def compile_machine(
 
 
 def convert(
-    file: Annotated[Path, typer.Argument(metavar="IN", help="A .mp, .json or machine file.")],
-    out: Annotated[Path | None, typer.Argument(metavar="OUT", help="A .mp, .json or .v.")] = None,
-    output: Annotated[Path | None, typer.Option("-o", "--output", help="The same as OUT.")] = None,
+    file: Annotated[Path, typer.Argument(metavar="IN", help="The circuit or machine to read.")],
+    out: Annotated[
+        Path | None, typer.Argument(metavar="OUT", help="The file to write: .mp, .json or .v.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="OUT", help="Another way to give OUT.")
+    ] = None,
     *,
     loading: Loading,
 ) -> None:
-    """Write a circuit as flat source, JSON or Verilog."""
+    """Write a circuit in another format: source without parts, JSON or Verilog.
+
+    mpsim convert demo/basics/counter.mp counter.v --set bits=4
+    """
     if (out and output) or not (target := out or output):
         raise MpsimError("name one file to write", hint="`mpsim convert IN OUT`")
     mpsim.save(loading.circuit(file), target)
@@ -48,10 +57,14 @@ def convert(
 
 def examples(
     folder: Annotated[
-        Path | None, typer.Argument(metavar="[DIR]", help="Where to copy them.")
+        Path | None, typer.Argument(metavar="[DIR]", help="The folder to copy them to.")
     ] = None,
 ) -> None:
-    """List the bundled circuits, or copy them to a folder."""
+    """List the example circuits, or copy them to a folder.
+
+    mpsim examples
+    mpsim examples demo
+    """
     if folder is not None:
         note(f"copied {counted(len(mpsim.copy_examples(folder)), 'file')} to {folder}")
         return

@@ -1,4 +1,4 @@
-"""The commands that show a circuit at work: draw and view."""
+"""The commands that make pictures of a circuit: draw and view."""
 
 from pathlib import Path
 from typing import Annotated
@@ -14,53 +14,61 @@ from mpsim.errors import MpsimError
 
 Depth = Annotated[
     int | None,
-    typer.Option(metavar="N", help="Open parts this many levels deep. Default: what fits."),
+    typer.Option(
+        metavar="N", help="Show the inside of parts N levels deep. By default, as deep as fits."
+    ),
 ]
 
 
 def draw(
     output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="OUT", help="A .svg, .png, .pdf or .dot file.")
+        Path,
+        typer.Option(
+            "-o", "--output", metavar="OUT", help="The picture: .svg, .png, .pdf or .dot."
+        ),
     ],
     file: options.FileOrRegex = None,
     net: Annotated[
-        bool, typer.Option("--net", help="Draw a machine's net, not its states.")
+        bool, typer.Option("--net", help="Draw a machine's net instead of its states.")
     ] = False,
     depth: Depth = None,
     tick: Annotated[
-        int | None, typer.Option(metavar="T", help="Colour what fires at this tick.")
+        int | None, typer.Option(metavar="T", help="Colour the cells that fire at tick T.")
     ] = None,
+    *,
+    driving: Driving,
+    loading: Loading,
     regex: options.Regex = None,
     alphabet: options.Alphabet = None,
     minimize: options.Minimize = False,
-    *,
-    driving: Driving,
-    loading: Loading,
 ) -> None:
-    """Draw a circuit, or a machine's state diagram."""
+    """Draw the diagram of a circuit, or the state diagram of a machine.
+
+    mpsim draw demo/machines/ends_in_abb.mp -o states.svg
+    mpsim draw demo/basics/scaler.mp -i s=11 --tick 2 -o scaler.svg
+    """
+    if tick is None and driving != Driving(seed=driving.seed):
+        raise MpsimError("a stimulus needs --tick, which says what moment to draw")
     design = loading.design(file, regex, alphabet)
     design = mpsim.minimize(as_machine(design)) if minimize else design
-    if tick is None:
-        if driving != Driving(seed=driving.seed):
-            raise MpsimError("a stimulus needs --tick, which says what moment to draw")
-        mpsim.draw(as_circuit(design) if net else design, output, depth=depth)
-        return
-    circuit = as_circuit(design)
-    simulator, given = driving.applied_to(circuit)
-    mpsim.draw(circuit, output, depth=depth, tick=tick, stimulus=given, simulator=simulator)
+    design = as_circuit(design) if net else design
+    mpsim.draw(design, output, depth=depth, tick=tick, **driving.keywords)
 
 
 def view(
-    output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT.html", help="The page.")],
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="OUT.html", help="The web page to write.")
+    ],
     file: options.FileOrRegex = None,
     depth: Depth = None,
-    regex: options.Regex = None,
-    alphabet: options.Alphabet = None,
     *,
     driving: Driving,
     loading: Loading,
+    regex: options.Regex = None,
+    alphabet: options.Alphabet = None,
 ) -> None:
-    """Write one offline page on which the circuit runs."""
-    circuit = as_circuit(loading.design(file, regex, alphabet))
-    simulator, given = driving.applied_to(circuit)
-    mpsim.view(circuit, output, depth=depth, stimulus=given, simulator=simulator)
+    """Write a web page on which you can run a circuit step by step.
+
+    mpsim view demo/basics/scaler.mp -i s=1101 -o scaler.html
+    """
+    mpsim.view(loading.design(file, regex, alphabet), output, depth=depth, **driving.keywords)

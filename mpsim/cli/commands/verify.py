@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -26,54 +27,85 @@ _CODES = {
     "undecided": UNDECIDED,
 }
 
+_spec = partial(typer.Option, rich_help_panel="The specification")
+_timing = partial(typer.Option, rich_help_panel="Timing")
+_scope = partial(typer.Option, rich_help_panel="What is compared")
+
 _Paths = Annotated[
     list[Path],
-    typer.Argument(metavar="CIRCUIT... SPEC", help="Files or folders, then the specification."),
+    typer.Argument(
+        metavar="CIRCUIT... SPEC",
+        help="The files or folders to verify, and last the specification: a circuit or a machine "
+        "that is known to be right.",
+    ),
 ]
-_From = Annotated[
-    str | None, typer.Option("--from", metavar="T|latency", help="Ignore CIRCUIT's earlier ticks.")
+_Require = Annotated[
+    str | None,
+    typer.Option(metavar="RULE", help="Also require a rule to hold, such as 'cells <= 5'."),
+]
+_Timeout = Annotated[float, typer.Option(metavar="S", help="Give up on a circuit after S seconds.")]
+_Method = Annotated[
+    str, typer.Option(metavar="NAME", help=f"The proof method: {', '.join(METHODS)}.")
+]
+_Regex = Annotated[
+    str | None, _spec(metavar="TEXT", help="Use a regular expression instead of the file SPEC.")
+]
+_SpecTop = Annotated[str | None, _spec(metavar="NAME", help="The definition to use in SPEC.")]
+_SpecSet = Annotated[
+    list[str] | None, _spec(metavar="NAME=VALUE", help="Set a parameter of SPEC only.")
 ]
 _Map = Annotated[
     list[str] | None,
-    typer.Option("--map", metavar="out=r,in=s", help="CIRCUIT's port = SPEC's port."),
+    _spec("--map", metavar="out=r,in=s", help="Match ports of CIRCUIT (left) and SPEC (right)."),
 ]
-_SpecSet = Annotated[
-    list[str] | None, typer.Option(metavar="NAME=VALUE", help="Set a parameter of SPEC alone.")
+_Lag = Annotated[
+    int | None,
+    _timing(metavar="N", help="CIRCUIT answers N ticks after SPEC. By default, the lag is found."),
+]
+_MaxLag = Annotated[
+    int | None, _timing(metavar="N", help="Try lags up to N. The default is the latency plus 16.")
+]
+_From = Annotated[
+    str | None,
+    _timing("--from", metavar="T|latency", help="Ignore the outputs of CIRCUIT before this tick."),
+]
+_Partial = Annotated[
+    bool, _scope("--partial", help="Stop comparing when SPEC has no transition for its input.")
+]
+_Hold = Annotated[bool, _scope("--hold", help="Allow ticks without a symbol inside a word.")]
+_Alphabet = Annotated[
+    str | None, _scope(metavar="abc|a,b,c", help="The symbols that words can contain.")
+]
+_EveryInput = Annotated[
+    bool, _scope("--every-input", help="Compare two acceptors on every input, not only on words.")
 ]
 _Input = Annotated[
     list[str] | None,
-    typer.Option("-i", "--input", metavar="NAME=VALUES", help="Fix a spare input: start=1."),
+    _scope("-i", "--input", metavar="NAME=VALUES", help="Give an input these values, and then 0."),
 ]
 _Stuck = Annotated[
-    list[str] | None,
-    typer.Option(metavar="NAME=VALUE", help="Hold a spare input or a cell at one value."),
-]
-_Require = Annotated[
-    str | None, typer.Option(metavar="RULE", help="A rule to keep, such as 'cells <= 5'.")
-]
-_EveryInput = Annotated[
-    bool, typer.Option("--every-input", help="Compare two acceptors on every input, not on words.")
+    list[str] | None, _scope(metavar="NAME=VALUE", help="Keep an input or a cell at one value.")
 ]
 
 
 @dataclass(frozen=True)
 class Proving:
-    regex: Annotated[str | None, typer.Option(metavar="TEXT", help="In place of SPEC.")] = None
-    lag: Annotated[int | None, typer.Option(metavar="N", help="Default: one that proves.")] = None
-    max_lag: Annotated[int | None, typer.Option(metavar="N", help="Default: latency + 16.")] = None
-    from_: _From = None
-    partial: Annotated[bool, typer.Option("--partial", help="Compare nothing after a gap.")] = False
-    hold: Annotated[bool, typer.Option("--hold", help="Allow ticks without a symbol.")] = False
-    map_: _Map = None
-    timeout: Annotated[float, typer.Option(metavar="S", help="Seconds for each proof.")] = 60
-    method: Annotated[str, typer.Option(metavar="NAME", help=", ".join(METHODS) + ".")] = "auto"
-    spec_top: Annotated[str | None, typer.Option(metavar="NAME", help="SPEC's definition.")] = None
+    require: _Require = None
+    timeout: _Timeout = 60
+    method: _Method = "auto"
+    regex: _Regex = None
+    spec_top: _SpecTop = None
     spec_set: _SpecSet = None
-    alphabet: options.Alphabet = None
+    map_: _Map = None
+    lag: _Lag = None
+    max_lag: _MaxLag = None
+    from_: _From = None
+    partial: _Partial = False
+    hold: _Hold = False
+    alphabet: _Alphabet = None
     every_input: _EveryInput = False
     input_: _Input = None
     stuck: _Stuck = None
-    require: _Require = None
 
     @property
     def keywords(self) -> dict[str, Any]:
@@ -93,12 +125,18 @@ class Proving:
 
 def verify(
     paths: _Paths,
-    format: Literal["text", "csv", "json"] = "text",
+    format: Annotated[Literal["text", "csv", "json"], options.FORMAT] = "text",
     *,
     proving: Proving,
     loading: Loading,
 ) -> None:
-    """Prove that circuits behave as a specification on every input, or refute it."""
+    """Prove that a circuit matches a specification, or find an input on which it fails.
+
+    To mark a class, give a folder. Each file in it gets a verdict.
+
+    mpsim verify demo/basics/scaler.mp demo/machines/half.mp
+    mpsim verify demo/machines/ends_in_abb.mp --regex '[ab]*abb'
+    """
     given, spec = (paths, None) if proving.regex is not None else (paths[:-1], paths[-1])
     are_several = len(set(given)) > 1 or any(map(is_folder, given))
     results = Counter[str]()

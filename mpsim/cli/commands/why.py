@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -23,23 +23,27 @@ _MOST_TERMS = 20
 def why(
     file: options.File,
     signal: Annotated[str, typer.Argument(metavar="SIGNAL", help="A cell, an input or an output.")],
-    tick: Annotated[int, typer.Argument(metavar="TICK")],
+    tick: Annotated[int, typer.Argument(metavar="TICK", help="The tick, counted from 0.")],
     depth: Annotated[
-        int, typer.Option(metavar="N", help="Also explain the causes, this many steps back.")
+        int, typer.Option(metavar="N", help="Also explain the causes, N steps back.")
     ] = 0,
     all_: Annotated[
         bool, typer.Option("--all", help="Explain the causes back to the inputs.")
     ] = False,
-    format: Literal["text", "json"] = "text",
+    format: Annotated[Literal["text", "json"], options.FORMAT] = "text",
     engine: options.Engine = "auto",
     *,
     driving: Driving,
     loading: Loading,
 ) -> None:
-    """Show the sum, the threshold, the vetoes and the source lines behind one value."""
-    circuit = loading.circuit(file)
-    simulator, given = driving.applied_to(circuit, engine)
-    found = mpsim.why(simulator, signal, tick, given, None if all_ else depth)
+    """Explain why a signal has its value at a tick.
+
+    It shows the cell's weighted sum, its threshold, its vetoes and the source lines for them.
+
+    mpsim why demo/basics/scaler.mp r 2 -i s=11 --depth 1
+    """
+    given: dict[str, Any] = driving.keywords | {"engine": engine, "depth": None if all_ else depth}
+    found = mpsim.why(loading.circuit(file), signal, tick, **given)
     if format == "json":
         fields = {"explanations": list(map(_as_json, found))}
         emit([json.dumps(fields, default=exact.for_json), "\n"])

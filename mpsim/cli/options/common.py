@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,45 +13,64 @@ from mpsim.errors import MpsimError, located
 from mpsim.support.unicode import composed
 from mpsim.views import picture_format
 
-File = Annotated[Path, typer.Argument(metavar="FILE", help="A .mp, .json or machine file.")]
-Net = Annotated[Path, typer.Argument(metavar="NET", help="A circuit that `train` wrote.")]
+_FILE = typer.Argument(
+    metavar="FILE", help="A circuit (.mp or .json), or a machine file such as .jff, .dot or .kiss2."
+)
+FORMAT = typer.Option(help="How to print the result.")
+_machine_option = partial(typer.Option, rich_help_panel="Machines and regular expressions")
+
+File = Annotated[Path, _FILE]
+FileOrRegex = Annotated[Path | None, _FILE]
+Net = Annotated[Path, typer.Argument(metavar="NET", help="A circuit that `mpsim train` wrote.")]
 Regex = Annotated[
-    str | None, typer.Option(metavar="TEXT", help="A regular expression, in place of a file.")
+    str | None, _machine_option(metavar="TEXT", help="Use a regular expression instead of a file.")
 ]
 Alphabet = Annotated[
     str | None,
-    typer.Option(metavar="abc|a,b,c", help="All the symbols, for a regular expression."),
-]
-FileOrRegex = Annotated[
-    Path | None, typer.Argument(metavar="FILE", help="A .mp, .json or machine file.")
+    _machine_option(
+        metavar="abc|a,b,c", help="All the symbols of the regular expression's alphabet."
+    ),
 ]
 Minimize = Annotated[
-    bool, typer.Option("--minimize", help="Make a symbol machine deterministic and smallest.")
+    bool,
+    _machine_option(
+        "--minimize", help="First make the machine deterministic, with as few states as possible."
+    ),
 ]
 Hold = Annotated[
-    bool, typer.Option("--hold", help="Give a symbol machine the hold cells of a part.")
+    bool,
+    _machine_option("--hold", help="Add cells that keep the state during a tick without a symbol."),
 ]
 Source = Annotated[
-    Path | None, typer.Option("-o", "--output", metavar="OUT.mp", help="Default: standard output.")
+    Path | None,
+    typer.Option(
+        "-o", "--output", metavar="OUT.mp", help="Write to this file instead of printing."
+    ),
 ]
-Seed = Annotated[int, typer.Option(metavar="N", min=0, help="The seed of all that is random.")]
-Engine = Annotated[str, typer.Option(metavar="NAME", help=f"One of: {', '.join(ENGINES)}.")]
+Seed = Annotated[int, typer.Option(metavar="N", min=0, help="The seed for all random choices.")]
+Engine = Annotated[
+    str, typer.Option(metavar="NAME", help=f"The simulation engine: {', '.join(ENGINES)}.")
+]
 Plot = Annotated[
     Path | None, typer.Option(metavar="OUT.png", help="Also draw a figure, as .png, .svg or .pdf.")
 ]
-First = Annotated[int | None, typer.Option(metavar="N", help="Read only this many patterns.")]
+First = Annotated[int | None, typer.Option(metavar="N", help="Read only the first N patterns.")]
 Threshold = Annotated[
-    float | None, typer.Option(metavar="T", help="+1 is a value above T, or a grey up to T.")
+    float | None,
+    typer.Option(
+        metavar="T",
+        help="Treat numbers above T as +1. In an image, treat grey levels up to T as +1.",
+    ),
 ]
 
 
 def plot_format(path: Path | None) -> str:
-    """Checked before the work, which may be long."""
+    """Checks the extension of a picture. Call it before the work, which may take long."""
     return "" if path is None else picture_format(path)
 
 
 def symbols_of(alphabet: str | None) -> list[str]:
-    """Reads `abc`, and also `a,b,c` or `{a, b, c}`. Only with commas can a symbol be a word."""
+    """Reads `abc`, and also `a,b,c` or `{a, b, c}`. Longer symbols need the commas."""
     if alphabet is None:
         return []
     text = composed(alphabet.strip())

@@ -1,6 +1,7 @@
 """The options that say what to build from a file."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,25 +14,34 @@ from mpsim.designs import as_circuit
 from mpsim.loading import load_design
 from mpsim.machines.machine import Machine
 
+_option = partial(typer.Option, rich_help_panel="Reading the file")
+
 _Top = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The definition to use. Default: the last.")
+    str | None, _option(metavar="NAME", help="Use this definition instead of the file's last one.")
 ]
 _Set = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter of the top definition."),
+    _option("--set", metavar="NAME=VALUE", help="Set a parameter of that definition."),
 ]
 _Include = Annotated[
     list[Path] | None,
-    typer.Option(metavar="DIR", help="A further folder from which the circuit may read files."),
+    _option(metavar="DIR", help="Also let the circuit read files from this folder."),
 ]
-_Start = Annotated[str | None, typer.Option(metavar="STATE", help="A machine's start state.")]
+_Start = Annotated[str | None, _option(metavar="STATE", help="Start a machine in this state.")]
 _Labels = Annotated[
     str | None,
-    typer.Option(metavar="string|symbol|list", help="How to read a JFLAP or DOT file's labels."),
+    _option(
+        metavar="string|symbol|list",
+        help="Read a label of a JFLAP or DOT file as a string of symbols, as one symbol, or as a "
+        "list of alternatives.",
+    ),
 ]
 _Notation = Annotated[
     str | None,
-    typer.Option(metavar="python|textbook", help="How to read a regular expression."),
+    _option(
+        metavar="python|textbook",
+        help="The notation of a regular expression. In textbook notation, + means `or`.",
+    ),
 ]
 
 

@@ -1,4 +1,4 @@
-"""What the commands say: results on standard output, and the rest on standard error."""
+"""Prints results on standard output, and messages on standard error."""
 
 import os
 import re
@@ -18,7 +18,7 @@ _WIDEST = 160  # characters of a source line
 
 
 def printable(text: str) -> str:
-    """A stranger's file must not send control codes to the terminal."""
+    """Replaces control characters, so that an untrusted file cannot control the terminal."""
     return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
 
 
@@ -80,7 +80,7 @@ def report(error: MpsimError) -> None:
 
 
 def excerpt(place: Place | None, remark: str | None = None) -> list[str]:
-    """A place, its source line, and a remark under the spot."""
+    """The lines that show a place: the file name, the source line, and a remark under the error."""
     from rich.cells import cell_len
 
     line = printable(place.source_line) if place else ""

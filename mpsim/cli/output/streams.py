@@ -1,4 +1,4 @@
-"""Standard output that is written whole or fails with a message, whoever writes to it."""
+"""Makes sure that every failed write to standard output is reported as an error."""
 
 import io
 import os
@@ -13,8 +13,8 @@ _INPUT, _OUTPUT, _ERROR = 0, 1, 2
 
 
 def set_up_streams() -> None:
-    # The next file to be opened would take the number of a closed stream, and get its text.
-    # A result must not vanish, so the stand-in for standard output refuses to be written.
+    # If a standard stream is closed, the next file to be opened would get its number and its text.
+    # So open the null device in its place: read-only for standard output, so that writes fail.
     for number, mode in ((_INPUT, os.O_RDONLY), (_OUTPUT, os.O_RDONLY), (_ERROR, os.O_WRONLY)):
         try:
             os.fstat(number)

@@ -1,4 +1,4 @@
-"""A mark in words, and as a row of a table."""
+"""Shows a mark as text, or as a row of a table."""
 
 from collections.abc import Iterator
 
@@ -49,7 +49,7 @@ def lines(mark: mpsim.Mark) -> Iterator[str]:
         yield f"{mark.file}: {verdict.summary()}{method}"
     details = [_marked(mark, verdict), *_remarks(mark, verdict)]
     if isinstance(verdict, mpsim.Refuted):
-        details += *_mistake(verdict), *_advice(verdict), *_course(verdict), _replay(mark, verdict)
+        details += *_mistake(verdict), *_advice(verdict), *_history(verdict), _replay(mark, verdict)
     yield from (f"  {line}".rstrip() for line in details)
 
 
@@ -97,7 +97,7 @@ def _advice(verdict: mpsim.Refuted) -> Iterator[str]:
         yield "no lag fits; --lag N shows the mistake at the lag that you meant"
 
 
-def _course(verdict: mpsim.Refuted) -> Iterator[str]:
+def _history(verdict: mpsim.Refuted) -> Iterator[str]:
     if verdict.tick < 0:
         return
     answering = verdict.lag if verdict.lag <= verdict.tick else 0

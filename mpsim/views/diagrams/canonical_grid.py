@@ -29,13 +29,13 @@ class _Grid(NamedTuple):
     symbols: list[str]
     columns: list[dict[str, str]]  # a cell for each symbol
     titles: list[str]
-    sources: _Feeders  # the inputs aside
+    sources: _Feeders  # without the inputs
     start: str
     outputs: list[str]
 
 
 def _recognised(circuit: Circuit) -> _Grid | None:
-    """By its wiring, so that a net which was saved or written by hand counts too."""
+    """Recognises a canonical net by its wiring, so that a saved or hand-written one counts too."""
     nodes, symbols, outputs = dict(circuit.nodes()), circuit.inputs, list(circuit.outputs)
     has_symbols = bool(symbols) and all(name.startswith("s_") for name in symbols)
     if len(nodes) > _MOST_CELLS or not has_symbols or not all(map(_is_plain, nodes.values())):
@@ -127,7 +127,7 @@ class _Painter:
 
     def _cell(self, name: str, at: Point) -> None:
         node, signals = self.circuit.node(name), [self._signal(name)]
-        # A long name would not fit, and its row and column say it all.
+        # A long name would not fit, and the row and column already identify the cell.
         fits, is_output = len(name) <= _LONGEST_NAME, name in self.grid.outputs
         lines = [name if fits else "", f"≥ {node['threshold']}", "init 1" if node["init"] else ""]
         width = str(_RADIUS / 36)

@@ -15,7 +15,7 @@ from mpsim.views.diagrams.drawing import Drawing, label, round_shape
 from mpsim.views.diagrams.sketch import Box, Link, Sketch, sketch, span
 
 _WIDEST_BUS = 16  # bits that are shown as one number
-_MOST_TIDY_LINKS = 120  # past this, Graphviz is told to be quick
+_MOST_TIDY_LINKS = 120  # with more links, Graphviz is asked for a quicker layout
 _FRAME = {"labeljust": "l", "style": "rounded", "color": "gray50"}
 _PORT = {"shape": "box", "color": "transparent", "width": "0.3", "height": "0.25", "margin": "0.06"}
 
@@ -30,11 +30,11 @@ def diagram(
     if grid := canonical_grid(circuit, past, stuck):
         return grid
     view = sketch(circuit, depth, summarise)
-    hasty = {"nslimit": "2", "mclimit": "0.2"} if len(view.links) > _MOST_TIDY_LINKS else {}
+    quick = {"nslimit": "2", "mclimit": "0.2"} if len(view.links) > _MOST_TIDY_LINKS else {}
     # Graphviz leaves no room for the label of a loop, and an array's has several lines.
     has_loops = any(k.source == k.target and k.fibers and k.fibers.size > 1 for k in view.links)
     roomy = {"nodesep": "0.7"} if has_loops else {}
-    drawing = Drawing(past, stuck, label=label(view.caption), **hasty, **roomy)
+    drawing = Drawing(past, stuck, label=label(view.caption), **quick, **roomy)
     ids = _add_boxes(drawing, view, None if past is None else lower(circuit).is_bit)
     for link in view.links:
         source, target = view.boxes[link.source], view.boxes[link.target]

@@ -1,4 +1,4 @@
-"""A Graphviz graph in the making, which remembers the signals behind each node and edge.
+"""Builds a Graphviz graph, and remembers which signals each node and edge shows.
 
 A fiber ends in an arrowhead, and is dashed if its weight is negative; a veto ends in the textbook's
 small circle. What fires is filled, and what carries a pulse is thick, so nothing depends on colour.
@@ -18,7 +18,7 @@ _FIRING, _PULSE = "#ffc94d", "#b45309"
 
 
 def label(*lines: str) -> str:
-    """Text that Graphviz shows as it is: no escape, entity or HTML in it has any effect."""
+    """Escapes the lines, so that Graphviz shows backslashes, entities and HTML as plain text."""
     return graphviz.nohtml("\\n".join(graphviz.escape(s).replace("&", "&amp;") for s in lines if s))
 
 
@@ -57,7 +57,7 @@ class Drawing:
         /,
         **style: str,
     ) -> str:
-        # Names never become ids, where `node` is a keyword and `:` starts a port.
+        # A signal's name is not safe as an id: `node` is a keyword, and `:` starts a port.
         id_ = f"n{len(self.nodes)}"
         self.nodes[id_] = list(signals)
         if self._past is not None and signals:

@@ -1,4 +1,4 @@
-"""Lays a diagram out with Graphviz, in a process of its own so that it can be stopped."""
+"""Renders a diagram with Graphviz, in a separate process so that it can have a time limit."""
 
 import os
 import shutil
@@ -8,14 +8,14 @@ from pathlib import Path
 
 import graphviz
 
-from mpsim.errors import MpsimError, unknown
+from mpsim.errors import MpsimError, option, unknown
 from mpsim.support.files import write_bytes
 from mpsim.views import PICTURES
 
 _TEXT = (".dot", ".gv")
 _MOST_STATEMENTS = 4_000
 _SECONDS = 10
-_TOO_LARGE = "write a .dot file instead, or draw one of its parts with --top"
+
 
 # pygraphviz's wheels hold Graphviz itself, for machines without `dot`.
 _BUNDLED_DOT = """
@@ -23,6 +23,11 @@ import sys, pygraphviz
 graph = pygraphviz.AGraph(string=sys.stdin.buffer.read().decode())
 sys.stdout.buffer.write(graph.draw(format=sys.argv[1], prog="dot", args=" ".join(sys.argv[2:])))
 """
+
+
+def too_large(message: str) -> MpsimError:
+    hint = f"write a .dot file instead, or choose one of its parts with {option('top')}"
+    return MpsimError(message, hint=hint)
 
 
 def is_picture(path: Path) -> bool:
@@ -37,7 +42,7 @@ def save_diagram(dot: graphviz.Digraph, path: Path) -> None:
 
 
 def _installed_dot() -> str | None:
-    """Never a `dot` in the current folder, where `which("dot")` looks first on Windows."""
+    """Finds `dot` on the PATH. It skips the current folder, which Windows would search first."""
     name = "dot.exe" if sys.platform == "win32" else "dot"
     folders = (Path(folder) for folder in os.get_exec_path())
     found = (shutil.which(str(folder / name)) for folder in folders if folder.is_absolute())
@@ -47,7 +52,7 @@ def _installed_dot() -> str | None:
 def render(dot: graphviz.Digraph, format: str) -> bytes:
     if len(dot.body) > _MOST_STATEMENTS:
         size = f"{len(dot.body):,} nodes and edges; the limit for a picture is {_MOST_STATEMENTS:,}"
-        raise MpsimError(f"too large: {size}", hint=_TOO_LARGE)
+        raise too_large(f"too large: {size}")
     system = _installed_dot()
     # -P keeps a `pygraphviz.py` in the current folder from being run.
     command = [system, f"-T{format}"] if system else [sys.executable, "-Pc", _BUNDLED_DOT, format]
@@ -57,7 +62,7 @@ def render(dot: graphviz.Digraph, format: str) -> bytes:
     try:
         done = subprocess.run(command, input=source, capture_output=True, timeout=_SECONDS)
     except subprocess.TimeoutExpired:
-        raise MpsimError(f"Graphviz found no layout in {_SECONDS} s", hint=_TOO_LARGE) from None
+        raise too_large(f"Graphviz found no layout in {_SECONDS} s") from None
     if done.returncode != 0 or not done.stdout:
         reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         hint = "install the package `graphviz` (apt, dnf, brew or conda), or write a .dot file"

@@ -16,8 +16,9 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import Fibers
 from mpsim.circuit.names import flat_name
 from mpsim.errors import MpsimError, counted
+from mpsim.views.diagrams.render import too_large
 
-# A picture is easy to read up to here, and more is hidden if it can be.
+# Up to these sizes a picture is easy to read. Above them, parts and arrays are closed if possible.
 _FEW_BOXES, _FEW_LINKS = 22, 48  # the frame of an open part counts as a box
 _SMALL_ARRAY = 8
 _FEW_LINKS_OF_ELEMENTS = 30  # fibers between open arrays cross far more than others
@@ -51,7 +52,7 @@ class Sketch:
 
 
 def sketch(circuit: Circuit, depth: int | None = None, summarise: bool = True) -> Sketch:
-    """The fullest view that is easy to read. `depth` says how many levels of parts are open."""
+    """The most detailed view that is easy to read, with `depth` levels of parts open if given."""
     if depth is not None and depth < 0:
         raise MpsimError(f"a depth is at least 0, not {depth}")
     deepest = max((len(node.get("part", ())) for _, node in circuit.nodes()), default=0)
@@ -75,8 +76,7 @@ def sketch(circuit: Circuit, depth: int | None = None, summarise: bool = True) -
         cells = counted(circuit.cell_count, "cell")
         found.caption = f"A summary of {cells} and {counted(every.size, 'fiber')}"
         return found
-    message = f"too large to draw: even a summary has over {MOST_LINKS} boxes or links"
-    raise MpsimError(message, hint="draw one of its parts with --top, or write a .dot file")
+    raise too_large(f"too large to draw: even a summary has over {MOST_LINKS} boxes or links")
 
 
 def _family(node: Node) -> str | None:
@@ -153,14 +153,14 @@ def _box_of(circuit: Circuit, boxes: list[Box]) -> Array:
 
 
 def _links(circuit: Circuit, every: Fibers, boxes: list[Box], most: int) -> list[Link] | None:
-    """Each fiber between single signals, and each bundle otherwise; None if they are too many."""
+    """A link for each fiber between single signals, and for each bundle. None if over `most`."""
     box = _box_of(circuit, boxes)
     is_part = np.array([box.kind == "part" for box in boxes], bool)
     is_single = np.array([len(box.signals) == 1 for box in boxes], bool) & ~is_part
     source, target = box[every.source], box[every.target]
     seen = np.flatnonzero((source != target) | ~is_part[source])
     source, target = source[seen], target[seen]
-    # What becomes of a signal inside a closed part is that part's own affair.
+    # A closed part hides how it uses a signal, so a veto into it is drawn as a plain fiber.
     is_veto = every.veto[seen] & ~is_part[target]
     bundles = (source * len(boxes) + target) * 2 + is_veto
     keys = np.where(is_single[source] & is_single[target], -1 - seen, bundles)

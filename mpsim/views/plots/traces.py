@@ -20,7 +20,7 @@ _MOST_ROWS = 40  # of a waveform
 _MOST_TICKS = 2_000
 _MOST_PIXELS = 1_200  # of a raster, each way
 _ROWS = limits.Limit(200, "rows in a waveform")
-# A name is never a formula, an SVG keeps its text as text, and the same plot is the same file.
+# Names are not parsed as formulas, an SVG keeps text as text, and equal plots give equal files.
 _STYLE: Any = {
     "text.parse_math": False,
     "text.usetex": False,
@@ -124,7 +124,7 @@ def _numbers(axes: Any, edges: Array, values: Array, base: float, inches: float)
 
 
 def _raster(trace: Trace) -> Figure:
-    """Where there are more ticks or signals than pixels, a pixel has their mean."""
+    """A pixel for each value. If there are too many values, each pixel shows a mean."""
     image: Array = trace.table
     if trace.columns.is_graded.any():  # or one large signal would wash out the others
         peaks = np.abs(image).max(axis=0, initial=0)
