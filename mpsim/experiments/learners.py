@@ -30,7 +30,7 @@ def _associate(keys: Array, recollections: Array, probes: Array) -> Iterator[str
 
 
 def rotation() -> Iterator[str]:
-    """A correlation matrix learns a rotation from its three axes."""
+    """A correlation matrix learns a rotation from what it does to the three axes."""
     yield from _associate(np.eye(3), np.diag([-1, 1, -1]), np.vstack([np.eye(3), np.ones(3)]))
 
 
@@ -76,7 +76,9 @@ XOR_VARIANTS = {
 
 
 def xor_steps(variant: Variant, seeds: range) -> list[int]:
-    """The steps of each run that solves XOR within 50,000."""
+    """The number of steps that each run needed, for the runs that solved XOR within 50,000
+    steps.
+    """
     samples = Samples.of(2 * _PAIRS - 1, _GATES["XOR"])
     runs = (
         mlp(
@@ -98,7 +100,7 @@ def xor_steps(variant: Variant, seeds: range) -> list[int]:
 
 
 def exercise5(seed: int) -> Iterator[str]:
-    """Backpropagation learns XOR on a 2-2-1 net, from 200 starts."""
+    """Backpropagation learns XOR on a 2-2-1 net, from 200 random sets of initial weights."""
     rows: list[list[object]] = [["rule", "solved of 200", "median steps"]]
     for name, variant in XOR_VARIANTS.items():
         steps = xor_steps(variant, range(200 * seed, 200 * seed + 200))

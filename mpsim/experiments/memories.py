@@ -40,19 +40,19 @@ def _on_letters(nets: dict[str, Circuit], seed: int) -> Iterator[str]:
 
 
 def exercise3(seed: int) -> Iterator[str]:
-    """A Hopfield net on two letters of 7 x 7, and then on seven."""
+    """A Hopfield net stores two letters of 7 x 7 pixels, and then seven letters."""
     runs = [("hebb", 2), ("hebb", 7), ("projection", 7)]
     nets = {f"{rule}, {count} letters": hopfield(_letters(count), rule) for rule, count in runs}
     yield from _on_letters(nets, seed)
 
 
 def exercise4(seed: int) -> Iterator[str]:
-    """A Hamming net on the same letters."""
+    """A Hamming net stores the same letters as in exercise 3."""
     yield from _on_letters({f"{count} letters": hamming(_letters(count)) for count in (2, 7)}, seed)
 
 
 def mean_overlap(load: float, seed: int, size: int = 500, nets: int = 10) -> float:
-    """How near a Hebbian net stays to a stored random pattern, with load * size of them."""
+    """Stores load * size random patterns by Hebb's rule, and compares each with its recall."""
     rng, overlaps = np.random.default_rng(seed), []
     for _ in range(nets):
         patterns = rng.choice([-1, 1], (round(load * size), size))
@@ -61,7 +61,7 @@ def mean_overlap(load: float, seed: int, size: int = 500, nets: int = 10) -> flo
 
 
 def capacity(seed: int) -> Iterator[str]:
-    """A Hebbian Hopfield net of 500 cells breaks down near 0.15 patterns a cell."""
+    """With Hebb's rule, a Hopfield net of 500 cells fails near 0.15 patterns per cell."""
     loads = (0.10, 0.14, 0.15, 0.18, 0.20)
     overlaps = [f"{mean_overlap(load, seed):.3f}" for load in loads]
     titles = [f"{load:.2f}" for load in loads]
@@ -69,24 +69,24 @@ def capacity(seed: int) -> Iterator[str]:
 
 
 def overlaps_after_cuts(shares: Sequence[float], seed: int) -> list[float]:
-    """Ten random patterns on 200 cells, recalled from 10% noise with some fibers gone."""
+    """Recalls ten random patterns on 200 cells from 10% noise, after removing some fibers."""
     rng = np.random.default_rng(seed)
     patterns = rng.choice([-1, 1], (10, 200))
     probes = with_noise(patterns, 0.1, 10, seed)
     weights = rules.coupling(hopfield(patterns, "hebb"))
-    # Both fibers of a pair go together, or the net would have no energy and need not settle.
-    luck = np.triu(rng.random(weights.shape))
+    # Fibers are removed in both directions, because only symmetric weights guarantee settling.
+    draws = np.triu(rng.random(weights.shape))
     overlaps = []
     for share in shares:
         net = Circuit("damaged")
         cells = net.add_cell("x", 200, kind="spin", order="sequential")
-        net.connect_matrix(cells, cells, weights * (luck + luck.T >= share))
+        net.connect_matrix(cells, cells, weights * (draws + draws.T >= share))
         overlaps.append(float(np.mean(final_states(net, probes) * patterns.repeat(10, axis=0))))
     return overlaps
 
 
 def decay(seed: int) -> Iterator[str]:
-    """A memory fades gracefully as its fibers are removed."""
+    """A memory gets worse gradually as its fibers are removed."""
     shares = (0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95)
     overlaps = (f"{overlap:.3f}" for overlap in overlaps_after_cuts(shares, seed))
     yield "A Hebbian Hopfield net: 10 patterns on 200 cells, from probes with an overlap of 0.8."
@@ -95,7 +95,7 @@ def decay(seed: int) -> Iterator[str]:
 
 
 def overlapping_patterns() -> Array:
-    """Ten cells that are active in all three, and a pair for each."""
+    """Three patterns that share ten active cells, and have two more active cells each."""
     return np.hstack([np.ones((3, 10), int), 2 * np.eye(3, dtype=int).repeat(2, axis=1) - 1])
 
 

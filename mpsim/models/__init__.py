@@ -1,4 +1,4 @@
-"""Memories and learners: data in, an ordinary circuit out, which the simulator then runs."""
+"""Memories and learners. Each is trained on data and gives an ordinary circuit."""
 
 from mpsim.formats.datasets.pattern_writer import write_patterns
 from mpsim.formats.datasets.patterns import Patterns, read_patterns

@@ -1,4 +1,4 @@
-"""Figures for `train` and `recall`. Importing this module imports Matplotlib."""
+"""Figures of trained nets and of recall. Importing this module imports Matplotlib."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -47,7 +47,7 @@ def _curve(axes: Any, curve: Sequence[float], what: str, unit: str, first: int =
 
 
 def learner_picture(trained: Trained, samples: Samples, format: str) -> bytes:
-    """The learning curve and, for two inputs, the net's answer all over the plane."""
+    """Draws the learning curve and, for two inputs, the net's answer at each point of the plane."""
     is_plane, circuit = samples.inputs.shape[1] == 2 and not samples.categories, trained.circuit
     count = max(bool(trained.curve) + is_plane, 1)
     with styled():
@@ -144,8 +144,10 @@ def recall_picture(
     results: list[Recall],
     format: str,
 ) -> bytes:
-    """For some probes: the nearest stored pattern, the probe and the result, above the energy."""
-    chosen = _telling([result.is_at(row) for result, row in zip(results, clean, strict=True)])
+    """Draws some probes, each with its nearest stored pattern, its result and its energy curve."""
+    chosen = _probes_to_draw(
+        [result.is_at(row) for result, row in zip(results, clean, strict=True)]
+    )
     stored = memory.stored
     with styled():
         drawn = figure(max(1.1 * len(chosen), 5), 6.4)
@@ -162,7 +164,7 @@ def recall_picture(
             _pattern(panels[2, column], results[k].state, stored.shape)
             panels[2, column].set_xlabel(_ending(stored, results[k]), size=8)
             course = memory.course(probes[k], results[k].ticks + 1, k)
-            heights = course.sum(axis=1) if memory.races else energy(circuit, course)
+            heights = course.sum(axis=1) if memory.has_maxnet else energy(circuit, course)
             colour, dashes = divmod(column, len(_DASHES))
             below.plot(
                 heights,
@@ -172,15 +174,15 @@ def recall_picture(
             )
         for axes, name in zip(panels[:, 0], ("stored", "probe", "result"), strict=True):
             axes.set_ylabel(name)
-        below.set_xlabel("step" if memory.races else "tick")
-        below.set_ylabel("sum of the MaxNet's cells" if memory.races else "energy")
+        below.set_xlabel("step" if memory.has_maxnet else "tick")
+        below.set_ylabel("sum of the MaxNet's cells" if memory.has_maxnet else "energy")
         below.xaxis.set_major_locator(whole_ticks())
         below.legend(title="probe", fontsize=8, ncols=4)
         return rendered(drawn, format)
 
 
-def _telling(came_back: list[bool]) -> list[int]:
-    """Evenly spaced probes, half of them failures if there are so many."""
+def _probes_to_draw(came_back: list[bool]) -> list[int]:
+    """Chooses evenly spaced probes to draw. Half of them are failures, if there are enough."""
     failed, fine = np.flatnonzero(np.logical_not(came_back)), np.flatnonzero(came_back)
     count = min(failed.size, max(_MOST_PATTERNS // 2, _MOST_PATTERNS - fine.size))
     shares = (failed, count), (fine, min(fine.size, _MOST_PATTERNS - count))

@@ -1,4 +1,4 @@
-"""What all trainers share: progress, checked settings and the result."""
+"""What all training functions share: progress reports, checks of settings, and the result."""
 
 import inspect
 import math
@@ -9,31 +9,41 @@ from pathlib import Path
 from typing import Any
 
 from mpsim.circuit.circuit import Circuit
-from mpsim.errors import MpsimError, counted, listing, unknown
+from mpsim.errors import MpsimError, counted, listing, option, unknown
 
-Progress = Callable[[int, int], None]  # how much is done, of at most how much
+Progress = Callable[[int, int], None]  # called with the work done so far and the total
 
 
 def quiet(done: int, total: int) -> None:
-    pass
+    """The default `Progress` function, which shows nothing."""
 
 
 @dataclass(frozen=True)
 class Trained:
-    """A learner's net. `failure` says why training missed its aim, and is None if it did not."""
+    """A trained feed-forward net, and a record of its training.
+
+    Attributes:
+        circuit: The net, with inputs `x` and outputs `y`.
+        summary: One line that says how the training ended.
+        curve: The error at each check during the training. For a perceptron, it is the fraction of
+            wrong answers in each epoch.
+        failure: Why the training did not reach its aim, or None if it did.
+        steps: How many times a sample was shown to the net.
+        diverged: Whether the error grew without limit. The net then has the best earlier weights.
+    """
 
     circuit: Circuit
     summary: str
-    curve: Sequence[float] = ()  # the error as training went on
+    curve: Sequence[float] = ()
     failure: str | None = None
-    steps: int = 0  # samples shown
+    steps: int = 0
     diverged: bool = False
 
 
 def check_positive(**settings: float | None) -> None:
     for name, value in settings.items():
         if value is not None and not (value > 0 and math.isfinite(value)):
-            raise MpsimError(f"`{name}` must be above 0, not {value}")
+            raise MpsimError(f"{option(name)} must be above 0, not {value}")
 
 
 def configured(

@@ -86,7 +86,7 @@ def test_a_learner_takes_pictures_sorted_into_folders(cli, write, folder):
         paint(f"d/{name}/1.png", ink, paper)
     assert cli("train", "perceptron", "d", "-o", "net.mp").code == 0
     assert cli("predict", "net.mp", "d/not T/1.png").out == "not T\n"
-    assert "each side" in cli("train", "perceptron", "d", "-o", "net.mp", "--holdout", 0.5).err
+    assert "in each set" in cli("train", "perceptron", "d", "-o", "net.mp", "--holdout", 0.5).err
     cli("train", "perceptron", write("t.csv", "1,1,1,0,1,0,T\n0,0,0,1,0,1,U\n"), "-o", "net.mp")
     assert "not trained on pictures" in cli("predict", "net.mp", "d/T/1.png").err
 

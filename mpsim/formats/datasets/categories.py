@@ -1,4 +1,4 @@
-"""Text as a learner's input: each word of a column gets an input of its own, which is 1 or 0."""
+"""One-hot encoding of text columns: each category gets its own input, which is 1 or 0."""
 
 import re
 from collections import Counter
@@ -15,19 +15,19 @@ from mpsim.formats.tables.reader import Table
 # For each input column its words, or none if it holds numbers.
 Categories = Sequence[Sequence[str]]
 
-_MOST_GRADES = 10  # values in a column that mixes numbers and words, such as 2, 4 and `more`
+_MOST_MIXED_VALUES = 10  # values in a column that mixes numbers and words, such as 2, 4 and `more`
 _MANY_ROWS = 20
 _NARROW = {0xFF01 + k: 0x21 + k for k in range(94)}  # East Asian keyboards type wide ASCII
 _AMOUNT = re.compile(r"[^\w<>]{0,3}\d[\d\s.,'\u2019]*+(?!st|nd|rd|th)[^\d+-]{0,3}")
 
 
 def words_of(table: Table, column: int, is_only_input: bool) -> list[str]:
-    """The words of a column of categories. A column of numbers, even with slips, has none."""
+    """The categories in a column. A column of numbers has none, even if it has typing errors."""
     counts = Counter(map(str.strip, table.columns[column]))
     words, rows = [text for text in counts if not is_number(text)], len(table.lines)
     if len(words) < len(counts):
-        are_grades = len(counts) <= _MOST_GRADES and min(counts.values()) > 1
-        if not are_grades or 5 * sum(counts[word] for word in words) < rows:
+        are_categories = len(counts) <= _MOST_MIXED_VALUES and min(counts.values()) > 1
+        if not are_categories or 5 * sum(counts[word] for word in words) < rows:
             return []
 
     def error(message: str, hint: str) -> MpsimError:
@@ -35,7 +35,7 @@ def words_of(table: Table, column: int, is_only_input: bool) -> list[str]:
         return table.error(message, row, column, hint)
 
     if all(map(_AMOUNT.fullmatch, words)):
-        hint = "write numbers without units, and without marks between thousands"
+        hint = "write numbers without units and without thousands separators"
         raise error(f"`{words[0]}` is not a number", hint)
     are_names = 2 * len(counts) > rows >= _MANY_ROWS or (len(counts) == rows and not is_only_input)
     if are_names:
@@ -43,14 +43,14 @@ def words_of(table: Table, column: int, is_only_input: bool) -> list[str]:
         hint = f"name it in {option('targets')} if it is the class, or else in {option('ignore')}"
         raise error(message, hint)
     limits.CATEGORIES.check(len(counts), table.place)
-    if twins := near_twins(counts):
-        words = [twins[1]]
-        raise error(*twins_fault(twins))
+    if duplicates := near_duplicates(counts):
+        words = [duplicates[1]]
+        raise error(*duplicates_message(duplicates))
     return sorted(counts)
 
 
-def near_twins(words: Iterable[str]) -> tuple[str, str] | None:
-    """The first two words that differ only in case, in the width of letters or by a last dot."""
+def near_duplicates(words: Iterable[str]) -> tuple[str, str] | None:
+    """The first two words that differ only in case, in character width or by a final dot."""
     first: dict[str, str] = {}
     for word in words:
         key = word.translate(_NARROW).casefold()
@@ -59,15 +59,18 @@ def near_twins(words: Iterable[str]) -> tuple[str, str] | None:
     return None
 
 
-def twins_fault(twins: tuple[str, str]) -> tuple[str, str]:
-    """The message and the hint."""
-    a, b = twins
+def duplicates_message(duplicates: tuple[str, str]) -> tuple[str, str]:
+    """The error message and the hint for two words that are almost the same."""
+    a, b = duplicates
     how = "differ only in case" if a.casefold() == b.casefold() else "are almost the same"
-    return f"`{a}` and `{b}` are ambiguous: they {how}", "spell them alike, or rename one"
+    return (
+        f"`{a}` and `{b}` are ambiguous: they {how}",
+        "use the same spelling for both, or rename one",
+    )
 
 
 def position_of(text: str, words: Sequence[str]) -> int:
-    """In any case. A DataFrame may show the category 2 as 2.0."""
+    """Finds a category, ignoring case. A DataFrame may write the category 2 as 2.0."""
     folded = [word.casefold() for word in words]
     for spelling in (text.casefold(), text.removesuffix(".0")):
         if spelling in folded:

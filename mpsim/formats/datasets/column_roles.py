@@ -1,4 +1,4 @@
-"""Where the default choice of a learner's columns is probably not what the user means."""
+"""Detects when the default choice of inputs and target is probably not what the user means."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _ROW_NUMBER_TITLE = re.compile(r"|#|(?i:row|n[or]\.?|.*[ _.](id|no\.?))|.*[a-z]I
 
 
 class Roles:
-    """The columns that were chosen, and their values."""
+    """The input columns of a table and their values, with checks on how they were chosen."""
 
     def __init__(
         self, sheet: Sheet, inputs: Sequence[int], categories: Categories, values: Array
@@ -28,7 +28,7 @@ class Roles:
         self._numbers = {k: values[:, start] for k, start in pairs if not self._words[k]}
 
     def check_target(self, last: int, target: Array) -> None:
-        """For the last column, where the user has named no target."""
+        """Refuses the last column as the default target if another is more likely to be meant."""
         sheet = self._sheet
         if sheet.title(last).casefold() in TARGET_TITLES:
             return
@@ -50,7 +50,10 @@ class Roles:
             raise self._other_target("only the first column holds text, as classes do", texts[0])
 
     def _first_of_one_hot(self, last: int, target: Array) -> int | None:
-        """Some column must be left as an input, or a NOT gate would count."""
+        """Where the one-hot columns that end at `last` begin, if there are such columns.
+
+        At least one column must remain as an input. Otherwise a NOT gate would look one-hot.
+        """
         total, block = target == 1, [target]
         for k in reversed(self._inputs[1:]):
             if k not in self._numbers or k > last or total.all():
@@ -63,8 +66,8 @@ class Roles:
                 return k
         return None
 
-    def doubt_about_classes(self, last: int, target: Array) -> MpsimError | None:
-        """For a last column that has another value in most rows."""
+    def too_many_classes(self, last: int, target: Array) -> MpsimError | None:
+        """An error if the last column has so many different values that they are hardly classes."""
         count, rows = len(np.unique(target)), len(target)
         if count <= 2 or 2 * count <= rows or self._sheet.title(last).casefold() in TARGET_TITLES:
             return None
@@ -94,12 +97,12 @@ class Roles:
         return MpsimError(f"the target is ambiguous: {cause}", self._sheet.place, hint)
 
     def _counts_rows(self, values: Array) -> bool:
-        """In any order, and with gaps only for the incomplete rows that were left out."""
+        """Whether the values are row numbers, in any order. Skipped rows may leave gaps."""
         is_narrow = np.ptp(values) < len(self._sheet) and (values % 1 == 0).all()
         return bool(is_narrow) and len(np.unique(values)) == len(values)
 
-    def doubt_about_row_numbers(self) -> MpsimError | None:
-        """In a table that is sorted by class, the number of a row gives its class away."""
+    def row_number_input(self) -> MpsimError | None:
+        """An error if an input is a row number, which reveals the class in a sorted table."""
         sheet = self._sheet
         for k, values in self._numbers.items() if len(sheet) >= _MANY_ROWS else ():
             if _ROW_NUMBER_TITLE.fullmatch(sheet.title(k)) and self._counts_rows(values):

@@ -1,4 +1,4 @@
-"""The columns of a learner's data, from a file or a DataFrame, before any is chosen as target."""
+"""A learner's data from a file or a DataFrame, before inputs and targets are chosen."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -18,11 +18,13 @@ from mpsim.support.files import PathLike
 from mpsim.support.unicode import composed
 
 TARGET_TITLES = ("class", "label", "target")
-_SPELT_OUT = re.compile("true|false|0[0-9]+")
+_KEPT_AS_TEXT = re.compile("true|false|0[0-9]+")
 _RANGE = re.compile(r"\s*([0-9]{1,9})-([0-9]{1,9})\s*")
 
 
 class Sheet:
+    """Gives the same access to the columns of a text table and of an array."""
+
     def __init__(self, data: Table | Array, place: Place) -> None:
         self.place, self._data = place, data
         self.header = data.header if isinstance(data, Table) else None
@@ -34,7 +36,7 @@ class Sheet:
 
     @staticmethod
     def read(path: PathLike, names: Sequence[str] = (), words: Collection[str] = ()) -> "Sheet":
-        """`names` are titles that the header may have, and `words` are known to be data."""
+        """`names` are titles that the header may have. `words` are known not to be titles."""
         path = Path(path)
         place = Place(str(path))
         with located(place):
@@ -56,7 +58,7 @@ class Sheet:
         return self.title(column) or str(self.columns.index(column) + 1)
 
     def find(self, name: str) -> int:
-        """A column by its title, in any case, or by its number from 1; -1 is the last."""
+        """Finds a column by its title, ignoring case, or by its number from 1. -1 is the last."""
         titles, name = self.header or [], composed(name)
         for spell in (str, str.casefold):
             found = [k for k, title in enumerate(titles) if spell(title) == spell(name.strip())]
@@ -72,7 +74,7 @@ class Sheet:
         raise error
 
     def find_all(self, names: Sequence[str]) -> list[int]:
-        """As `find`, and `3-5` means the columns 3, 4 and 5."""
+        """Like `find`, but also accepts ranges: `3-5` means the columns 3, 4 and 5."""
         found = []
         for name in map(str, names):
             ends = None if name.strip() in (self.header or ()) else _RANGE.fullmatch(name)
@@ -131,9 +133,9 @@ class Sheet:
 
 
 def _are_labels(table: Table, column: int) -> bool:
-    """`true` and `007` read as numbers, but an answer should spell them as the table does."""
+    """Whether a target column is kept as text. `true` and `007` are, to keep their spelling."""
     texts = {text.strip().lower() for text in table.columns[column]}
-    return table.is_text(column) or any(map(_SPELT_OUT.fullmatch, texts))
+    return table.is_text(column) or any(map(_KEPT_AS_TEXT.fullmatch, texts))
 
 
 def _labelled_images(path: Path) -> Array:

@@ -1,4 +1,4 @@
-"""MNIST's IDX files of bytes, perhaps gzipped."""
+"""Reads IDX files, the format of MNIST. They may be compressed with gzip."""
 
 import gzip
 import math
@@ -39,11 +39,13 @@ def read_idx(path: Path, first: int | None = None) -> Array:
 
 
 def labels_beside(images: Path, count: int) -> list[str] | None:
-    """From `train-labels-idx1-ubyte`, if that lies beside `train-images-idx3-ubyte`."""
+    """Reads the labels that belong to an image file, such as `train-labels-idx1-ubyte`, if any."""
     path = images.with_name(images.name.replace("images", "labels").replace("idx3", "idx1"))
     if path == images or not path.is_file():
         return None
     labels = read_idx(path, count)
     if labels.shape != (count,):
-        raise MpsimError(f"there are not labels for all {count:,} images", Place(str(path)))
+        raise MpsimError(
+            f"this file does not have labels for all {count:,} images", Place(str(path))
+        )
     return list(map(str, labels.tolist()))

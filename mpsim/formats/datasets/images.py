@@ -13,41 +13,41 @@ from mpsim.circuit.exact import Array
 from mpsim.errors import MpsimError, Place
 from mpsim.support.files import accessing
 
-# Named, because Pillow would hand some other formats to outside programs.
+# Only these are allowed, because Pillow runs external programs for some other formats.
 _FORMATS = ("PNG", "PPM", "BMP", "GIF", "JPEG", "TIFF", "WEBP")
 _WHITE = 255
-_LEAST_CONTRAST = 25  # grey levels; less is taken for the noise of a blank page
+_LEAST_CONTRAST = 25  # grey levels; a smaller difference is treated as noise on a blank page
 
 
 def read_image(path: Path, threshold: float | None = None) -> Array:
-    """A grey level up to `threshold`, from 0 for black to 255, is dark."""
+    """A pixel is +1 if its grey level is at most `threshold`. Black is 0 and white is 255."""
     place = Place(str(path))
     with accessing(path), path.open("rb") as stream, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Pillow's, about sizes and damaged tags
         try:
             with Image.open(stream, formats=_FORMATS) as image:
                 limits.PIXELS.check(image.width * image.height, place, "shrink the image")
-                _narrow_clear_colour(image)
+                _convert_transparent_colour(image)
                 greys = _greys(ImageOps.exif_transpose(image))
         except Image.DecompressionBombError:
             message = f"too large: the limit is {limits.PIXELS.most:,} pixels"
             raise MpsimError(message, place) from None
         except (OSError, ValueError, SyntaxError, EOFError, TypeError):
             raise MpsimError("this image is damaged, or of an unknown kind", place) from None
-    return np.where(greys <= (_middle(greys) if threshold is None else threshold), 1, -1).astype(
-        "i1"
-    )
+    return np.where(
+        greys <= (_default_threshold(greys) if threshold is None else threshold), 1, -1
+    ).astype("i1")
 
 
-def _narrow_clear_colour(image: Any) -> None:
-    """Pillow reads 16-bit colours as 8-bit ones, but not the colour that is transparent."""
+def _convert_transparent_colour(image: Any) -> None:
+    """Pillow converts 16-bit pixels to 8 bits. This does the same for the transparent colour."""
     if "transparency" in image.info and any(tile[3] == "RGB;16B" for tile in image.tile):
         image.info["transparency"] = tuple(level >> 8 for level in image.info["transparency"])
 
 
 def _greys(image: Image.Image) -> Array:
-    """As seen on white paper, on which white ink is shown black."""
-    if image.mode.startswith(("I", "F")):  # Pillow would clip these, whose white may be any number
+    """The grey levels on a white background. A white drawing on transparency becomes black."""
+    if image.mode.startswith(("I", "F")):  # white can be any number here, and Pillow would clip it
         values = np.nan_to_num(np.asarray(image), posinf=0, neginf=0).astype(float)
         clear = image.info.get("transparency")
         if clear is None and not (image.mode.startswith("I;16") and values.max() >= 2**14):
@@ -57,13 +57,15 @@ def _greys(image: Image.Image) -> Array:
     coloured = image.convert("RGBA")
     paper = Image.new("RGBA", image.size, "white")
     greys = np.asarray(Image.alpha_composite(paper, coloured).convert("L"), float)
-    clearness = _WHITE - np.asarray(coloured.getchannel("A"), float)
-    is_white_ink = greys.min() > _WHITE - _LEAST_CONTRAST and np.ptp(clearness) >= _LEAST_CONTRAST
-    return clearness if is_white_ink else greys
+    transparency = _WHITE - np.asarray(coloured.getchannel("A"), float)
+    is_white_ink = (
+        greys.min() > _WHITE - _LEAST_CONTRAST and np.ptp(transparency) >= _LEAST_CONTRAST
+    )
+    return transparency if is_white_ink else greys
 
 
-def _middle(greys: Array) -> float:
-    """Mid-grey, unless that would lose pale ink, or ink on dark paper, altogether."""
+def _default_threshold(greys: Array) -> float:
+    """The default threshold: mid-grey, unless the whole picture is lighter or darker than that."""
     darkest, lightest = greys.min(), greys.max()
     is_lost = not darkest < _WHITE / 2 < lightest and lightest - darkest >= _LEAST_CONTRAST
     return (darkest + lightest) / 2 if is_lost else _WHITE / 2

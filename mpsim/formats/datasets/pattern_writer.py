@@ -1,4 +1,4 @@
-"""Patterns as files that `read_patterns` takes: text art, a table, or a folder of images."""
+"""Writes patterns as text art, as a table or as images, which `read_patterns` can read again."""
 
 import re
 from pathlib import Path
@@ -11,7 +11,17 @@ from mpsim.support.files import PathLike, accessing, is_folder, write_bytes, wri
 
 
 def write_patterns(patterns: Patterns, path: PathLike) -> None:
-    """To `.txt`, `.csv`, one `.png` or, without an extension, a folder with a PNG for each."""
+    """Writes patterns and their labels to a file or a folder.
+
+    Args:
+        patterns: The patterns to write.
+        path: A `.txt` file for text art, a `.csv` file for a table, or a `.png` file for a single
+            pattern. A name without an extension is a folder, which gets a PNG file for each
+            pattern.
+
+    Raises:
+        MpsimError: The extension is not one of these, or a file cannot be written.
+    """
     path = Path(path)
     suffix = "" if is_folder(path) else path.suffix.lower()
     labels = [patterns.label(k) for k in range(len(patterns))]
@@ -30,7 +40,7 @@ def write_patterns(patterns: Patterns, path: PathLike) -> None:
         write_together(zip(paths, map(png_bytes, pictures), strict=True))
     else:
         error = unknown("format for patterns", suffix, ())
-        error.hint = "name a .txt or .csv file, a folder, or for one pattern a .png file"
+        error.hint = "use a .txt or .csv file, a folder, or a .png file for a single pattern"
         raise error
 
 

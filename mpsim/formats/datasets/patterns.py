@@ -36,17 +36,42 @@ _NUMBERED = re.compile(r"[0-9]*|x\[[0-9]+\]")
 
 @dataclass(frozen=True)
 class Patterns:
-    values: Array  # int8, a pattern a row
-    shape: Shape  # of one pattern
+    """Patterns of +1 and -1 that all have the same size. `len(patterns)` is their number.
+
+    Attributes:
+        values: An array of type int8, with a row for each pattern.
+        shape: The shape of one pattern: (height, width) for a picture, or else (cells,).
+        labels: A label for each pattern, or None.
+        place: The file that they were read from, or None.
+        titles: The titles of the table's columns, in lower case.
+        left_out: The files of a folder that were not read, because they are of another kind.
+        skipped: The number of rows that were left out because of a missing value.
+    """
+
+    values: Array
+    shape: Shape
     labels: Sequence[str] | None = None
     place: Place | None = None
-    titles: Sequence[str] = ()  # of a table's columns, in lower case
-    left_out: Sequence[Path] = ()  # a folder's other files
-    skipped: int = 0  # rows that were left out for a missing value
+    titles: Sequence[str] = ()
+    left_out: Sequence[Path] = ()
+    skipped: int = 0
 
     @staticmethod
     def of(values: object, labels: Sequence[str] | None = None) -> "Patterns":
-        """From rows, pictures or a DataFrame of +1 and -1, or of 1 and 0."""
+        """Makes patterns from data in memory, as in `Patterns.of([[1, 0], [0, 1]], ["a", "b"])`.
+
+        Args:
+            values: A list of rows or of pictures, an array, a DataFrame or a Series. The entries
+                are +1 and -1, or 1 and 0. `Patterns` are returned unchanged.
+            labels: A label for each pattern. By default, a DataFrame's labels come from its label
+                column, or from its index if that is text.
+
+        Returns:
+            The patterns.
+
+        Raises:
+            MpsimError: A value is not binary, or the number of labels is wrong.
+        """
         if isinstance(values, Patterns):
             return values
         if isinstance(values, str | os.PathLike):
@@ -65,10 +90,28 @@ class Patterns:
         return len(self.values)
 
     def label(self, index: int) -> str:
+        """Names a pattern.
+
+        Args:
+            index: The position of the pattern, from 0.
+
+        Returns:
+            Its label, or its index as text if there are no labels.
+        """
         return self.labels[index] if self.labels else str(index)
 
     def in_order_of(self, titles: Sequence[str]) -> Array:
-        """The values, with their columns found by title where both sides have titles."""
+        """Reorders the columns by their titles.
+
+        Args:
+            titles: The wanted titles, in lower case.
+
+        Returns:
+            The values with these columns. If either side has no titles, they are unchanged.
+
+        Raises:
+            MpsimError: A wanted title is missing, or occurs twice.
+        """
         own, wanted = list(self.titles), list(titles)
         if own == wanted or not own or not wanted:
             return self.values
@@ -102,13 +145,20 @@ def read_patterns(
     *,
     skip_incomplete: bool = False,
 ) -> Patterns:
-    """Reads a file or a folder of them.
+    """Reads patterns from a file or a folder.
 
     Args:
-        first: keep only this many.
-        threshold: in a table, values above it are +1, and without it a table must be binary. In an
-            image, grey levels up to it are +1.
-        skip_incomplete: leave out the rows of a table that have a missing value.
+        path: A table, text art, an image, a `.npy` file, an IDX file, or a folder of pictures.
+        first: Read only this many patterns.
+        threshold: In a table, values above this are +1. Without it, a table must be binary. In an
+            image, grey levels up to this are +1, where black is 0 and white is 255.
+        skip_incomplete: Leave out the rows of a table that have a missing value.
+
+    Returns:
+        The patterns, with their labels if the file has any.
+
+    Raises:
+        MpsimError: The file cannot be read, a value is not binary, or the patterns differ in size.
     """
     path = Path(path)
     if first is not None and first < 1:
@@ -155,10 +205,10 @@ def holds_pictures(path: Path) -> bool:
 
 
 def _from_folder(folder: Path, first: int | None, threshold: float | None) -> Patterns:
-    """A folder inside gives its name to the patterns in it."""
+    """The patterns in a subfolder get its name as their label."""
     files = files_below(folder)
     images = [file for file in files if _IMAGES.fullmatch(file.suffix)]
-    usable = images or _of_the_usual_kind(files)
+    usable = images or _with_commonest_extension(files)
     chosen = [file for file in usable if file.parent == folder] or usable
     found: list[Drawing] = []
     for file in chosen[:first]:
@@ -172,8 +222,8 @@ def _from_folder(folder: Path, first: int | None, threshold: float | None) -> Pa
     return replace(patterns, left_out=sorted(set(files) - set(chosen)))
 
 
-def _of_the_usual_kind(files: list[Path]) -> list[Path]:
-    """The files with the most frequent extension, where those known for data come first."""
+def _with_commonest_extension(files: list[Path]) -> list[Path]:
+    """The files with the most frequent extension. Extensions of data files are preferred."""
     counts = Counter(file.suffix.lower() for file in files)
     kinds = [suffix for suffix in _DATA_FILES if suffix in counts] or counts
     usual = max(kinds, key=counts.__getitem__, default=None)
@@ -213,7 +263,7 @@ def _from_drawings(drawings: list[Drawing], place: Place) -> Patterns:
     for drawing in drawings:
         if drawing.pixels.shape != shape:
             sizes = f"{sized(drawing.pixels.shape)}, and the first is {sized(shape)}"
-            hint = "all patterns need one size"
+            hint = "all patterns must have the same size"
             if drawing.place.line:
                 hint += "; an empty line ends a pattern, so draw an empty row with `.`"
             raise MpsimError(f"this pattern is {sizes}", drawing.place, hint, drawings[0].place)
@@ -293,6 +343,6 @@ def _signs(
 
 
 def _likely_shape(size: int) -> Shape:
-    """A long row of square length is nearly always a picture."""
+    """A row of 16, 25, 36, ... values is nearly always a square picture."""
     side = math.isqrt(size)
     return (side, side) if side * side == size and side >= 4 else (size,)

@@ -1,4 +1,4 @@
-"""Samples for the learners: numbers or text in, and targets that are numbers or classes."""
+"""Samples for the learners. Inputs are numbers or text, and targets are numbers or classes."""
 
 import os
 from collections.abc import Sequence
@@ -24,36 +24,71 @@ from mpsim.support.unicode import composed
 
 @dataclass(frozen=True)
 class Samples:
-    inputs: Array  # float64, a sample a row
-    targets: Array | None = None  # float64 with a column a target, or one column of text
-    input_names: Sequence[str] = ()  # where the table has a header
+    """Inputs for a feed-forward net, with or without targets. `len(samples)` is their number.
+
+    Attributes:
+        inputs: An array of floats, with a row for each sample. Text columns are one-hot encoded.
+        targets: An array of floats with a column for each target, one column of text, or None.
+        input_names: The titles of the input columns, if the table has a header.
+        target_names: The titles of the target columns.
+        target_columns: The positions of the targets among the columns that were used, from 0.
+        place: The file that the samples were read from, or None.
+        ignored_columns: The positions of the unused columns among all columns, from 0.
+        shape: The shape of one sample, if the samples are pictures.
+        categories: The categories of each input column, if any input column holds text.
+        skipped: The number of rows that were left out because of a missing value.
+        ambiguity: The error that training raises if it treats the targets as classes, or None. It
+            is set when the default choice of columns looks wrong for classes.
+    """
+
+    inputs: Array
+    targets: Array | None = None
+    input_names: Sequence[str] = ()
     target_names: Sequence[str] = ()
-    target_columns: Sequence[int] = ()  # their positions among all the columns that were kept
+    target_columns: Sequence[int] = ()
     place: Place | None = None
-    ignored_columns: Sequence[int] = ()  # positions among all the columns
-    shape: Shape = ()  # of a sample that is a picture
-    categories: Categories = ()  # where some input column holds text
-    skipped: int = 0  # rows that were left out for a missing value
-    # Why these columns should not be trained on, if the targets turn out to be classes.
-    doubt: MpsimError | None = field(default=None, compare=False)
+    ignored_columns: Sequence[int] = ()
+    shape: Shape = ()
+    categories: Categories = ()
+    skipped: int = 0
+    ambiguity: MpsimError | None = field(default=None, compare=False)
 
     @staticmethod
     def of_pictures(patterns: Patterns) -> "Samples":
-        """The inputs are +1 for ink and -1, and the labels are the classes."""
+        """Makes samples from pictures.
+
+        Args:
+            patterns: The pictures. Their labels become the classes.
+
+        Returns:
+            Samples with an input for each pixel, which is +1 for black and -1 for white.
+        """
         targets = None if patterns.labels is None else np.array(patterns.labels)[:, None]
         inputs = patterns.values.astype(np.float64)
         return Samples(inputs, targets, place=patterns.place, shape=patterns.shape)
 
     @staticmethod
     def of(inputs: object, targets: object = None) -> "Samples":
-        """From rows, arrays, DataFrames or Series."""
+        """Makes samples from data in memory, as in `Samples.of([[0, 1], [1, 1]], ["no",
+        "yes"])`.
+
+        Args:
+            inputs: A list of rows, an array, a DataFrame or a Series.
+            targets: A number, a row of numbers or a class label for each sample.
+
+        Returns:
+            The samples.
+
+        Raises:
+            MpsimError: A value is missing or not valid, or the targets do not match the inputs.
+        """
         if table := as_table(inputs, series_is_column=True):
             sheet = Sheet(table, table.place)
             samples = samples_in(sheet, _without_ids(sheet, sheet.columns), [])
         else:
             samples = Samples(_floats(inputs))
         if samples.inputs.ndim != 2 or not samples.inputs.size:
-            raise MpsimError("the inputs are a table with a row for each sample")
+            raise MpsimError("the inputs must be a table with a row for each sample")
         if targets is None:
             return samples
         if np.shape(np.asarray(targets))[:1] != (len(samples),):
@@ -73,12 +108,20 @@ class Samples:
         return len(self.inputs)
 
     def take(self, rows: Array) -> "Samples":
+        """Selects some of the samples.
+
+        Args:
+            rows: Their positions, from 0.
+
+        Returns:
+            The selected samples.
+        """
         targets = None if self.targets is None else self.targets[rows]
         return replace(self, inputs=self.inputs[rows], targets=targets)
 
 
 def _floats(values: object) -> Array:
-    """A table of sound floats is not copied. Its sum of squares tells at the speed of BLAS."""
+    """Converts to floats. A finite float array is not copied; a dot product checks it quickly."""
     if isinstance(values, np.ndarray) and values.dtype == np.float64:
         return values if np.vdot(values, values) < 1e300 else exact.array(values).astype(np.float64)
     return exact.array(values).astype(np.float64)
@@ -117,7 +160,7 @@ def samples_in(
     skip_incomplete: bool = False,
     categories: Categories | None = None,
 ) -> Samples:
-    """`categories` are those of a trained net. Without them, the sheet's own are found."""
+    """`categories` are those of a trained net. Without them, they are collected from the data."""
     if not inputs:
         hint = f"a column titled `id` or `index` is an input only if {option('inputs')} names it"
         has_ids = _without_ids(sheet, sheet.columns) != sheet.columns
@@ -146,12 +189,23 @@ def read_samples(
     inputs: Sequence[str] = (),
     skip_incomplete: bool = False,
 ) -> Samples:
-    """From a file or a DataFrame. Columns are named by title, by number from 1, or as `3-5`.
+    """Reads samples from a file or a DataFrame.
+
+    A column is named by its title, or by its number from 1. `"3-5"` names a range of columns.
 
     Args:
-        targets: by default the last column.
-        inputs: by default all the others, except one titled `id` or `index`.
-        skip_incomplete: leave out the rows with a missing value, instead of refusing them.
+        path: A table, a `.npy` file, an IDX file, labelled pictures, or a DataFrame.
+        targets: The target columns. The default is the last column.
+        ignore: Columns to leave out.
+        inputs: The input columns. The default is all other columns, except `id` or `index`.
+        skip_incomplete: Leave out the rows that have a missing value, instead of refusing them.
+
+    Returns:
+        The samples.
+
+    Raises:
+        MpsimError: The file cannot be read, a column is unknown, a value is missing or not valid,
+            or it is not clear which column is the target.
     """
     if is_pandas(path):
         table = frame_table(path)
@@ -179,8 +233,8 @@ def read_samples(
         return samples
 
     roles = Roles(sheet, given, samples.categories or [[]] * len(given), samples.inputs)
-    doubt = roles.doubt_about_row_numbers()
+    ambiguity = roles.row_number_input()
     if not targets:
         roles.check_target(chosen[0], samples.targets[:, 0])
-        doubt = roles.doubt_about_classes(chosen[0], samples.targets[:, 0]) or doubt
-    return replace(samples, doubt=doubt)
+        ambiguity = roles.too_many_classes(chosen[0], samples.targets[:, 0]) or ambiguity
+    return replace(samples, ambiguity=ambiguity)

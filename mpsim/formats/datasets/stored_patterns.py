@@ -18,7 +18,7 @@ _MOST_IN_META = 400  # cells in all patterns together; larger sets go to a file 
 
 
 def new_memory(model: str, patterns: Patterns) -> Circuit:
-    """An empty circuit that carries all that recall needs."""
+    """An empty circuit whose `meta` has the patterns, with their shape, labels and titles."""
     circuit = Circuit(model)
     circuit.meta = {"model": model, "shape": list(patterns.shape)}
     if patterns.labels:
@@ -34,7 +34,7 @@ def new_memory(model: str, patterns: Patterns) -> Circuit:
 
 
 def stored_patterns(circuit: Circuit, size: int, patterns: object = None) -> Patterns:
-    """The given patterns, or else those in `meta`; none for a net written by hand without them."""
+    """The given patterns, or else those in `meta`. A net that was built by hand may have none."""
     if patterns is not None:
         found = Patterns.of(patterns)
         titles = stored_titles(circuit, size)

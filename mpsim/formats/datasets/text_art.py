@@ -1,4 +1,4 @@
-"""Patterns drawn in text, with a blank line between them and perhaps a label above each."""
+"""Patterns drawn with characters, separated by blank lines. Each may have a label above it."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,7 @@ from mpsim.circuit.cells import sized
 from mpsim.circuit.exact import Array
 from mpsim.errors import MpsimError, Place, counted
 
-# From the least ink to the most. Of two marks in a file, the heavier is +1.
+# Ordered from lightest to darkest. If a file uses two characters, the darker one is +1.
 _BLANKS, _INKS = " ._-·0", "oO+*xX#@1█"
 _MARKS = _BLANKS + _INKS
 _MOST_TITLES = 50
@@ -28,7 +28,10 @@ class Drawing(NamedTuple):
 
 
 def is_text_art(text: str) -> bool:
-    """Numbers with blanks between them are a table, unless blank lines group them into pictures."""
+    """Tells text art from a table.
+
+    Numbers separated by spaces are a table, unless blank lines group them into pictures.
+    """
     lines = text.rstrip().rsplit("\n", 5)[-5:]
     last = lines[-1]
     if re.search("[,;]|-1|[2-9]", last) or re.search(r"(?<!\S)-1\b", text):
@@ -42,12 +45,12 @@ def is_text_art(text: str) -> bool:
     if not re.search(r"\d[ \t]+\S", last):
         rows = ("".join(line.split()) for line in lines[-2:])
         return any(2 * len(_STRAY.findall(row)) <= len(row) for row in rows)
-    # One blank line after every row, or below a title, only spaces a table out.
+    # A blank line after every row, or below a title, does not make a table into pictures.
     return bool(re.search(r"\d[ \t]*+\n[ \t]*+\d[ \t\d]*+\n[ \t]*+\n\s*+\S", text))
 
 
 def read_text_art(text: str, file: str) -> list[Drawing]:
-    """A first line such as `5 7 10` gives the width, the height and the count, in any order."""
+    """An optional first line such as `5 7 10` gives the width, height and count, in any order."""
     size_line = _SIZE_LINE.match(text)
     sizes = sorted(map(int, size_line[1].split())) if size_line else [0]
     if not size_line or sizes[-1] < 2:
@@ -80,7 +83,7 @@ def _drawings(text: str, file: str) -> list[Drawing]:
     width = max((len(row) for _, row in lines), default=0)
 
     def cells(row: str) -> str:
-        """Blanks only part the marks, unless nothing else stands for white."""
+        """Spaces are only separators, unless no other character stands for white."""
         return row.replace(" ", "") if len(inks) < len(marks) else row.ljust(width)
 
     limits.ENTRIES.check(width * len(lines), Place(file))
@@ -88,7 +91,9 @@ def _drawings(text: str, file: str) -> list[Drawing]:
 
 
 def _refuse_unclear_o(rows: list[Line], is_only_mark: bool) -> None:
-    """`o` is ink beside `.`, and blank beside `x`. Beside both, or neither, it could be either."""
+    """`o` is black when used with `.`, and white with `x`. With both or neither, it is
+    ambiguous.
+    """
     used = set().union(*(row for _, row in rows))
     if circles := used & set("oO"):
         is_full = len({len(row) for _, row in rows}) == 1 and " " not in used
@@ -98,7 +103,7 @@ def _refuse_unclear_o(rows: list[Line], is_only_mark: bool) -> None:
 
 
 def _labelled(lines: Iterable[Line]) -> Iterator[tuple[str | None, list[Line]]]:
-    """A label belongs to the next drawing. Of several lines of text, the earlier are titles."""
+    """Pairs each drawing with its label, which is the last line of text above it."""
     label = None
     for block in _blocks(lines):
         for _ in range(_MOST_TITLES):
@@ -123,9 +128,9 @@ def _blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:
 
 def _is_label(text: str, below: list[Line]) -> bool:
     widths = {len(row.strip()) for _, row in below}
-    # `X` and `O` are both marks and likely labels.
+    # `X` and `O` can be pixels, but they are also common labels.
     is_letter = len(text) == 1 and text.isalnum() and len(widths) == 1 and widths != {1}
-    # So are 0 and 1, but not in a drawing of other marks.
+    # 0 and 1 can be pixels too, but not above a drawing that uses other characters.
     is_number = text.isdigit() and bool(below) and not any(re.search("[01]", r) for _, r in below)
     strays = _STRAY.findall(text)
     fits = not below or len(text) == len(below[0][1].strip())

@@ -1,4 +1,4 @@
-"""What one field of a table holds."""
+"""Recognises numbers and missing values in the fields of a table."""
 
 import re
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ def is_missing(text: str) -> bool:
 
 
 def missing_among(texts: Iterable[str]) -> set[str]:
-    """The fields of a column that stand for a missing value. Among words, a few are words too."""
+    """The fields of a column that mean a missing value. In a text column, `null` can be a word."""
     distinct = set(texts)
     missing = set(filter(is_missing, distinct))
     others = [text.strip() for text in distinct - missing] if missing else []
@@ -34,7 +34,7 @@ def missing_among(texts: Iterable[str]) -> set[str]:
 
 
 def number_in(field: str) -> Number | float:
-    """A float where one stands for the text, since those are quick."""
+    """Reads a number. It is a float, for speed, if no digit is lost by that, and else exact."""
     text = field.strip()
     if _BASED.fullmatch(text):
         return exact.checked(int(text, 0))

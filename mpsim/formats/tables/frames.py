@@ -1,4 +1,4 @@
-"""pandas' DataFrame and Series, and rows that hold text, as tables. pandas is never imported."""
+"""Converts DataFrames, Series and rows with text to tables, without importing pandas."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from mpsim.support.unicode import composed
 
 
 def titles_of(data: Any) -> list[str]:
-    """The titles of a DataFrame or the name of a Series. The default 0, 1, 2, ... are no titles."""
+    """A DataFrame's column titles or a Series' name. The default 0, 1, 2, ... do not count."""
     titles = list(data.columns) if data.ndim == 2 else [data.name]
     if titles in ([None], list(range(len(titles)))):
         return []
@@ -33,7 +33,7 @@ def frame_table(data: Any, series_is_column: bool = False) -> Table:
 
 
 def as_table(data: object, series_is_column: bool = False) -> Table | None:
-    """A table for a DataFrame, a Series or rows with text. Plain numbers need none."""
+    """Converts a DataFrame, a Series or rows with text. Returns None for plain numbers."""
     if is_pandas(data):
         return frame_table(data, series_is_column)
     if isinstance(data, np.ndarray) and data.dtype.kind not in "UO":

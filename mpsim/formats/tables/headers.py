@@ -1,4 +1,4 @@
-"""Which of a table's first rows are titles, which is the header, and where the data begin."""
+"""Finds a table's header and its first row of data, below any title lines."""
 
 from itertools import pairwise
 
@@ -23,14 +23,14 @@ def split_top(
         return top[header], top[header + 1 :]
     if any(field.casefold() in words and not is_number(field) for field in rows[0]):
         return None, top
-    header, start = _by_looks(rows, [line for line, _ in top])
+    header, start = _by_content(rows, [line for line, _ in top])
     if header is None and _is_numbered(rows[start:], may_be_numbered):
         header, start = start, start + 1
     return None if header is None else top[header], top[start:]
 
 
 def is_one_column(text: str, names: set[str]) -> bool:
-    """One known title above single numbers, whose commas can then only be decimal ones."""
+    """Whether this is one known title above a column of numbers with decimal commas."""
     lines = [line.strip() for line in text.split("\n", MOST_TITLE_ROWS)[:MOST_TITLE_ROWS]]
     for k, line in enumerate(lines):
         if title(line).casefold() in names:
@@ -40,7 +40,7 @@ def is_one_column(text: str, names: set[str]) -> bool:
     return False
 
 
-def size_line_fault(rows: list[list[str]]) -> tuple[str, str] | None:
+def size_line_error(rows: list[list[str]]) -> tuple[str, str] | None:
     """The message and the hint for a first line that gives the size of the data below it."""
     first, widths = [field.strip() for field in rows[0]], [len(row) for row in rows[1:]]
     if len(first) not in (2, 3) or not all(text.isdecimal() and len(text) < 10 for text in first):
@@ -65,23 +65,23 @@ def _looks_like_data(row: list[str]) -> bool:
 
 
 def _count_up(fields: list[str]) -> bool:
-    """As the numbers in a header do."""
+    """Whether the fields are increasing integers, as in a header that numbers the columns."""
     return all(map(str.isdecimal, fields)) and all(
         (len(a), a) < (len(b), b) for a, b in pairwise(fields)
     )
 
 
 def _recurs(first: list[str], rest: list[list[str]]) -> bool:
-    """Whether a word of the first row stands again below it, as a class does."""
+    """Whether a word of the first row occurs again in its column, as a class label does."""
     pairs = (pair for row in rest for pair in zip(first, row, strict=False))
     return any(word and word == below and not is_number(word) for word, below in pairs)
 
 
 def _holds_categories(rows: list[list[str]], k: int) -> bool:
-    """Whether most words of this row stand again in their columns, which titles do not."""
+    """Whether most words of row k occur again in their columns. If so, they are not titles."""
     words = [(j, word) for j, word in enumerate(rows[k]) if word and not is_number(word)]
     below = [row for row in rows[k + 1 :] if len(row) == len(rows[k])]
-    # A header may be repeated too, as in joined files, but it stands above numbers.
+    # A header may be repeated too, as in joined files, but then its columns hold numbers.
     again = sum(
         any(row[j] == word for row in below)
         and 2 * sum(is_number(r[j]) for r in below) < len(below)
@@ -95,7 +95,7 @@ def _by_names(rows: list[list[str]], names: set[str]) -> int | None:
         if names.isdisjoint(map(str.casefold, rows[k])):
             return False
         numbers = [field for field in rows[k] if is_number(field) and field not in names]
-        # Among numbers, the name may be a mere label.
+        # In a row of numbers, the name may be a class label instead of a title.
         is_first = not any(map(_looks_like_data, rows[:k]))
         return not numbers or (
             is_first and _count_up(numbers) and not _recurs(rows[k], rows[k + 1 :])
@@ -110,8 +110,8 @@ def _by_names(rows: list[list[str]], names: set[str]) -> int | None:
     return found
 
 
-def _by_looks(rows: list[list[str]], lines: list[int]) -> tuple[int | None, int]:
-    """The positions of the header and of the first row of data."""
+def _by_content(rows: list[list[str]], lines: list[int]) -> tuple[int | None, int]:
+    """Finds the positions of the header and of the first row of data, when no title is known."""
     widest = max(map(_filled, rows))
     full = next(k for k, row in enumerate(rows) if _filled(row) == widest)
     is_all_words = not any(map(is_number, rows[full])) and not _holds_categories(rows, full)
@@ -122,8 +122,12 @@ def _by_looks(rows: list[list[str]], lines: list[int]) -> tuple[int | None, int]
     if start == 0 or _is_like_the_rest(rows[0], rows[1:]):
         return None, 0
 
-    def promise(k: int) -> tuple[int, bool, bool, int]:
-        """Of two full rows the first wins, unless it is prose. Units are left to be refused."""
+    def rank(k: int) -> tuple[int, bool, bool, int]:
+        """Ranks the rows that could be the header.
+
+        Of two full rows the first wins, unless it is prose. A row of units below the header thus
+        counts as data, and is reported as an error later.
+        """
         is_prose = any(" " in field for field in rows[k])
         return (
             _filled(rows[k]),
@@ -132,7 +136,7 @@ def _by_looks(rows: list[list[str]], lines: list[int]) -> tuple[int | None, int]
             k if _filled(rows[k]) == 1 else -k,
         )
 
-    header = max(range(start), key=promise)
+    header = max(range(start), key=rank)
     if start < len(rows):
         is_lone = _filled(rows[header]) == 1 < _filled(rows[start])
         gaps = [b - a for a, b in pairwise([lines[header], *lines[start : start + 2]])]
@@ -143,7 +147,7 @@ def _by_looks(rows: list[list[str]], lines: list[int]) -> tuple[int | None, int]
 
 
 def _is_like_the_rest(first: list[str], rest: list[list[str]]) -> bool:
-    """Whether a row with some numbers is data: its words recur below, or stand above words."""
+    """Whether a row with some numbers is data, because the rows below have words where it has."""
     if not any(map(is_number, first)) or any(len(row) != len(first) for row in rest):
         return False
     columns = zip(first, *rest, strict=True)

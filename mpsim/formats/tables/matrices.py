@@ -1,4 +1,4 @@
-"""Matrix files: NumPy's `.npy`, SciPy's sparse `.npz`, and tables. Nothing is ever unpickled."""
+"""Reads matrices from `.npy` files, sparse `.npz` files and tables. Pickles are never loaded."""
 
 import math
 import warnings
@@ -43,7 +43,7 @@ def _reading(path: Path, what: str) -> Iterator[None]:
 
 
 def _check_size(stream: IO[bytes]) -> None:
-    """The header tells the size before any memory is taken."""
+    """Checks the size in the header, before any memory is allocated."""
     is_first_version = npy.read_magic(stream) == (1, 0)
     read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
     shape, _, dtype = read_header(stream)

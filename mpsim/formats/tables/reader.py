@@ -1,7 +1,7 @@
-"""The one reader of tables, as people and spreadsheets save them.
+"""Reads tables as people and spreadsheets save them, from text files and workbooks.
 
-Commas, semicolons, tabs or blanks part the fields. Blank lines, empty columns and a title above
-the header are passed over, and a number may have a decimal comma. A workbook is a table too.
+Fields are separated by commas, semicolons, tabs or spaces. Blank lines, empty columns and title
+lines above the header are ignored. A number may have a decimal comma.
 """
 
 import csv
@@ -25,7 +25,7 @@ from mpsim.formats.tables.headers import (
     MOST_TITLE_ROWS,
     Row,
     is_one_column,
-    size_line_fault,
+    size_line_error,
     split_top,
     title,
 )
@@ -54,7 +54,9 @@ class Table:
         return self.place._replace(line=self.lines[row])
 
     def named_columns(self) -> list[int]:
-        """All columns but a data frame's index: the first, untitled, with no value twice."""
+        """All columns except a DataFrame's index, which is first, untitled, and has unique
+        values.
+        """
         is_untitled = bool(self.header) and not (self.header or [""])[0]
         has_index = is_untitled and len(set(self.columns[0])) == len(self.lines)
         return list(range(has_index, len(self.columns)))
@@ -72,7 +74,7 @@ class Table:
             is_whole &= [text not in missing for text in self.columns[k]]
         if not skip or not is_whole.any():
             row = int(is_whole.argmin())
-            for k in chosen:  # a row of units has gaps too, but they are not its fault
+            for k in chosen:  # for a row of units, report the text rather than the empty fields
                 text = self.columns[k][row].strip()
                 if not (is_number(text) or is_missing(text) or self.is_text(k)):
                     raise self.error(f"`{text[:50]}` is not a number", row, k)
@@ -84,7 +86,7 @@ class Table:
         return replace(self, columns=columns, lines=list(compress(self.lines, kept)))
 
     def is_text(self, column: int) -> bool:
-        """A few words among many numbers are mistakes, not labels."""
+        """Whether a column holds text. A few words among many numbers count as typing errors."""
         words = sum(not (is_number(text) or is_missing(text)) for text in self.columns[column])
         return 2 * words > len(self.lines) or (words > 1 and 4 * words > len(self.lines))
 
@@ -94,7 +96,7 @@ class Table:
         try:
             known = {text: number_in(text) for text in texts}
         except MpsimError:
-            raise self._first_fault(chosen) from None
+            raise self._first_error(chosen) from None
         self._refuse_ambiguity(texts, chosen)
         all_floats = all(isinstance(number, float) for number in known.values())
         table = np.empty((len(chosen), len(self.lines)), np.float64 if all_floats else object)
@@ -103,7 +105,7 @@ class Table:
             column[:] = np.fromiter(numbers, table.dtype, column.size)
         return exact.array(table.T)
 
-    def _first_fault(self, chosen: Sequence[int]) -> MpsimError:
+    def _first_error(self, chosen: Sequence[int]) -> MpsimError:
         for row, fields in enumerate(zip(*(self.columns[k] for k in chosen), strict=True)):
             for k, text in zip(chosen, fields, strict=True):
                 try:
@@ -117,7 +119,7 @@ class Table:
         return MpsimError(f"column {name}: {message}", self.row_place(row), hint)
 
     def _refuse_ambiguity(self, texts: Collection[str], chosen: Sequence[int]) -> None:
-        """`1,234` and `1.234` are decimals, unless the mark may group thousands in this file."""
+        """Refuses `1,234` or `1.234` if, in this file, the mark could be a thousands separator."""
         marked = {mark: [text for text in texts if mark in text] for mark in ",."}
         for mark, other in (",.", ".,"):
             doubtful = [text for text in marked[mark] if _GROUPED.fullmatch(text.strip())]
@@ -125,7 +127,7 @@ class Table:
             if doubtful and len(doubtful) == len(marked[mark]) and not is_usual:
                 column = next(k for k in chosen if doubtful[0] in self.columns[k])
                 message = f"`{doubtful[0].strip()}` may be a decimal or a number of thousands"
-                hint = "write decimals with one mark throughout, and no mark between thousands"
+                hint = "use the same decimal mark everywhere, and no thousands separators"
                 raise self.error(message, self.columns[column].index(doubtful[0]), column, hint)
 
 
@@ -137,12 +139,14 @@ def read_table(
     words: Collection[str] = (),
     text: str | None = None,
 ) -> Table:
-    """The header is the row with `names`, or else the fullest row above the data.
+    """Reads a table. The header is the row with `names`, or else the fullest row above the data.
 
     Args:
-        may_be_numbered: the header can also be the 0, 1, 2, ... of a data frame without titles.
-        words: text that is known to be data, and so is no title.
-        text: the file's text, if it has been read already.
+        path: A text file or a workbook.
+        names: Titles that the header is likely to have.
+        may_be_numbered: Accept 0, 1, 2, ... as a header, as pandas writes it.
+        words: Text that is known to be data, so that its row is not the header.
+        text: The file's text, if it has been read already.
     """
     known = {name.casefold() for name in names}
     empty_rows = array("q")
@@ -163,7 +167,7 @@ def read_table(
     if not top:
         raise MpsimError("this table is empty", place)
     header, body = split_top(top, known, may_be_numbered, {word.casefold() for word in words})
-    if header is None and (fault := size_line_fault([fields for _, fields in body])):
+    if header is None and (fault := size_line_error([fields for _, fields in body])):
         raise MpsimError(fault[0], place._replace(line=body[0][0]), fault[1])
 
     counts = Counter(len(fields) for _, fields in body)
@@ -190,7 +194,7 @@ def read_table(
 
 
 def _fitted(row: list[str], width: int, needed: int, has_header: bool, place: Place) -> list[str]:
-    """Only empty fields at the end of a line may be missing or extra."""
+    """Pads or cuts a row to `width`. Only empty fields at its end may be missing or extra."""
     if len(row) < needed or "".join(row[width:]).strip():
         others = "the header has" if has_header else "the other rows have"
         message = f"this row has {counted(len(row), 'field')}, and {others} {needed}"
@@ -201,7 +205,7 @@ def _fitted(row: list[str], width: int, needed: int, has_header: bool, place: Pl
 
 
 def _delimiter(text: str) -> str:
-    """Judged by the last lines, which a title cannot disturb."""
+    """Guesses the delimiter from the last lines, because the first lines may be titles."""
     lines = [line.strip() for line in text.rstrip().rsplit("\n", 20)[-20:] if line.strip()]
     bare = [re.sub('"[^"]*"', "", line) for line in lines]
     for delimiter in ";\t,":
@@ -219,7 +223,9 @@ def _delimiter(text: str) -> str:
 
 
 def _rows(text: str, delimiter: str, place: Place, empty_rows: "array[int]") -> Iterator[Row]:
-    """The rows that hold something. The lines of empty rows go to `empty_rows`."""
+    """Yields the rows that are not empty, and adds the line numbers of the others to
+    `empty_rows`.
+    """
     has_empty_quotes = '\n""\n' in text  # how a lone empty field is written
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:

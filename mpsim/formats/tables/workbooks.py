@@ -1,4 +1,4 @@
-"""The one filled sheet of an Excel workbook, as rows of text."""
+"""Reads an Excel workbook as rows of text. Only one of its sheets may have content."""
 
 import io
 import warnings
@@ -19,7 +19,7 @@ WORKBOOKS = (*_READABLE, ".xls", ".xlsb", ".ods", ".numbers")
 
 
 def read_workbook(path: Path) -> list[Row]:
-    """The rows that hold something, all of one length."""
+    """The rows that are not empty, padded to the same length."""
     place = Place(str(path))
     if path.suffix.lower() not in _READABLE:
         message = f"a {path.suffix} workbook cannot be read"

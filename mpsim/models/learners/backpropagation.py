@@ -1,7 +1,7 @@
-"""The compiled loop of backpropagation, one sample a step.
+"""The compiled loop of backpropagation, which learns from one sample in each step.
 
-All weights lie in one flat array: for each layer a row for each cell, whose last entry is its
-threshold, the weight of an input that is always -1.
+All weights are in one flat array, layer by layer, with a row for each cell. The last entry of a row
+is the cell's threshold, which is the weight of an input that is always -1.
 """
 
 import math
@@ -40,7 +40,9 @@ class Rule(NamedTuple):
 
 
 def descend(net: Network, rule: Rule, x: Array, d: Array, picks: Array, errors: Array) -> None:
-    """A step for each of `picks`. `errors` gets each step's squared error, before the update."""
+    """Learns from each row in `picks`, and writes its squared error before the update to
+    `errors`.
+    """
     sizes, values, deltas, last = net.sizes, net.values, net.deltas, len(net.kinds)
 
     def slope(kind: int, y: float) -> float:
@@ -72,7 +74,7 @@ def descend(net: Network, rule: Rule, x: Array, d: Array, picks: Array, errors: 
             total += error * error
         errors[step] = total / sizes[last]
 
-        # A layer passes its deltas down before its own weights move.
+        # The deltas of the layer below must be computed before this layer's weights change.
         for layer in range(last - 1, -1, -1):
             below, lower, width = values[layer], deltas[layer], sizes[layer] + 1
             at -= width * sizes[layer + 1]
@@ -88,7 +90,7 @@ def descend(net: Network, rule: Rule, x: Array, d: Array, picks: Array, errors: 
                 change = rule.rate * delta
                 if rule.momentum:
                     for i in range(width):
-                        # Left to decay, a velocity would turn subnormal, which is very slow.
+                        # A decaying velocity would become a subnormal float, which is very slow.
                         v = rule.momentum * velocity[i] + change * below[i]
                         velocity[i] = v if abs(v) > 1e-200 else 0.0
                         weights[i] += v

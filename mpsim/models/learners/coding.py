@@ -1,4 +1,4 @@
-"""Between a table's own units and labels, and the numbers on which learners work well."""
+"""Scales inputs and encodes class labels for training, and splits off a holdout set."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ import numpy as np
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Array
 from mpsim.errors import MpsimError
-from mpsim.formats.datasets.categories import is_one_hot, near_twins, twins_fault
+from mpsim.formats.datasets.categories import duplicates_message, is_one_hot, near_duplicates
 from mpsim.formats.datasets.samples import Samples, read_samples
 from mpsim.signals.frames import is_pandas
 
@@ -16,7 +16,7 @@ _MOST_CLASSES = 1_000
 
 
 class Scaling(NamedTuple):
-    """z = (x - mean) @ matrix, where a matrix of one axis stands for a diagonal one."""
+    """z = (x - mean) @ matrix. A diagonal matrix is stored as a vector."""
 
     mean: Array
     matrix: Array
@@ -27,7 +27,7 @@ class Scaling(NamedTuple):
 
     @staticmethod
     def standard(x: Array) -> "Scaling":
-        """Each column gets mean 0 and deviation 1, or is 0 if it is constant."""
+        """Gives each column mean 0 and standard deviation 1. A constant column becomes 0."""
         mean = x.mean(axis=0)
         with np.errstate(over="ignore"):
             spread = x.std(axis=0)
@@ -38,7 +38,7 @@ class Scaling(NamedTuple):
 
     @staticmethod
     def white(x: Array) -> "Scaling":
-        """The columns also become uncorrelated, so that a gradient points at the minimum."""
+        """Also makes the columns uncorrelated, so that the gradient points at the minimum."""
         standard = Scaling.standard(x)
         _, values, axes = np.linalg.svd(standard.apply(x), full_matrices=False)
         varies = values > 1e-9 * values[0]
@@ -52,21 +52,25 @@ class Scaling(NamedTuple):
         return np.multiply(centred, self.matrix, out=centred)
 
     def fold(self, weights: Array, thresholds: Array) -> tuple[Array, Array]:
-        """The layer that does to x what the given one does to z."""
+        """Turns weights and thresholds for the scaled inputs z into ones for the raw inputs x."""
         folded = weights @ self.matrix.T if self.matrix.ndim == 2 else weights * self.matrix
         return folded, thresholds + folded @ self.mean
 
 
 @dataclass(frozen=True)
 class Targets:
-    """Numbers as they are; two classes as one column of -1 and +1; more as a column each."""
+    """The targets as numbers. Two classes become one column of -1 and +1; more get a column
+    each.
+    """
 
     values: Array
     classes: list[Any] | None
 
     @staticmethod
     def of(samples: Samples, classes: bool | None, most_guessed: int = 2) -> "Targets":
-        """Unless told, text is classes, and so are a few whole numbers that recur."""
+        """If `classes` is None, text is treated as class labels, and so are a few repeated
+        integers.
+        """
         given = _targets(samples)
         is_text = given.dtype.kind == "U"
         labels, index = np.unique(given[:, 0], return_inverse=True)
@@ -77,11 +81,11 @@ class Targets:
             if is_text:
                 raise MpsimError("the targets are text, not numbers", samples.place)
             return Targets(given, None)
-        if samples.doubt:
-            raise samples.doubt
+        if samples.ambiguity:
+            raise samples.ambiguity
         if given.shape[1] > 1:
             if not is_one_hot(given):
-                message = "classes come from one target column, or from several with one 1 in a row"
+                message = "classes need one target column, or several with a single 1 in each row"
                 raise MpsimError(message, samples.place)
             titles, count = samples.target_names, given.shape[1]
             is_text = len(set(filter(None, titles))) == count
@@ -89,7 +93,7 @@ class Targets:
                 np.array(titles if is_text else range(1, count + 1)),
                 given.argmax(axis=1),
             )
-        if not is_text and labels.tolist() in ([-1], [1]):  # a sign implies its opposite
+        if not is_text and labels.tolist() in ([-1], [1]):  # the other sign is a class too
             labels, index = np.array([-1, 1]), (given[:, 0] > 0).astype(int)
         if not 2 <= len(labels) <= _MOST_CLASSES:
             allowed = f"there can be 2 to {_MOST_CLASSES:,} classes"
@@ -113,28 +117,45 @@ def _targets(samples: Samples) -> Array:
     if samples.targets is None:
         raise MpsimError("these samples have no targets", samples.place)
     labels = np.unique(samples.targets).tolist() if samples.targets.dtype.kind == "U" else []
-    # Pictures of the letters `a` and `A` do show two things.
-    if twins := near_twins(label for label in labels if len(label) > 1 or not samples.shape):
-        message, hint = twins_fault(twins)
+    # For pictures, single letters such as `a` and `A` are different classes.
+    if duplicates := near_duplicates(
+        label for label in labels if len(label) > 1 or not samples.shape
+    ):
+        message, hint = duplicates_message(duplicates)
         raise MpsimError(f"the labels {message}", samples.place, hint)
     return samples.targets
 
 
 def split(samples: Samples, share: float, seed: int = 0) -> tuple[Samples, Samples]:
-    """Samples to train on, and a share that is kept out: of each class, or across the range."""
+    """Splits samples at random into a training set and a holdout set.
+
+    The split is stratified: each class gives the same fraction of its samples to the holdout. For
+    numeric targets, the holdout is spread over their whole range.
+
+    Args:
+        samples: `Samples`, or a DataFrame whose last column is the target.
+        share: The fraction of the samples to hold out, between 0 and 1.
+        seed: The seed for the choice of samples.
+
+    Returns:
+        The training set and the holdout set.
+
+    Raises:
+        MpsimError: The samples have no targets, or one of the two sets would be empty.
+    """
     if not 0 < share < 1:
-        raise MpsimError(f"the holdout is a share between 0 and 1, not {share}")
+        raise MpsimError(f"the holdout must be a share between 0 and 1, not {share}")
     samples = as_samples(samples)
     given = _targets(samples)
     targets = given.argmax(axis=1) if is_one_hot(given) else given[:, 0]
     order = np.random.default_rng(seed).permutation(len(samples))
     order = order[np.argsort(targets[order], kind="stable")]
-    # Evenly spaced picks along the sorted targets give each class its share, to within one.
+    # Evenly spaced samples from the sorted targets give each class its share, give or take one.
     picked = np.diff(np.floor(np.arange(len(order) + 1) * share + 0.5)) > 0
-    if targets.dtype.kind == "U":  # a class that is never shown cannot be learnt
+    if targets.dtype.kind == "U":  # the only sample of a class must be used for training
         _, which, counts = np.unique(targets[order], return_inverse=True, return_counts=True)
         picked &= counts[which] > 1
     if picked.all() or not picked.any():
-        message = f"a holdout of {share} leaves one side of {len(order)} rows empty"
-        raise MpsimError(message, samples.place, "a class needs a sample for each side")
+        message = f"a holdout of {share} of {len(order)} rows leaves one of the two sets empty"
+        raise MpsimError(message, samples.place, "a class needs a sample in each set")
     return samples.take(np.sort(order[~picked])), samples.take(np.sort(order[picked]))

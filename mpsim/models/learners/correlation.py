@@ -10,7 +10,23 @@ from mpsim.models.training import Trained, check_positive
 
 
 def correlation(samples: Samples, *, rate: float = 1.0, classes: bool | None = None) -> Trained:
-    """Keys are normalised, and the net makes up for that: an orthogonal key recalls its target."""
+    """Stores pairs of a key (the inputs) and its targets in a correlation matrix memory.
+
+    If the keys are orthogonal, each key recalls exactly its targets, whatever its length.
+
+    Args:
+        samples: `Samples`, or a DataFrame whose last column is the target.
+        rate: The factor on all weights.
+        classes: True treats the targets as class labels, and False as numbers. By default, text is
+            treated as class labels.
+
+    Returns:
+        The net. Its `summary` says if the keys are not orthogonal.
+
+    Raises:
+        MpsimError: A key is all zeros, the samples have no usable targets, or `rate` is not above
+            0.
+    """
     samples = as_samples(samples)
     check_positive(rate=rate)
     targets = Targets.of(samples, classes, most_guessed=0)
@@ -23,7 +39,7 @@ def correlation(samples: Samples, *, rate: float = 1.0, classes: bool | None = N
     layer = Layer(weights, np.zeros(len(weights)), "linear")
 
     summary = f"stored {counted(len(keys), 'pair')}"
-    # More keys than inputs cannot be orthogonal, so no more than that need comparing.
+    # With n inputs, at most n keys can be orthogonal, so comparing n + 1 keys is enough.
     some = keys[: keys.shape[1] + 1]
     cosines = np.abs(np.triu(some @ some.T, 1))
     if cosines.max() > 1e-6:

@@ -1,4 +1,4 @@
-"""When a gradient descent stops, and what it then says. LMS and backpropagation share this."""
+"""Decides when gradient descent stops, for both LMS and backpropagation."""
 
 import math
 from dataclasses import dataclass, field
@@ -10,13 +10,13 @@ from mpsim.circuit.exact import Array
 
 @dataclass
 class Descent:
-    """Follows the error from check to check, and keeps the best parameters."""
+    """Records the error at each check, and keeps the best parameters so far."""
 
     best_parameters: Array
     best: float
     goal: float | None
-    patience: int  # checks without a gain
-    gain: float  # the share by which the error must fall to count as one
+    patience: int  # how many checks in a row may pass without an improvement
+    gain: float  # the fraction by which the error must fall to count as an improvement
     floor: float  # an error so small that going on is pointless
     curve: list[float] = field(default_factory=list)
     diverged: bool = False
@@ -25,7 +25,7 @@ class Descent:
         self.curve.append(self.best)
         self._mark, self._waited = self.best, 0
 
-    def note(self, error: float, parameters: Array) -> None:
+    def record(self, error: float, parameters: Array) -> None:
         self.diverged = not (math.isfinite(error) and error < 1e6 * (self.curve[0] + self.floor))
         if self.diverged:
             return

@@ -24,12 +24,28 @@ def lms(
     seed: int = 0,
     progress: Progress = quiet,
 ) -> Trained:
-    """Trains until the mean squared error reaches `goal`, or no longer falls.
+    """Trains linear cells with the least mean squares rule (the delta rule).
+
+    Training stops when the mean squared error reaches `goal`, or no longer falls.
 
     Args:
-        online: update after each sample, which keeps jittering, instead of after each epoch.
-        rate: by default, one that cannot diverge on this data.
-        raw: take the inputs as they are. Whitened, they converge in a few dozen epochs.
+        samples: `Samples`, or a DataFrame whose last column is the target.
+        online: Update the weights after each sample, instead of after each epoch. They then keep
+            moving a little around the best values.
+        rate: The learning rate. The default is one that cannot diverge on this data.
+        epochs: The largest number of passes over the samples. The default is 100,000.
+        goal: The mean squared error to stop at, in the units of the targets.
+        classes: True treats the targets as class labels, and False as numbers. By default, text is
+            treated as class labels, and so are two repeated integers.
+        raw: Do not whiten the inputs. With whitening, training takes only a few dozen epochs.
+        seed: The seed for all random choices.
+        progress: Is called with the work done so far and the total.
+
+    Returns:
+        The net and a record of its training. `failure` says if it diverged or missed `goal`.
+
+    Raises:
+        MpsimError: The samples have no usable targets, or a setting is not valid.
     """
     samples = as_samples(samples)
     check_positive(rate=rate, epochs=epochs, goal=goal)
@@ -55,7 +71,7 @@ def lms(
                 one_by_one(x, d, rng.permutation(len(x)), w, float(rate))
             else:
                 w += 2 * rate / len(x) * (d - x @ w.T).T @ x
-            descent.note(float(np.mean((d - x @ w.T) ** 2)), w)
+            descent.record(float(np.mean((d - x @ w.T) ** 2)), w)
             done += 1
             progress(done, epochs)
 
@@ -65,7 +81,7 @@ def lms(
         layered_net("lms", [layer], samples, targets.classes),
         f"mean squared error {descent.best:.4g} after {counted(done, 'epoch')}",
         descent.curve,
-        descent.failure(rate, "the rule no longer improves on it"),
+        descent.failure(rate, "it has stopped falling"),
         done * len(x),
         descent.diverged,
     )

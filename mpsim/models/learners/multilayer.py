@@ -1,4 +1,4 @@
-"""Layers of graded cells, trained by backpropagation."""
+"""The multilayer perceptron, trained by backpropagation."""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from mpsim import limits
 from mpsim.circuit.exact import Array
 from mpsim.circuit.kinds import CELL_KINDS, KINDS
-from mpsim.errors import MpsimError, counted, unknown
+from mpsim.errors import MpsimError, counted, option, unknown
 from mpsim.formats.datasets.samples import Samples
 from mpsim.models.learners.backpropagation import Network, Rule, descend
 from mpsim.models.learners.coding import Scaling, Targets, as_samples
@@ -20,9 +20,9 @@ from mpsim.support.jit import summing_kernel
 
 ACTIVATIONS = ("bipolar", "sigmoid", "linear")
 
-_CACHED_ENTRIES = 12_000  # of a layer's values for some samples, which stay in the cache
-_STEPS_A_CHECK = 500  # at least, so that a tiny table does not spend its time in Python
-_HALVINGS = 3  # of the default rate, each when the error stalls
+_CACHED_ENTRIES = 12_000  # this many values of a layer fit in the processor's cache
+_STEPS_PER_CHECK = 500  # at least, so that a tiny table does not spend its time in Python
+_HALVINGS = 3  # how often the default rate is halved when the error stops falling
 _WORK = 10**10  # weight updates that the default number of epochs may take
 
 
@@ -44,15 +44,37 @@ def mlp(
     seed: int = 0,
     progress: Progress = quiet,
 ) -> Trained:
-    """Trains until the mean squared error reaches `goal`, or no longer falls.
+    """Trains a multilayer perceptron by backpropagation.
+
+    Training stops when the mean squared error reaches `goal`, or no longer falls.
 
     Args:
-        hidden: the size of each hidden layer; by default one of 16, or of 2 for each output.
-        activation, output: the kind of the hidden and of the output cells.
-        window: pick samples at random, and compare `goal` with the last this many errors.
-        clip: an output beyond its class's target of +1 or -1 has no error.
-        hidden_gain: multiplies the hidden deltas; 1 is the true gradient.
-        raw: leave inputs and targets unscaled.
+        samples: `Samples`, or a DataFrame whose last column is the target.
+        hidden: The size of each hidden layer, or `[]` for none. The default is one layer with 16
+            cells, or with 2 for each output if that is more.
+        activation: The kind of the hidden cells: `bipolar`, `sigmoid` or `linear`.
+        output: The kind of the output cells, with the same choices.
+        rate: The learning rate. By default it is chosen from the data, and lowered when the error
+            stops falling or diverges.
+        momentum: The fraction of the previous update that is added to each update.
+        epochs: The largest number of passes over the samples. The default depends on the sizes of
+            the data and the net.
+        goal: The mean squared error to stop at, in the units of the targets.
+        window: Pick samples at random, and compare `goal` with the mean error of this many of the
+            latest samples.
+        clip: Count no error for an output that is beyond its class's target of +1 or -1.
+        hidden_gain: A factor on the deltas of the hidden cells. 1 gives the true gradient.
+        classes: True treats the targets as class labels, and False as numbers. By default, text is
+            treated as class labels, and so are up to 20 repeated integers.
+        raw: Do not scale the inputs and the targets.
+        seed: The seed for all random choices.
+        progress: Is called with the work done so far and the total.
+
+    Returns:
+        The net and a record of its training. `failure` says if it diverged or missed `goal`.
+
+    Raises:
+        MpsimError: The samples have no usable targets, or a setting is not valid.
     """
     smallest = min(hidden or [1])
     samples = as_samples(samples)
@@ -61,12 +83,12 @@ def mlp(
         if kind not in ACTIVATIONS:
             raise unknown("kind of cell for backpropagation", kind, ACTIVATIONS)
     if not 0 <= momentum < 1:
-        raise MpsimError(f"`momentum` is at least 0 and below 1, not {momentum}")
+        raise MpsimError(f"{option('momentum')} must be at least 0 and below 1, not {momentum}")
     if window and goal is None:
-        raise MpsimError("a `window` is for stopping at a `goal`, so give that too")
+        raise MpsimError(f"{option('window')} needs {option('goal')}, the error to stop at")
     targets, rng = Targets.of(samples, classes, most_guessed=20), np.random.default_rng(seed)
     if clip and (targets.classes is None or output == "sigmoid"):
-        raise MpsimError("`clip` is for classes, whose targets are +1 and -1")
+        raise MpsimError(f"{option('clip')} works only for classes with targets of +1 and -1")
 
     scaling = Scaling.none(samples.inputs) if raw else Scaling.standard(samples.inputs)
     x = scaling.apply(samples.inputs)
@@ -98,7 +120,7 @@ def mlp(
         layered_net("mlp", layers, samples, targets.classes),
         f"mean squared error {descent.best:.4g} after {steps}",
         descent.curve,
-        descent.failure(rule.rate, "it sits in a local minimum; try another seed or more cells"),
+        descent.failure(rule.rate, "it is in a local minimum; try another seed or more cells"),
         trainer.steps,
         descent.diverged,
     )
@@ -123,7 +145,9 @@ def _default_epochs(samples: int, weights: int) -> int:
 
 
 def _scaled_targets(targets: Targets, output: str, raw: bool) -> tuple[Array, Array, Array]:
-    """What the output cells aim at, and the centre and unit that lead back to the targets."""
+    """The scaled targets d, with `centre` and `unit` such that d * unit + centre is the
+    original.
+    """
     d = targets.values
     centre, unit = np.zeros(d.shape[1]), np.ones(d.shape[1])
     if targets.classes is not None:
@@ -182,14 +206,14 @@ class _Trainer:
         self, goal: float | None, epochs: int, halvings: int, progress: Progress
     ) -> Descent:
         count = len(self.x)
-        together = -(-_STEPS_A_CHECK // count)
+        together = -(-_STEPS_PER_CHECK // count)
         descent = self._descent(goal, patience=int(np.clip(50_000 // count, 5, 50)))
         for done in range(0, epochs, together):
             rows = np.tile(np.arange(count), (min(together, epochs - done), 1))
             self._show(self.rng.permuted(rows, axis=1).ravel())
-            descent.note(self._error(), self.net.weights)
+            descent.record(self._error(), self.net.weights)
             progress(done + len(rows), epochs)
-            if descent.diverged and halvings:  # the rate was not the user's, so it is ours to mend
+            if descent.diverged and halvings:  # the rate is the default, so we may lower it
                 self.net.weights[:], self.net.velocity[:] = descent.best_parameters, 0
                 self.rule = self.rule._replace(rate=self.rule.rate / 4)
                 descent.diverged = False
@@ -202,11 +226,11 @@ class _Trainer:
         return descent
 
     def by_window(self, window: int, goal: float, epochs: int, progress: Progress) -> Descent:
-        """Stops at the very step at which the running mean of the errors reaches the goal."""
+        """Stops at the first step at which the moving average of the errors reaches the goal."""
         descent, total = self._descent(goal, patience=10), epochs * len(self.x)
         descent.best, recent = math.inf, np.zeros(0)
         while self.steps < total and not descent.is_done:
-            count = min(max(_STEPS_A_CHECK, window), total - self.steps)
+            count = min(max(_STEPS_PER_CHECK, window), total - self.steps)
             picks = self.rng.integers(len(self.x), size=count)
             before = self.net.weights.copy(), self.net.velocity.copy()
             errors = np.concatenate([recent, self._show(picks) * np.mean(self.unit**2)])
@@ -218,7 +242,7 @@ class _Trainer:
                 self.steps -= picks.size
                 self._show(picks[: reached[0] + window - recent.size])
                 means = means[: reached[0] + 1]
-            descent.note(float(means[-1]), self.net.weights)
+            descent.record(float(means[-1]), self.net.weights)
             recent = errors[errors.size - window + 1 :]
             progress(self.steps, total)
         return descent

@@ -1,4 +1,4 @@
-"""Finds the columns that a trained net needs, and codes them as they were coded in training."""
+"""Finds the columns that a trained net needs, and encodes them in the same way as in training."""
 
 import os
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ def ports(circuit: Circuit) -> tuple[Array, Array]:
     check_circuit(circuit)
     x, y = circuit.directory.get("x"), circuit.directory.get("y")
     if x is None or y is None or "x" not in {name.partition("[")[0] for name in circuit.inputs}:
-        hint = "that has inputs `x` and outputs `y`; a memory takes `recall`"
+        hint = "such a net has inputs `x` and outputs `y`; for a memory, use `recall`"
         raise MpsimError(f"`{circuit.name}` is not a feed-forward net", hint=hint)
     return x, y
 
@@ -69,7 +69,21 @@ def samples_for(circuit: Circuit, data: object, skip_incomplete: bool = False) -
 
 
 def read_for(circuit: Circuit, path: PathLike, *, skip_incomplete: bool = False) -> Samples:
-    """A table for this net, with or without targets. Titles count where both sides have them."""
+    """Reads the columns that a trained net needs from a file.
+
+    Columns are found by title if both the file and the net have titles, and else by position.
+
+    Args:
+        circuit: A net with inputs `x` and outputs `y`.
+        path: A table with or without the targets, or pictures.
+        skip_incomplete: Leave out the rows that have a missing value.
+
+    Returns:
+        The samples, with text columns encoded as they were in training.
+
+    Raises:
+        MpsimError: The circuit is not a feed-forward net, or the file does not fit it.
+    """
     ports(circuit)
     if holds_pictures(Path(path)):
         return _pictures_for(circuit, read_patterns(path))
@@ -85,7 +99,7 @@ def _sheet_for(circuit: Circuit, sheet: Sheet, skip_incomplete: bool) -> Samples
 
 
 def _columns(circuit: Circuit, sheet: Sheet, count: int) -> tuple[list[int], list[int]]:
-    """Those of the `count` inputs, and those of the targets."""
+    """Finds the `count` input columns, and the target columns if the table has them."""
     inputs, targets = _titles(circuit, "inputs"), _titles(circuit, "targets")
     outputs = ports(circuit)[1].size
     titles = {title.casefold() for title in sheet.header or ()}
@@ -115,7 +129,7 @@ def _columns(circuit: Circuit, sheet: Sheet, count: int) -> tuple[list[int], lis
 
 
 def _recoded(circuit: Circuit, samples: Samples) -> Samples:
-    """Samples that were read on their own may have another order of columns, and other words."""
+    """Reorders the columns and categories of samples that were read without regard to this net."""
     wanted, own = _categories(circuit), samples.categories or [[]] * samples.inputs.shape[1]
     titles = _titles(circuit, "inputs")
     order = _order(titles, samples.input_names) if len(titles) == len(wanted) else None
@@ -134,7 +148,7 @@ def _recoded(circuit: Circuit, samples: Samples) -> Samples:
 
 
 def _order(wanted: list[str], given: Sequence[str]) -> list[int] | None:
-    """Where each wanted title is, unless the columns are to be taken as they stand."""
+    """The position of each wanted title, or None if the columns need no reordering."""
     titles, own = ([title.casefold() for title in side] for side in (wanted, given))
     if not own or own == titles or len(set(titles)) < len(titles):
         return None
@@ -147,13 +161,13 @@ def _order(wanted: list[str], given: Sequence[str]) -> list[int] | None:
 
 def _recoded_column(block: Array, own: Sequence[str], wanted: Sequence[str]) -> Array:
     if bool(own) != bool(wanted):
-        message = "a column holds text in only one of the net and these samples"
+        message = "the net and these samples disagree on which columns hold text"
         raise MpsimError(message, hint="`read_for` reads a table as the net needs it")
     return block @ np.eye(len(wanted))[[position_of(w, wanted) for w in own]] if own else block
 
 
 def _pictures_for(circuit: Circuit, patterns: Patterns) -> Samples:
-    """A label counts as a target only if the net knows it; a file's name may be anything."""
+    """Labels are used as targets only if they are the net's classes, as file names may not be."""
     if tuple(meta_list(circuit, "shape")) != patterns.shape:
         message = f"this net was not trained on pictures of {sized(patterns.shape)}"
         raise MpsimError(message, patterns.place)

@@ -29,12 +29,28 @@ def perceptron(
     seed: int = 0,
     progress: Progress = quiet,
 ) -> Trained:
-    """Two classes get one `sign` cell. More get a `linear` cell each, of which the highest wins.
+    """Trains a perceptron until a pass over the samples makes no mistake.
+
+    For two classes, the net has one `sign` cell. For more, it has one `linear` cell for each class,
+    and the highest output wins.
 
     Args:
-        weights, threshold: where training starts, for two classes. They imply `raw`.
-        fixed_threshold: leave the threshold alone, as the textbook's loop does. Implies `raw`.
-        raw: take the samples unscaled and in their own order.
+        samples: `Samples`, or a DataFrame whose last column is the target.
+        rate: The learning rate.
+        epochs: The largest number of passes over the samples. The default is from 100 to 100,000,
+            depending on the size of the data.
+        weights: The initial weights, for two classes only. This implies `raw`.
+        threshold: The initial threshold. This implies `raw`.
+        fixed_threshold: Never change the threshold, as in the textbook. This implies `raw`.
+        raw: Do not scale or shuffle the samples.
+        seed: The seed for all random choices.
+        progress: Is called with the work done so far and the total.
+
+    Returns:
+        The net and a record of its training. If every pass had a mistake, `failure` says so.
+
+    Raises:
+        MpsimError: The samples have no usable targets, or a setting is not valid.
     """
     from mpsim.models.learners.perceptron_kernel import epoch
 
@@ -52,7 +68,7 @@ def perceptron(
     epochs = epochs or int(np.clip(_WORK // (x.size * cells + 20 * len(x)), 100, 100_000))
 
     curve: list[float] = []
-    # The last weights of a run that fails may be poor, so those of its best epochs are kept too.
+    # If training fails, the last weights may be poor. So the best are kept (pocket algorithm).
     pocket: deque[tuple[Array, Array]] = deque(maxlen=_POCKET)
     fewest = len(x)
     while len(curve) < epochs and fewest:
@@ -70,7 +86,7 @@ def perceptron(
         summary = f"stopped after {counted(epochs, 'epoch')}"
         cause = "the classes may not be linearly separable"
         failure = f"no clean pass in {counted(epochs, 'epoch')}: {cause}"
-        if not (raw and epochs <= _POCKET):  # a few raw epochs are a worked example
+        if not (raw and epochs <= _POCKET):  # a worked example must show its last weights
             w, theta = _best([*pocket, (w, theta)], x, wanted)
     layer = Layer(*scaling.fold(w, theta), "sign" if cells == 1 else "linear")
     circuit = layered_net("perceptron", [layer], samples, targets.classes)
@@ -86,7 +102,7 @@ def _start(
     w, theta = rng.uniform(-0.1, 0.1, shape), rng.uniform(-0.1, 0.1, shape[0])
     if weights is not None:
         if (1, len(weights)) != shape:
-            message = f"starting weights are for two classes, one for each of {shape[1]} inputs"
+            message = f"starting weights need two classes, and {shape[1]} values (one per input)"
             raise MpsimError(message)
         w[0] = weights
     if threshold is not None:

@@ -17,7 +17,11 @@ def epoch(
     rate: float,
     moves_threshold: bool,
 ) -> int:
-    """A mistake moves the right class toward the sample, and the wrong winner away from it."""
+    """Makes one pass over the samples, and returns the number of mistakes.
+
+    After a mistake, the weights of the correct class move towards the sample, and those of the
+    predicted class move away from it.
+    """
     cells, size = w.shape
     mistakes = 0
     for turn, row in enumerate(order):

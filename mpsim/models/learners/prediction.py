@@ -1,4 +1,4 @@
-"""Runs a feed-forward net on samples in the simulator, and answers in the data's own terms."""
+"""Runs a feed-forward net on samples, and scores its answers."""
 
 import json
 from collections import Counter
@@ -145,7 +145,7 @@ def _prediction(circuit: Circuit, samples: Samples, engine: str) -> Prediction:
 
 
 def _as_labels(targets: list[Any], labels: list[Any]) -> list[Any]:
-    """A table may show the net's class `1` as 1.0, and its `yes` as `Yes`."""
+    """Matches targets to the net's classes: a table may write `1` as 1.0, or `yes` as `Yes`."""
 
     def key(value: Any) -> Any:
         if not isinstance(value, str):
@@ -160,6 +160,6 @@ def _error(outputs: Array, samples: Samples) -> float | None:
     if samples.targets is None:
         return None
     if samples.targets.dtype.kind == "U" or samples.targets.shape != outputs.shape:
-        message = f"this net answers with {counted(outputs.shape[1], 'number')}"
+        message = f"the targets must be {counted(outputs.shape[1], 'number')} for each sample"
         raise MpsimError(message, samples.place)
     return float(np.mean((outputs - samples.targets) ** 2))

@@ -1,4 +1,4 @@
-"""Nets that tell whether a point lies in given polygons, built and not trained."""
+"""Nets that tell whether a point is inside some polygons. They need no training."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -15,10 +15,20 @@ Polygon = list[Point]
 
 
 def regions(polygons: Sequence[object]) -> Circuit:
-    """`y` fires for a point `x` inside or on any polygon, which is a list of (x, y) corners.
+    """Builds a net whose output `y` fires if the point `x` is inside a polygon or on its edge.
 
-    There is a cell for each side's half-plane, and an AND for each convex piece. Unless there is
-    just one piece, a third layer is their OR.
+    The polygons are cut into convex pieces. The first layer has a cell for each side of a piece,
+    and the second has an AND for each piece. If there are several pieces, a third layer is their
+    OR.
+
+    Args:
+        polygons: Each polygon is a list of its (x, y) corners, in order.
+
+    Returns:
+        The net, which `predict` can run.
+
+    Raises:
+        MpsimError: There are no polygons, or one has no area or has sides that cross or touch.
     """
     pieces: list[Polygon] = []
     for number, corners in enumerate(polygons):
@@ -49,7 +59,7 @@ def _sides(polygon: Polygon) -> list[tuple[Point, Point]]:
 
 
 def _turn(p: Point, q: Point, r: Point) -> Number:
-    """Above 0 if r lies to the left of the way from p to q."""
+    """Positive if r is to the left of the line from p to q, and 0 if it is on that line."""
     return (q[0] - p[0]) * (r[1] - p[1]) - (q[1] - p[1]) * (r[0] - p[0])
 
 

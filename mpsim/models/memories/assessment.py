@@ -12,19 +12,28 @@ from mpsim.models.training import Progress, quiet
 
 _FEWEST_FLIPS, _MOST_FLIPS = 60, 5_000
 _MOST_PATTERNS = 2_000
-_SECOND_CHANCES = 8  # flips, for a stable pattern that repaired none of its first few
-_WORK = 100_000_000  # probes times the size of the net, roughly
+_EXTRA_FLIPS = 8  # further flips for a stable pattern whose first flips were not repaired
+_WORK = 100_000_000  # a rough limit on the number of probes times the size of the net
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """A pattern is *held* if it is stable and comes back after some single flip.
+    """How well a memory holds its patterns. `str(assessment)` says this in one line.
 
-    Stability alone misleads: with all weights 0, every state is stable.
+    A pattern is *held* if it is stable, and the net also restores it after at least one of the
+    tested single flips. Stability alone is not enough: if all weights are 0, every state is stable.
+
+    Attributes:
+        patterns: The number of stored patterns.
+        tried: How many of them were tested. That is all of them, unless there are very many.
+        stable: How many of the tested patterns the net leaves unchanged.
+        held: How many of the tested patterns are held.
+        flips: The number of tests in which one cell of a pattern was flipped.
+        repaired: In how many of those tests the net restored the pattern.
     """
 
     patterns: int
-    tried: int  # all of them, unless there are too many
+    tried: int
     stable: int
     held: int
     flips: int
@@ -41,14 +50,29 @@ class Assessment:
 
 
 def assess(circuit: Circuit, seed: int = 0, progress: Progress = quiet) -> Assessment:
-    """Tries every single flip of every pattern where that is quick, and otherwise a sample."""
+    """Tests how well a memory holds its patterns, by running it.
+
+    For a small net, every cell of every pattern is flipped in turn. For a large net, a random
+    sample of such flips is tested.
+
+    Args:
+        circuit: A memory made by `hopfield`, `bgn` or `hamming`.
+        seed: The seed for all random choices.
+        progress: Is called with the work done so far and the total.
+
+    Returns:
+        The numbers of stable and held patterns, and of repaired flips.
+
+    Raises:
+        MpsimError: The circuit is not a memory, or does not list its patterns in `meta`.
+    """
     memory, rng = Memory(circuit, seed=seed), np.random.default_rng(seed)
     if not len(memory.stored):
         raise MpsimError("this net has no `meta patterns` to assess it on")
     count, size = memory.stored.values.shape
-    probe_work = 20 * count * (count + size // 20) if memory.races else size**2
+    probe_work = 20 * count * (count + size // 20) if memory.has_maxnet else size**2
     probes = int(np.clip(_WORK // probe_work, _FEWEST_FLIPS, _MOST_FLIPS))
-    tried = min(count, max(probes // 3, 100) if memory.races else _MOST_PATTERNS)
+    tried = min(count, max(probes // 3, 100) if memory.has_maxnet else _MOST_PATTERNS)
     clean = memory.stored.values[np.sort(rng.permutation(count)[:tried])]
 
     def returned(rows: Array, wanted: Array) -> Array:
@@ -65,7 +89,7 @@ def assess(circuit: Circuit, seed: int = 0, progress: Progress = quiet) -> Asses
     stable = returned(clean, clean)
     repaired = repairs(clean, int(np.clip(probes // tried, 1, size)))
     held = stable & repaired.any(axis=1)
-    doubtful, chances = stable & ~held, min(_SECOND_CHANCES, size)
+    doubtful, chances = stable & ~held, min(_EXTRA_FLIPS, size)
     if doubtful.any() and repaired.shape[1] < chances:
         held[doubtful] = repairs(clean[doubtful], chances).any(axis=1)
     return Assessment(

@@ -1,4 +1,4 @@
-"""The bistable gradient network: dx/dt = x - x^3 + W x, taken in Euler steps."""
+"""The bistable gradient network: dx/dt = x - x^3 + W x, integrated with Euler's method."""
 
 import math
 from decimal import ROUND_FLOOR, Context
@@ -19,7 +19,11 @@ _CURVE_POINTS = 100  # at most, in `meta curve`
 
 
 class DivergedError(MpsimError):
-    """Training blew up. `circuit` has the last weights that were still sound."""
+    """The weights grew without limit during training, because the learning rate is too high.
+
+    Attributes:
+        circuit: The net with the last weights that were still usable.
+    """
 
     circuit: Circuit
 
@@ -36,15 +40,29 @@ def bgn(
     seed: int = 0,
     progress: Progress = quiet,
 ) -> Circuit:
-    """The cells are the array `x`, and a probe is their state at tick 0.
+    """Stores patterns in a bistable gradient network.
+
+    The cells are the array `x`, and a probe is their state at tick 0.
 
     Args:
-        rule: `cd` (contrastive divergence), `ridge` or `hebb`.
-        gamma: the strength of the coupling, for `hebb` (1) and `ridge` (10).
-        amplitude: where `cd` puts a pattern's fixed point (2). At 1 it removes no noise.
-        steps: the Euler steps that `cd` takes from a pattern (1).
-        epochs: passes of `cd` over the patterns (30).
-        rate: the learning rate of `cd`, by default half of what cancels an error at once.
+        patterns: The patterns to store: `Patterns`, or anything that `Patterns.of` accepts.
+        rule: The learning rule: `cd` (contrastive divergence), `ridge` or `hebb`.
+        gamma: The factor on all weights. The default is 1 for `hebb` and 10 for `ridge`.
+        amplitude: `cd` makes each pattern, multiplied by this number, a fixed point. The default is
+            2. With 1, the net removes no noise.
+        steps: The number of Euler steps that `cd` takes from each pattern. The default is 1.
+        epochs: The number of passes of `cd` over the patterns. The default is 30.
+        rate: The learning rate of `cd`. The default is half of the rate that would cancel an error
+            in one update.
+        seed: The seed for all random choices.
+        progress: Is called with the work done so far and the total.
+
+    Returns:
+        The net.
+
+    Raises:
+        DivergedError: The learning rate is too high.
+        MpsimError: The patterns are not valid or too large, or a setting does not fit the rule.
     """
     stored = Patterns.of(patterns)
     if rule not in RULES:
@@ -86,14 +104,14 @@ def _net(stored: Patterns, rule: str, weights: Array) -> Circuit:
 
 
 def safe_step(weights: Array) -> float:
-    """A step for which the energy falls, from the steepest slope that a state can meet."""
+    """An Euler step that is small enough for the energy to fall in every reachable state."""
     lowest, highest = np.linalg.eigvalsh(weights)[[0, -1]]
     step = min(0.05, 1 / (3 * (1 + highest) + abs(lowest)))
     return float(Context(3, ROUND_FLOOR).create_decimal(repr(float(step))))
 
 
 class _ContrastiveDivergence:
-    """W += rate (x0 x0^T - xk xk^T), with x0 a pattern and xk where k steps lead from it."""
+    """W += rate (x0 x0^T - xk xk^T), where x0 is a pattern and xk is the state k steps later."""
 
     def __init__(
         self, patterns: Array, amplitude: float, steps: int, rate: float | None, seed: int
@@ -106,11 +124,11 @@ class _ContrastiveDivergence:
         self.rng = np.random.default_rng(seed)
         # BLAS keeps a symmetric matrix in one triangle, which halves the work.
         self.upper = np.asfortranarray(np.triu(self.rng.normal(0, 0.001, (size, size)), 1))
-        self.drifts: list[float] = []  # for each epoch, how far the steps led from the patterns
+        self.drifts: list[float] = []  # for each epoch, the mean squared distance of xk from x0
         self.bound = 1e3 * (1 + amplitude**2) * math.sqrt(size)
 
     def epoch(self) -> bool:
-        """False if the weights blew up."""
+        """Makes one pass over the patterns. Returns False if the weights diverged."""
         from scipy.linalg.blas import dsymv, dsyr2
 
         self.drifts.append(0)

@@ -1,4 +1,4 @@
-"""Hopfield's memory: `spin` cells that vote on one another."""
+"""The Hopfield net: `spin` cells that are all connected to each other."""
 
 import numpy as np
 
@@ -10,16 +10,27 @@ from mpsim.models.memories import rules
 
 RULES = {"projection": rules.projection, "ridge": rules.ridge, "hebb": rules.hebb}
 
-# Weights are whole numbers, so that a field which should be 0 is 0 and not rounding noise.
+# The weights are integers, so that rounding errors cannot change a weighted sum of 0.
 _UNIT = 2**30
 
 
 def hopfield(patterns: object, rule: str = "projection", order: str = "sequential") -> Circuit:
-    """The cells are the array `x`, and a probe is their state at tick 0.
+    """Stores patterns in a Hopfield net.
+
+    The cells are the array `x`, and a probe is their state at tick 0.
 
     Args:
-        rule: `projection`, `ridge`, or the textbook's `hebb`, which fails on correlated patterns.
-        order: `sequential`, `random`, or `sync`, which can cycle.
+        patterns: The patterns to store: `Patterns`, or anything that `Patterns.of` accepts.
+        rule: The learning rule: `projection`, `ridge` or `hebb`. Hebb's rule is the one in the
+            textbook, but it fails on correlated patterns.
+        order: The order in which the cells are updated: `sequential`, `random`, or `sync` for all
+            at once. With `sync`, the net can end in a cycle.
+
+    Returns:
+        The net.
+
+    Raises:
+        MpsimError: The patterns are not valid or too large, or the rule or order is unknown.
     """
     stored = Patterns.of(patterns)
     if rule not in RULES:

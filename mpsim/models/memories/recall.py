@@ -1,4 +1,4 @@
-"""Runs a memory from each probe in the simulator, and says how it ended."""
+"""Runs a memory from each probe, and reports how the run ended."""
 
 import math
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from mpsim.circuit.exact import Array
 from mpsim.errors import MpsimError, counted
 from mpsim.formats.datasets.patterns import Patterns
 from mpsim.formats.datasets.stored_patterns import stored_patterns
-from mpsim.models.memories.hamming import TICKS_A_STEP
+from mpsim.models.memories.hamming import TICKS_PER_STEP
 from mpsim.models.training import Progress, check_positive, quiet
 from mpsim.signals.frames import is_pandas
 from mpsim.simulation.simulator import MAX_TICKS, Simulator
@@ -23,81 +23,153 @@ Outcome = Literal["stored", "complement", "spurious", "settled", "cycle", "tie",
 
 _SWEEPS = 1_000  # for cells that are +1 or -1
 _TIME = 500  # for bistable cells, in the units of dx/dt
-_STILL = 1e-6  # the largest dx/dt of a settled bistable cell, as a share of x
+_TOLERANCE = 1e-6  # a bistable cell has settled when dx/dt is at most this fraction of x
 _FIRST_ROUND = 32  # ticks
-_LONGEST_CYCLE = 256  # that is looked for
+_LONGEST_CYCLE = 256  # longer cycles are not detected
 _GROUP = 256  # probes between two reports of progress
 
 
 @dataclass
 class Recall:
+    """How the run from one probe ended.
+
+    Attributes:
+        outcome: `stored` or `complement` if the net settled at a stored pattern or at its negative,
+            and `spurious` if it settled elsewhere. `settled` if it settled and its patterns are not
+            known. `cycle` if a state repeated, `tie` if several patterns are equally near, and
+            `unsettled` if the state was still changing at the last tick.
+        match: For `stored` and `complement`, the index of the stored pattern. Otherwise None.
+        ticks: The tick at which the run ended.
+        state: The sign of each cell at the end. For a Hamming net, it is the winning pattern.
+        tied: For a `tie`, the indices of the tied patterns.
+        period: For a `cycle`, its length in ticks.
+    """
+
     outcome: Outcome
-    match: int | None  # the stored pattern, or the one whose complement this is
-    ticks: int  # when the end was reached
-    state: Array  # the sign of each cell; for a Hamming net, the winner's pattern
+    match: int | None
+    ticks: int
+    state: Array
     tied: list[int] = field(default_factory=list)
-    period: int = 0  # of a cycle
+    period: int = 0
 
     def is_at(self, pattern: Array) -> bool:
+        """Tells whether the net settled at a pattern.
+
+        Args:
+            pattern: A row of +1 and -1.
+
+        Returns:
+            True if the state stopped changing and equals the pattern.
+        """
         is_at_rest = self.outcome in ("stored", "complement", "spurious", "settled")
         return is_at_rest and bool((self.state == pattern).all())
 
 
 class Memory:
-    """A Hopfield net, a bistable gradient network, a Hamming net or a MaxNet, ready for probes."""
+    """A memory that is set up once, and can then recall many probes.
+
+    Attributes:
+        stored: The stored patterns. There are none if the circuit does not list them.
+        model: `hopfield`, `bgn`, `hamming` or `maxnet`. It is None for a net built by hand.
+        has_maxnet: Whether this is a Hamming net or a MaxNet.
+        simulator: The simulator that runs the circuit.
+        cells: The signal numbers of the array `x`.
+    """
 
     def __init__(
         self, circuit: Circuit, engine: str = "auto", seed: int = 0, *, patterns: object = None
     ) -> None:
-        """`patterns` are those that the net stores, for one that does not carry them in `meta`."""
+        """Sets up a memory.
+
+        Args:
+            circuit: A Hopfield net, a bistable gradient network, a Hamming net or a MaxNet.
+            engine: The name of the simulation engine.
+            seed: The seed for a random order of updates.
+            patterns: For a net that was built by hand, the patterns that it stores.
+
+        Raises:
+            MpsimError: The circuit is not a memory, or the patterns do not fit it.
+        """
         check_circuit(circuit)
         cells = circuit.directory.get("x")
         self.simulator = Simulator(circuit, engine, seed)
         netlist = self.simulator.netlist
         self.model = circuit.meta.get("model")
-        self.races = self.model in ("hamming", "maxnet")
-        if cells is None or bool(netlist.is_input[cells].any()) != self.races:
-            hint = "a memory has an array `x`; a learner's net takes `predict`"
+        self.has_maxnet = self.model in ("hamming", "maxnet")
+        if cells is None or bool(netlist.is_input[cells].any()) != self.has_maxnet:
+            hint = "a memory has an array of cells `x`; for a feed-forward net, use `predict`"
             raise MpsimError(f"`{circuit.name}` is not a memory", hint=hint)
         self.cells = np.atleast_1d(cells)
         self.stored = stored_patterns(circuit, cells.size, patterns)
-        if self.races:
-            racers = circuit.directory.find("m")
-            if racers.shape != (len(self.stored) if self.model == "hamming" else cells.size,):
+        if self.has_maxnet:
+            competitors = circuit.directory.find("m")
+            if competitors.shape != (len(self.stored) if self.model == "hamming" else cells.size,):
                 raise MpsimError("the array `m` must have a cell for each pattern or score")
         self._index = {row.tobytes(): k for k, row in reversed(list(enumerate(self.stored.values)))}
 
     def recall(
         self, probes: object, ticks: int | None = None, progress: Progress = quiet
     ) -> list[Recall]:
-        """`ticks` replaces the model's own limit."""
+        """Runs the memory from each probe.
+
+        Args:
+            probes: Anything that `Patterns.of` accepts. For a MaxNet, rows of scores from 0 to 1.
+            ticks: Stop a run after this many ticks. The default depends on the model.
+            progress: Is called with the number of finished probes and their total.
+
+        Returns:
+            One result for each probe.
+
+        Raises:
+            MpsimError: The probes do not fit the net.
+        """
         rows = self.checked(probes)
         check_positive(ticks=ticks)
         results: list[Recall] = []
         size = 8 * _GROUP if self._is_discrete else _GROUP
-        if self.races:
+        if self.has_maxnet:
             size = 1
         for start in range(0, len(rows), size):
             group = rows[start : start + size]
             results += (
-                [self._race(group[0], ticks)] if self.races else self._relax(group, ticks, start)
+                [self._run_maxnet(group[0], ticks)]
+                if self.has_maxnet
+                else self._relax(group, ticks, start)
             )
             progress(len(results), len(rows))
         return results
 
     def course(self, probe: Array, ticks: int, stream: int = 0) -> Array:
-        """The cells of `x` at each tick, or a MaxNet's racers at each step.
+        """Records the run from one probe.
 
-        `stream` is the probe's position in `recall`, on which a random order depends.
+        Args:
+            probe: One row of `checked(probes)`.
+            ticks: The number of ticks to run.
+            stream: The probe's position among the probes given to `recall`. A random order of
+                updates depends on it.
+
+        Returns:
+            A row of the values of `x` for each tick. For a Hamming net or a MaxNet, a row of the
+                values of `m` for each step.
         """
-        if self.races:
+        if self.has_maxnet:
             return np.concatenate([values for _, values in self._steps(probe, max(ticks, 2))])
         init = {"x": probe.reshape(1, *self.cells.shape)}
         trace = self.simulator.run_batch({}, ticks, "x", init, range(stream, stream + 1))
         return trace["x"].reshape(ticks, -1)
 
     def checked(self, probes: object) -> Array:
-        """The probes as rows that fit this net."""
+        """Checks that probes fit this net.
+
+        Args:
+            probes: The probes, as for `recall`.
+
+        Returns:
+            A row for each probe, with the columns in the order of the net's cells.
+
+        Raises:
+            MpsimError: The probes have the wrong size, titles or values.
+        """
         shape: tuple[int, ...]
         if self.model == "maxnet":
             rows, shape, place = np.atleast_2d(exact.array(probes)).astype(float), (), None
@@ -128,7 +200,9 @@ class Memory:
 
     @property
     def _is_closed(self) -> bool:
-        """Whether `x` is the whole state, so that a run can go on from it, or be seen to repeat."""
+        """Whether `x` is the whole state. Only then can we resume a run or detect a cycle from
+        it.
+        """
         netlist = self.simulator.netlist
         is_random = any(array.random for array in netlist.ordered)
         has_more_state = is_random or netlist.reach.max() > 1 or netlist.state_names
@@ -149,10 +223,10 @@ class Memory:
         while pending.size:
             length = min(max(_FIRST_ROUND, done), limit - done) if in_rounds else limit
             streams = range(first, first + len(states))  # a random order takes only one round
-            ends = self.simulator.settle({"x": states}, length + 1, "x", _STILL * dt, streams)
+            ends = self.simulator.settle({"x": states}, length + 1, "x", _TOLERANCE * dt, streams)
             states, settled = ends.last["x"], ends.settled
             ticks = (ends.ticks[settled] + done - 1).tolist()
-            named = map(self._named, _signs(states[settled], is_bit), ticks)
+            named = map(self._classified, _signs(states[settled], is_bit), ticks)
             results.update(zip(pending[settled].tolist(), named, strict=True))
             pending, states, done = pending[~settled], states[~settled], done + length
 
@@ -165,7 +239,7 @@ class Memory:
         return [results[k] for k in range(len(probes))]
 
     def _periods(self, states: Array, longest: int) -> Array:
-        """After how many ticks each state comes back exactly; 0 if that is not seen."""
+        """The number of ticks after which each state repeats exactly, or 0 if it does not."""
         periods = np.zeros(len(states), int)
         if not self._is_closed:
             return periods
@@ -177,8 +251,8 @@ class Memory:
             periods[start : start + step] = np.where(again.any(axis=1), again.argmax(axis=1) + 1, 0)
         return periods
 
-    def _named(self, state: Array, ticks: int) -> Recall:
-        if not self._index:  # without patterns, nothing can be called spurious
+    def _classified(self, state: Array, ticks: int) -> Recall:
+        if not self._index:  # a state can be spurious only if the stored patterns are known
             return Recall("settled", None, ticks, state)
         if (match := self._index.get(state.tobytes())) is not None:
             return Recall("stored", match, ticks, state)
@@ -187,11 +261,11 @@ class Memory:
 
     def _stopped(self, state: Array, ticks: int, period: int) -> Recall:
         if period == 1:
-            return self._named(state, ticks)
+            return self._classified(state, ticks)
         return Recall("cycle" if period else "unsettled", None, ticks, state, period=period)
 
-    def _race(self, probe: Array, limit: int | None) -> Recall:
-        """Watches the MaxNet until all the cells that are left have one value."""
+    def _run_maxnet(self, probe: Array, limit: int | None) -> Recall:
+        """Runs the MaxNet until all of its cells that are above 0 have the same value."""
         count = self.cells.size if self.model == "maxnet" else len(self.stored)
         # A lead grows by 1 + 1/count a step, and floats differ by at least e**-40 of their size.
         limit = limit or 100 * (count + 2)
@@ -199,24 +273,26 @@ class Memory:
             leaders = values == values.max(axis=1, keepdims=True)
             if (over := (leaders | (values == 0)).all(axis=1)).any():
                 step = int(over.argmax())
-                return self._won(np.flatnonzero(leaders[step]), tick + TICKS_A_STEP * step)
+                return self._won(np.flatnonzero(leaders[step]), tick + TICKS_PER_STEP * step)
         return Recall("unsettled", None, limit, np.zeros(self.cells.size, np.int8))
 
     def _steps(self, probe: Array, limit: int) -> Iterator[tuple[int, Array]]:
-        """The racers at every step, in pieces, each with its first tick."""
+        """Yields the values of `m` at every step, in blocks, each with the tick of its first
+        row.
+        """
         simulator, stimulus = self.simulator, {"x": probe[None]}
         simulator.reset()
         simulator.run(stimulus, 1 if self.model == "maxnet" else 2)
         while simulator.tick <= limit:
             tick = simulator.tick
             wanted = min(max(tick, _FIRST_ROUND), 2**20 // simulator.netlist.size)
-            length = TICKS_A_STEP * max(1, wanted // TICKS_A_STEP)
-            yield tick, simulator.run({}, min(length, limit + 1 - tick), "m")["m"][::TICKS_A_STEP]
+            length = TICKS_PER_STEP * max(1, wanted // TICKS_PER_STEP)
+            yield tick, simulator.run({}, min(length, limit + 1 - tick), "m")["m"][::TICKS_PER_STEP]
 
     def _won(self, leaders: Array, tick: int) -> Recall:
         if self.model == "maxnet":
             state = np.isin(np.arange(self.cells.size), leaders).astype(np.int8)
-        else:  # of tied patterns, the cells on which they agree
+        else:  # in a tie, the cells on which the patterns disagree are 0
             rows = self.stored.values[leaders]
             state = rows[0] * (rows == rows[0]).all(axis=0)
         if leaders.size == 1:
@@ -242,5 +318,20 @@ def recall(
     seed: int = 0,
     patterns: object = None,
 ) -> list[Recall]:
-    """Runs a memory from each probe. `patterns` are those that a net built by hand stores."""
+    """Runs a memory from each probe. To add noise and get scores, use `recall_trials`.
+
+    Args:
+        circuit: A Hopfield net, a bistable gradient network, a Hamming net or a MaxNet.
+        probes: Anything that `Patterns.of` accepts. For a MaxNet, rows of scores from 0 to 1.
+        ticks: Stop a run after this many ticks. The default depends on the model.
+        engine: The name of the simulation engine.
+        seed: The seed for a random order of updates.
+        patterns: For a net that was built by hand, the patterns that it stores.
+
+    Returns:
+        One result for each probe.
+
+    Raises:
+        MpsimError: The circuit is not a memory, or the probes do not fit it.
+    """
     return Memory(circuit, engine, seed, patterns=patterns).recall(probes, ticks)

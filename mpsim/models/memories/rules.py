@@ -1,4 +1,4 @@
-"""What all memories share: the learning rules on whole sets of patterns, and their `meta`."""
+"""The learning rules that compute a memory's weights from all patterns at once, and its energy."""
 
 import numpy as np
 
@@ -14,9 +14,9 @@ _RIDGE = 10
 
 
 def check_size(patterns: Patterns) -> None:
-    """For a net in which every cell feeds every other."""
+    """Refuses patterns that are too large for a net in which all cells are connected."""
     size = patterns.values.shape[1]
-    hint = f"each of a pattern's {size:,} cells feeds all others; shrink them, or use `hamming`"
+    hint = f"each of a pattern's {size:,} cells needs a fiber to every other cell; use smaller patterns or `hamming`"
     limits.FIBERS.check(size * (size - 1), patterns.place, hint)
 
 
@@ -26,7 +26,7 @@ def hebb(patterns: Patterns) -> Array:
 
 
 def projection(patterns: Patterns) -> Array:
-    """X^T (X X^T)^+ X, which leaves the span of the patterns as it is."""
+    """X^T (X X^T)^+ X: the projection onto the space that the patterns span."""
     return _through_singular_values(patterns, ridge=0)
 
 
@@ -62,9 +62,17 @@ def coupling(circuit: Circuit, source: str = "x", target: str = "x") -> Array:
 
 
 def energy(circuit: Circuit, states: object) -> Array:
-    """The energy of each state of a Hopfield net or a bistable gradient network.
+    """Computes the energy of states of a Hopfield net or a bistable gradient network.
 
-    The cells of `x` are on the last axis.
+    Args:
+        circuit: The net. Its weights are used as they are, including any scale factor.
+        states: One state, or an array or DataFrame of states. The last axis holds the cells of `x`.
+
+    Returns:
+        The energy of each state.
+
+    Raises:
+        MpsimError: The circuit has no array `x`, or a DataFrame lacks one of the net's columns.
     """
     x = np.asarray(states, np.float64)
     if is_pandas(states):

@@ -212,7 +212,7 @@ def with_noise(patterns: object, share: float, trials: int = 1, seed: int = 0) -
     """
     clean = Patterns.of(patterns)
     if not 0 <= share <= 1:
-        raise MpsimError(f"the noise is a share from 0 to 1, not {share}")
+        raise MpsimError(f"the noise must be a share from 0 to 1, not {share}")
     check_positive(trials=trials)
     limits.ENTRIES.check(clean.values.size * trials)
     rows = np.repeat(clean.values, trials, axis=0)

@@ -1,4 +1,4 @@
-"""Patterns as pictures: side by side in the terminal, or as a sheet in an image file."""
+"""Draws patterns side by side in the terminal, or as a grid in an image file."""
 
 import io
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _LONGEST_CAPTION = 24
 
 
 def _lines(pattern: Array) -> list[str]:
-    """A small pattern has two characters a cell. A large one has two cells a character."""
+    """In a small pattern, a cell is two characters wide. In a large one, it is half a character."""
     rows = np.atleast_2d(pattern)
     if pattern.ndim == 1 or rows.shape[1] <= _WIDEST_SMALL:
         marks = ("·", "?", "█") if pattern.ndim == 1 else (" ·", " ?", "██")
@@ -26,7 +26,7 @@ def _lines(pattern: Array) -> list[str]:
 
 
 def side_by_side(pictures: Sequence[tuple[str, Array]], width: int = 100) -> list[str]:
-    """Each pattern under its caption, in as many bands as `width` needs."""
+    """Draws each pattern under its caption, and starts a new row when `width` is full."""
     columns = [[caption[:_LONGEST_CAPTION], *_lines(pattern)] for caption, pattern in pictures]
     step = max((cell_len(line) for column in columns for line in column), default=0) + _GAP
     across = max(1, (width + _GAP) // step)
