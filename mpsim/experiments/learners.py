@@ -76,9 +76,7 @@ XOR_VARIANTS = {
 
 
 def xor_steps(variant: Variant, seeds: range) -> list[int]:
-    """The number of steps that each run needed, for the runs that solved XOR within 50,000
-    steps.
-    """
+    """The number of steps of each run that solved XOR within 50,000 steps."""
     samples = Samples.of(2 * _PAIRS - 1, _GATES["XOR"])
     runs = (
         mlp(

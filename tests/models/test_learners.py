@@ -304,3 +304,13 @@ def test_a_convex_region_takes_two_layers_and_includes_its_edge():
     )
     assert "cross" in str(refusal(models.regions, [[(0, 0), (1, 1), (1, 0), (0, 1)]]))
     assert "no area" in str(refusal(models.regions, [[(0, 0), (1, 1), (2, 2)]]))
+
+
+@pytest.mark.parametrize("hidden", [None, []])
+def test_the_default_mlp_learns_many_alike_classes(hidden):
+    rng = np.random.default_rng(0)
+    rows = np.repeat(rng.integers(2, size=(26, 32)), 8, axis=1)
+    samples = models.Samples.of(rows, [f"c{k}" for k in range(26)])
+    trained = models.mlp(samples, hidden)
+    assert (trained.failure, models.predict(trained.circuit, samples).accuracy) == (None, 1)
+    assert "`.circuit`" in str(refusal(models.predict, trained, samples))

@@ -69,8 +69,9 @@ class Samples:
 
     @staticmethod
     def of(inputs: object, targets: object = None) -> "Samples":
-        """Makes samples from data in memory, as in `Samples.of([[0, 1], [1, 1]], ["no",
-        "yes"])`.
+        """Makes samples from data in memory.
+
+        For example, `Samples.of([[0, 1], [1, 1]], ["no", "yes"])`.
 
         Args:
             inputs: A list of rows, an array, a DataFrame or a Series.

@@ -91,9 +91,7 @@ def _drawings(text: str, file: str) -> list[Drawing]:
 
 
 def _refuse_unclear_o(rows: list[Line], is_only_mark: bool) -> None:
-    """`o` is black when used with `.`, and white with `x`. With both or neither, it is
-    ambiguous.
-    """
+    """`o` is black next to `.`, and white next to `x`. With both or neither, it is unclear."""
     used = set().union(*(row for _, row in rows))
     if circles := used & set("oO"):
         is_full = len({len(row) for _, row in rows}) == 1 and " " not in used

@@ -54,9 +54,7 @@ class Table:
         return self.place._replace(line=self.lines[row])
 
     def named_columns(self) -> list[int]:
-        """All columns except a DataFrame's index, which is first, untitled, and has unique
-        values.
-        """
+        """All columns except a DataFrame's index: a first, untitled column of unique values."""
         is_untitled = bool(self.header) and not (self.header or [""])[0]
         has_index = is_untitled and len(set(self.columns[0])) == len(self.lines)
         return list(range(has_index, len(self.columns)))
@@ -223,9 +221,7 @@ def _delimiter(text: str) -> str:
 
 
 def _rows(text: str, delimiter: str, place: Place, empty_rows: "array[int]") -> Iterator[Row]:
-    """Yields the rows that are not empty, and adds the line numbers of the others to
-    `empty_rows`.
-    """
+    """Yields the rows with content. The line numbers of empty rows are added to `empty_rows`."""
     has_empty_quotes = '\n""\n' in text  # how a lone empty field is written
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:

@@ -40,9 +40,7 @@ class Rule(NamedTuple):
 
 
 def descend(net: Network, rule: Rule, x: Array, d: Array, picks: Array, errors: Array) -> None:
-    """Learns from each row in `picks`, and writes its squared error before the update to
-    `errors`.
-    """
+    """Learns from each row in `picks`. `errors` gets its squared error before the update."""
     sizes, values, deltas, last = net.sizes, net.values, net.deltas, len(net.kinds)
 
     def slope(kind: int, y: float) -> float:

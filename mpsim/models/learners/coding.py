@@ -59,8 +59,9 @@ class Scaling(NamedTuple):
 
 @dataclass(frozen=True)
 class Targets:
-    """The targets as numbers. Two classes become one column of -1 and +1; more get a column
-    each.
+    """The targets as numbers.
+
+    Two classes become one column of -1 and +1. With more classes, each gets its own column.
     """
 
     values: Array
@@ -68,9 +69,7 @@ class Targets:
 
     @staticmethod
     def of(samples: Samples, classes: bool | None, most_guessed: int = 2) -> "Targets":
-        """If `classes` is None, text is treated as class labels, and so are a few repeated
-        integers.
-        """
+        """If `classes` is None, text and a few repeated integers are treated as class labels."""
         given = _targets(samples)
         is_text = given.dtype.kind == "U"
         labels, index = np.unique(given[:, 0], return_inverse=True)

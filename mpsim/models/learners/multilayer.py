@@ -145,9 +145,7 @@ def _default_epochs(samples: int, weights: int) -> int:
 
 
 def _scaled_targets(targets: Targets, output: str, raw: bool) -> tuple[Array, Array, Array]:
-    """The scaled targets d, with `centre` and `unit` such that d * unit + centre is the
-    original.
-    """
+    """Returns the scaled targets d, `centre` and `unit`. The original is d * unit + centre."""
     d = targets.values
     centre, unit = np.zeros(d.shape[1]), np.ones(d.shape[1])
     if targets.classes is not None:

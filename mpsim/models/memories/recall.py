@@ -200,9 +200,7 @@ class Memory:
 
     @property
     def _is_closed(self) -> bool:
-        """Whether `x` is the whole state. Only then can we resume a run or detect a cycle from
-        it.
-        """
+        """Whether `x` is the whole state, which is needed to resume a run or detect a cycle."""
         netlist = self.simulator.netlist
         is_random = any(array.random for array in netlist.ordered)
         has_more_state = is_random or netlist.reach.max() > 1 or netlist.state_names
@@ -277,9 +275,7 @@ class Memory:
         return Recall("unsettled", None, limit, np.zeros(self.cells.size, np.int8))
 
     def _steps(self, probe: Array, limit: int) -> Iterator[tuple[int, Array]]:
-        """Yields the values of `m` at every step, in blocks, each with the tick of its first
-        row.
-        """
+        """Yields the values of `m` at every step, in blocks, each with its first tick."""
         simulator, stimulus = self.simulator, {"x": probe[None]}
         simulator.reset()
         simulator.run(stimulus, 1 if self.model == "maxnet" else 2)

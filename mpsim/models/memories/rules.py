@@ -16,7 +16,7 @@ _RIDGE = 10
 def check_size(patterns: Patterns) -> None:
     """Refuses patterns that are too large for a net in which all cells are connected."""
     size = patterns.values.shape[1]
-    hint = f"each of a pattern's {size:,} cells needs a fiber to every other cell; use smaller patterns or `hamming`"
+    hint = f"all {size:,} cells are connected to each other; use smaller patterns, or `hamming`"
     limits.FIBERS.check(size * (size - 1), patterns.place, hint)
 
 

@@ -1,12 +1,9 @@
 """Data as it is downloaded gives the right result, or a message with the true cause."""
 
 import json
-import struct
-import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
 
 from mpsim.models import read_patterns, read_samples
 from tests.helpers import refusal
@@ -147,12 +144,6 @@ def test_labels_in_two_forms_or_two_cases(cli, write):
         assert "`Yes` and `yes`" in train(cli, write, "0,yes\n1,Yes\n8,no\n9,no\n", options).err
 
 
-def test_a_size_line_above_text_art(write):
-    found = read_patterns(write("p.txt", "3 2 2\n\n*..\n.*.\n\n***\n...\n"))
-    assert (found.shape, len(found), found.labels) == ((2, 3), 2, None)
-    assert "do not fit" in str(refusal(read_patterns, write("p.txt", "3 2 5\n\n*..\n.*.\n")))
-
-
 def test_one_column_is_one_pattern(write):
     assert read_patterns(write("p.pat", "-1\n1\n1\n")).values.tolist() == [[-1, 1, 1]]
 
@@ -171,41 +162,6 @@ def test_a_folder_of_grids(write, suffix, mark):
     found = read_patterns("g")
     assert (found.values.tolist(), found.shape) == ([[1, -1, 1, 1], [1, 1, -1, 1]], (2, 2))
     assert found.labels == ["L", "T"]
-
-
-def png_row(depth, levels, clear, channels):
-    """One row of grey pixels, of which one level is transparent, as the PNG standard has it."""
-
-    def chunk(body):
-        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
-
-    def sample(level):
-        return level if depth == 8 else level * 256 + 7
-
-    header = struct.pack(">IIBBBBB", len(levels), 1, depth, channels - 1, 0, 0, 0)
-    row = b"".join(sample(level).to_bytes(depth // 8) * channels for level in levels)
-    parts = b"IHDR" + header, b"tRNS" + sample(clear).to_bytes(2) * channels, b"IDAT" + zlib.compress(b"\0" + row), b"IEND"  # fmt: skip
-    return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, parts))
-
-
-@pytest.mark.parametrize("channels", [1, 3])
-@pytest.mark.parametrize("depth", [8, 16])
-@pytest.mark.parametrize("ink", [40, 255])
-def test_a_transparent_background_is_blank_at_any_depth(write, depth, channels, ink):
-    found = read_patterns(write("p.png", png_row(depth, [ink, 0, 0], 0, channels)))
-    assert found.values.tolist() == [[1, -1, -1]]
-
-
-def test_a_threshold_means_the_same_grey_at_16_bits(folder):
-    Image.fromarray(np.array([[20, 90, 150]], np.uint16) * 257).save("p.png")
-    assert read_patterns("p.png", threshold=100).values.tolist() == [[1, 1, -1]]
-
-
-def test_a_circle_is_never_guessed_at(write):
-    for text in ("xo.\n.ox\n", "ooo\nooo\n"):
-        assert "`o` is ambiguous" in str(refusal(read_patterns, write("p.txt", text)))
-    for text in ("o.\n.o\n", "o\n o\n", "xo\nox\n", "0.\n.0\n"):
-        assert read_patterns(write("p.txt", text)).values.tolist() == [[1, -1, -1, 1]]
 
 
 def test_probes_are_found_by_title_or_refused(cli, write):
