@@ -58,6 +58,12 @@ LABEL_SPLITS = Limit(5_000_000, "steps to split JFLAP 8 labels into symbols")
 REGEX_TEXT = Limit(1_000_000, "characters in a regular expression")
 REGEX = Limit(100_000, "symbols in a regular expression, with its repeats written out")
 
+# Functions
+FUNCTION_FILE = Limit(2**24, "bytes in a function file")
+FUNCTION_PORTS = Limit(100_000, "inputs or outputs of a function")
+FUNCTION_GATES = Limit(1_000_000, "gates in a function")
+COMPARED_ROWS = Limit(100_000, "rows in a PLA of type fr or fdr")
+
 # Files
 TEXT = Limit(2**28, "bytes in a text file")
 MACHINE_FILE = Limit(2**24, "bytes in a machine file")

@@ -1,0 +1,1 @@
+"""Boolean functions: what a circuit should compute, with nothing about cells or time."""

@@ -1,0 +1,130 @@
+"""The gate graph of a function: AND gates and negations, with the sums that they came from."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import reduce
+from typing import NamedTuple
+
+from mpsim import limits
+from mpsim.proofs.logic.gates import FALSE, TRUE, Logic
+from mpsim.proofs.logic.sums import Sums
+
+Terms = Iterable[tuple[int, int]]  # pairs of a literal and its weight
+
+
+class Threshold(NamedTuple):
+    """True when the weights of the true nodes add up to `threshold` or more."""
+
+    weights: dict[int, int]  # by node, and never 0
+    threshold: int
+
+    @classmethod
+    def of(cls, terms: Terms, threshold: int) -> "Threshold":
+        """From literals, which may be negated, constant or repeated."""
+        weights: dict[int, int] = {}
+        for literal, weight in terms:
+            if literal & 1:  # w (not x) is w - w x
+                threshold, weight = threshold - weight, -weight
+            weights[literal >> 1] = weights.get(literal >> 1, 0) + weight
+        return cls({node: w for node, w in weights.items() if node and w}, threshold)
+
+    def negated(self) -> "Threshold":
+        return Threshold({node: -w for node, w in self.weights.items()}, 1 - self.threshold)
+
+    def terms(self) -> list[tuple[int, int]]:
+        return [(2 * node, weight) for node, weight in self.weights.items()]
+
+    def positive(self) -> tuple[dict[int, int], int]:
+        """The same rule with a positive weight for each literal, and its threshold."""
+        weights = {2 * node + (w < 0): abs(w) for node, w in self.weights.items()}
+        return weights, self.threshold - sum(w for w in self.weights.values() if w < 0)
+
+    def encode(self, sums: Sums) -> int:
+        """The rule as gates. Its opposite gives the same gates, which spares a proof the work."""
+        if self.weights and self.weights[min(self.weights)] < 0:
+            return self.negated().encode(sums) ^ 1
+        return sums.at_least(self.terms(), self.threshold)
+
+    @property
+    def largest_weight(self) -> int:
+        return max(map(abs, self.weights.values()), default=0)
+
+
+class Gates(Logic):
+    """Logic without latches, which remembers the nodes that were built as weighted sums.
+
+    The AND gates alone define the function, and proofs read only them. `thresholds` lets the
+    compiler make one cell of a sum that took many gates.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.thresholds: dict[int, Threshold] = {}  # by node; each reads only earlier nodes
+        self._sums = Sums(self)
+
+    def _node(self, gate: tuple[int, int] | None = None) -> int:
+        limits.FUNCTION_GATES.check(len(self.gates))
+        return super()._node(gate)
+
+    def _remember(self, literal: int, rule: Threshold) -> int:
+        if self.gates[literal >> 1] and all(node < literal >> 1 for node in rule.weights):
+            self.thresholds[literal >> 1] = rule.negated() if literal & 1 else rule
+        return literal
+
+    def all(self, literals: Iterable[int]) -> int:
+        distinct = dict.fromkeys(literals, 1)
+        result = super().all(distinct)
+        if len(distinct) > 2 and result >> 1 not in self.thresholds:
+            self._remember(result, Threshold.of(distinct.items(), len(distinct)))
+        return result
+
+    def any(self, literals: Iterable[int]) -> int:
+        return self.all(literal ^ 1 for literal in literals) ^ 1
+
+    def choose(self, condition: int, if_true: int, if_false: int) -> int:
+        if if_true == if_false:
+            return if_true
+        return self.or_(self.and_(condition, if_true), self.and_(condition ^ 1, if_false))
+
+    def parity(self, literals: Iterable[int]) -> int:
+        """Whether an odd number of the literals are true."""
+        return reduce(self.xor, literals, FALSE)
+
+    def at_least(self, terms: Terms, threshold: int) -> int:
+        """Whether the weights of the true literals reach `threshold`. Weights may be negative."""
+        rule = Threshold.of(terms, threshold)
+        return self._remember(rule.encode(self._sums), rule)
+
+    def equals(self, terms: Terms, total: int) -> int:
+        """Whether the weights of the true literals add up to exactly `total`."""
+        terms = list(terms)
+        return self.and_(self.at_least(terms, total), self.at_least(terms, total + 1) ^ 1)
+
+    def sum_bits(self, terms: Terms, width: int) -> list[int]:
+        """The lowest `width` bits of a weighted sum in two's complement, the lowest first.
+
+        A constant is the weight of `TRUE`.
+        """
+        weights, minus_constant = Threshold.of(terms, 0).positive()
+        weights[TRUE] = -minus_constant
+        columns: defaultdict[int, list[int]] = defaultdict(list)
+        for literal, weight in weights.items():
+            weight %= 1 << width
+            for place in range(weight.bit_length()):
+                if weight >> place & 1:
+                    columns[place].append(literal)
+        bits = []
+        for place in range(width):
+            lowest, *carries = self._count(columns[place])
+            bits.append(lowest)
+            for higher, carry in enumerate(carries, place + 1):
+                columns[higher] += [carry] * (carry != FALSE)
+        return bits
+
+    def _count(self, literals: list[int]) -> list[int]:
+        """How many are true, in binary. Each bit is one cell that also reads the higher bits."""
+        rest, bits = list(Counter(literals).items()), []
+        for place in reversed(range(len(literals).bit_length())):
+            bits.append(self.at_least(rest, 1 << place))
+            rest.append((bits[-1], -(1 << place)))
+        return bits[::-1] or [FALSE]

@@ -1,0 +1,1 @@
+"""The compiler from functions to nets of threshold cells."""

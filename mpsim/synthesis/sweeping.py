@@ -1,0 +1,207 @@
+"""SAT sweeping: random inputs suggest which gates are equal, and a SAT solver decides."""
+
+import heapq
+import random
+from collections.abc import Iterable
+
+from pysat.solvers import Glucose4
+
+from mpsim.proofs.logic.gates import FALSE, Logic, Model
+
+EXHAUSTIVE_INPUTS = 12  # up to here every input is tried, and no solver is needed
+_RANDOM_LANES = 1024
+_NEW_LANES = 32  # for each counterexample: itself, and inputs that differ from it in one bit
+_WINDOWS = (40, 200, 1200)  # numbers of gates that the solver sees before it sees them all
+_CONFLICTS = 5_000
+_CANDIDATES = 6
+_GATES_PER_REFINEMENT = 10_000  # a larger graph collects several counterexamples first
+
+
+class _MergingLogic(Logic):
+    def __init__(self) -> None:
+        super().__init__()
+        self.replaced: dict[int, int] = {}  # gates that are proved equal to an earlier literal
+
+    def and_(self, a: int, b: int) -> int:
+        literal = super().and_(a, b)
+        return self.replaced.get(literal, literal)
+
+
+class Sweeper:
+    """Holds a copy of a model without latches, and finds its gates that equal new ones.
+
+    Attributes:
+        logic: the copy, to which the caller adds the new gates.
+        outputs: the model's outputs in the copy.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.logic = logic = _MergingLogic()
+        for _ in range(model.inputs):
+            logic.input()
+        self._known = len(logic.gates)
+        self._random = random.Random(0)
+        self._levels: list[int] = []
+        self._pending: list[set[int]] = []
+        count = len(logic.inputs)
+        self.is_exhaustive = count <= EXHAUSTIVE_INPUTS
+        if self.is_exhaustive:
+            self._lanes, columns = 1 << count, counting_lanes(count)
+        else:
+            self._lanes, columns = _RANDOM_LANES, [self._draw() for _ in range(count)]
+        self._inputs = {lit >> 1: c for lit, c in zip(logic.inputs, columns, strict=True)}
+        self._classify()
+        copies = list(range(2 * len(logic.gates)))
+        for a, b in model.gates:
+            literal = self._admit(logic.and_(copies[a], copies[b]))
+            copies += literal, literal ^ 1
+        self.outputs = [copies[literal] for literal in model.outputs]
+
+    def _admit(self, literal: int) -> int:
+        """Merges the model's own equal gates, where a small window shows that they are equal."""
+        if literal >> 1 < self._known:
+            return literal
+        self._known, flip = len(self.logic.gates), self.value(literal) & 1
+        alike = self._classes.setdefault(self.value(literal ^ flip), [])
+        if alike and self._are_equal(literal ^ flip, alike[-1], _WINDOWS[:1]):
+            self.logic.replaced[literal] = alike[-1] ^ flip
+            return alike[-1] ^ flip
+        alike.append(literal ^ flip)
+        return literal
+
+    def _draw(self) -> int:
+        """Some lanes have few ones and some have many, so that wide gates change too."""
+        size, draw = _RANDOM_LANES // 8, self._random.getrandbits
+        lanes = draw(2 * size)
+        for rounds in (2, 3, 5):
+            few, many = -1, 0
+            for _ in range(rounds):
+                few, many = few & draw(size), many | draw(size)
+            lanes = (lanes << size | few) << size | many
+        return lanes
+
+    def _classify(self) -> None:
+        self._every = (1 << self._lanes) - 1
+        self._values: list[int] = []
+        self._classes: dict[int, list[int]] = {}
+        for node in range(self._known):
+            literal = 2 * node + (self.value(2 * node) & 1)
+            if 2 * node not in self.logic.replaced:
+                self._classes.setdefault(self.value(literal), []).append(literal)
+
+    def value(self, literal: int) -> int:
+        """The lanes in which a literal is true."""
+        values, every, gates = self._values, self._every, self.logic.gates
+        for node in range(len(values), (literal >> 1) + 1):
+            if gate := gates[node]:
+                a, b = values[gate[0] >> 1], values[gate[1] >> 1]
+                values.append((a ^ every if gate[0] & 1 else a) & (b ^ every if gate[1] & 1 else b))
+            else:
+                values.append(self._inputs.get(node, 0))
+        return values[literal >> 1] ^ every if literal & 1 else values[literal >> 1]
+
+    def merged(self, literal: int) -> int:
+        """A known literal that is proved equal to this one, or else this one."""
+        tried: set[int] = set()
+        while literal >> 1 >= self._known and len(tried) < _CANDIDATES:
+            flip = self.value(literal) & 1
+            alike = self._classes.get(self.value(literal ^ flip), ())
+            other = next((known ^ flip for known in alike if known >> 1 not in tried), None)
+            if other is None:
+                break
+            verdict = self._are_equal(literal, other, (*_WINDOWS, self._known))
+            if verdict is not False:
+                return other if verdict else literal
+            tried.add(other >> 1)
+        return literal
+
+    def _are_equal(self, a: int, b: int, windows: Iterable[int]) -> bool | None:
+        """For literals that agree in all lanes. None if the solver has not decided."""
+        if self.is_exhaustive:
+            return True
+        with Glucose4() as solver:
+            window = _Window(self.logic, self._all_levels(), solver, a, b)
+            for size in windows:
+                window.grow(size, self._known)
+                solver.conf_budget(_CONFLICTS)
+                # Without `expect_interrupt`, python-sat replaces the handler of Ctrl-C.
+                differs = solver.solve_limited(expect_interrupt=True)
+                if not differs:
+                    return None if differs is None else True
+                if window.is_whole:
+                    self._refine(window.true_nodes(solver.get_model()))
+                    return False
+        return None
+
+    def _all_levels(self) -> list[int]:
+        levels = self._levels
+        for gate in self.logic.gates[len(levels) :]:
+            levels.append(1 + max(levels[gate[0] >> 1], levels[gate[1] >> 1]) if gate else 0)
+        return levels
+
+    def _refine(self, true_nodes: set[int]) -> None:
+        self._pending.append(true_nodes)
+        if len(self._pending) * _GATES_PER_REFINEMENT < len(self.logic.gates):
+            return
+        nodes, count = list(self._inputs), max(1, _NEW_LANES // len(self._pending))
+        for true in self._pending:
+            for node in nodes:
+                self._inputs[node] = self._inputs[node] << count | (node in true) * (2**count - 1)
+            for lane in range(1, count):
+                self._inputs[self._random.choice(nodes)] ^= 1 << lane
+            self._lanes += count
+        self._pending = []
+        self._classify()
+
+
+class _Window:
+    """The gates nearest to two literals, as clauses. The nodes at its edge are left free.
+
+    It first takes the gates on which only one of the two depends, the deepest first. Those on
+    which both depend matter less, and come later.
+    """
+
+    def __init__(self, logic: Logic, levels: list[int], solver: Glucose4, a: int, b: int) -> None:
+        self._logic, self._levels, self._solver = logic, levels, solver
+        self._numbers = {FALSE: 1}
+        self._sides = {FALSE: 0}  # 1 if the first literal depends on the node, plus 2 for the other
+        self._edge: list[tuple[int, int, int, bool]] = []  # turn, minus level, node, has waited
+        self._size = 0
+        x, y = self._variable(a, 1, 0), self._variable(b, 2, 0)
+        solver.append_formula([[-1], [x, y], [-x, -y]])
+
+    @property
+    def is_whole(self) -> bool:
+        return not self._edge
+
+    def _variable(self, literal: int, sides: int, turn: int) -> int:
+        if (number := self._numbers.get(node := literal >> 1)) is None:
+            number = self._numbers[node] = len(self._numbers) + 1
+            if self._logic.gates[node]:
+                heapq.heappush(self._edge, (turn, -self._levels[node], node, False))
+        self._sides[node] = self._sides.get(node, 0) | sides
+        return -number if literal & 1 else number
+
+    def grow(self, size: int, known: int) -> None:
+        """Takes in gates until it has `size` of the first `known` nodes."""
+        add = self._solver.add_clause
+        while self._edge and self._size < size:
+            turn, height, node, has_waited = heapq.heappop(self._edge)
+            sides = self._sides[node]
+            if sides == 3 and not has_waited:
+                heapq.heappush(self._edge, (turn + 1, height, node, True))
+                continue
+            a, b = (self._variable(source, sides, turn) for source in self._logic.gates[node] or ())
+            gate = self._numbers[node]
+            add([-gate, a]), add([-gate, b]), add([gate, -a, -b])
+            self._size += node < known
+
+    def true_nodes(self, model: list[int]) -> set[int]:
+        true = {number for number in model if number > 0}
+        return {node for node, number in self._numbers.items() if number in true}
+
+
+def counting_lanes(count: int) -> list[int]:
+    """For each of `count` bits, the lanes whose number has that bit."""
+    every = (1 << (1 << count)) - 1
+    return [every ^ every // ((1 << (1 << k)) + 1) for k in range(count)]

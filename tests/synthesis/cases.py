@@ -1,0 +1,37 @@
+"""Functions with a meaning in plain Python, and a check of a circuit on the simulator."""
+
+import numpy as np
+
+import mpsim
+from mpsim.functions.function import Function
+from mpsim.functions.gates import Gates
+
+
+def function_of(inputs, make):
+    """`make` gets the gates and the inputs' literals, and returns the outputs' literals."""
+    gates = Gates()
+    values = list(make(gates, [gates.input() for _ in range(inputs)]))
+    return Function("f", {"x": (inputs,)}, {"y": (len(values),)}, gates, values, [0] * len(values))
+
+
+def table_function(inputs, columns):
+    """Bit k of a column is the output for the input k."""
+
+    def make(gates, x):
+        rows = [gates.all(b ^ (~k >> i & 1) for i, b in enumerate(x)) for k in range(2**inputs)]
+        return [gates.any(r for k, r in enumerate(rows) if column >> k & 1) for column in columns]
+
+    return function_of(inputs, make)
+
+
+def answers(circuit, inputs, numbers):
+    """The outputs as numbers, when the circuit gets a new number at every tick."""
+    lag = circuit.meta["lag"]
+    rows = np.array([[number >> k & 1 for k in range(inputs)] for number in numbers])
+    trace = mpsim.Simulator(circuit, engine="reference").run({"x": rows}, ticks=len(rows) + lag)
+    return [sum(int(bit) << k for k, bit in enumerate(row)) for row in trace["y"][lag:]]
+
+
+def cells_of(circuit):
+    """The number of cells with two or more sources."""
+    return int((np.bincount(circuit.fibers().target) > 1).sum())
