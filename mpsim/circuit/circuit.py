@@ -28,13 +28,23 @@ Origin = Place | str
 
 
 class Circuit(Displayable):
-    """Inputs, cells, the fibers between them, and outputs that show some of them.
+    """A net: its inputs, its cells, the fibers between them, and its outputs.
+
+    Where a method takes signals, give a name such as `"x"` or `"x[3]"`, the signal numbers that
+    `add_input` and `add_cell` return, or a list of these.
+
+    Args:
+        name: the name of the circuit.
 
     Attributes:
-        meta: text, numbers and lists that are kept with the circuit.
+        name: the name of the circuit.
+        meta: text, numbers and lists that are saved with the circuit.
+        cell_count: the number of cells. An array counts as all of its cells.
+        fiber_count: the number of fibers, vetoes included.
         files: for each text in `meta` that names a file, that file or its content.
-        origins: what the `origin` of a fiber refers to.
+        origins: the source lines and notes that the `origin` of a fiber refers to.
         parts: for the path of each part, the name of its definition.
+        directory: all names in the circuit, with their signal numbers.
     """
 
     def __init__(self, name: str = "circuit") -> None:
@@ -60,7 +70,11 @@ class Circuit(Displayable):
 
     @property
     def graph(self) -> "nx.MultiDiGraph":
-        """An array is one node, and a matrix one edge; `edges.py` describes the edges."""
+        """The circuit as a networkx graph, whose weights and settings you may change.
+
+        An array is one node, and all fibers between two arrays are one edge. For a graph with a
+        node for each cell, use `flatten().graph`.
+        """
         if self._graph is None:
             import networkx as nx
 
@@ -74,6 +88,14 @@ class Circuit(Displayable):
         return self._graph
 
     def nodes(self) -> Iterator[tuple[str, Node]]:
+        """Lists the inputs and cells in the order of their declaration.
+
+        Yields:
+            The name and the attributes of each input, cell or array.
+
+        Raises:
+            MpsimError: if a node of `graph` was changed in a way that is not allowed.
+        """
         if self._graph is not None:
             self._check_names(self._graph)
             for name, node in self._graph.nodes(data=True):
@@ -89,10 +111,30 @@ class Circuit(Displayable):
             raise MpsimError("nodes were added to the graph, or removed from it", hint=hint)
 
     def node(self, name: str) -> Node:
+        """Looks up one input, cell or array.
+
+        Args:
+            name: the name that it was declared with.
+
+        Returns:
+            Its attributes, such as `kind` and `threshold`.
+
+        Raises:
+            KeyError: if nothing was declared with this name.
+        """
         name = composed(name)
         return self._nodes.get(name) or self.graph.nodes[name]
 
     def fibers(self) -> Fibers:
+        """Collects all fibers.
+
+        Returns:
+            The arrays `source`, `target`, `weight`, `delay`, `veto` and `origin`, each with one
+            entry for each fiber.
+
+        Raises:
+            MpsimError: if an edge of `graph` was changed in a way that is not allowed.
+        """
         if self._graph is None:
             return self._waiting.collect()
         self._check_names(self._graph)
@@ -102,16 +144,29 @@ class Circuit(Displayable):
 
     @property
     def inputs(self) -> list[str]:
+        """The names of the inputs. An array has one name."""
         return list(self.directory.inputs)
 
     @property
     def outputs(self) -> dict[str, str]:
-        """For each output's flat name, the flat name of the signal that it shows."""
+        """For each output, such as `y[0]`, the name of the signal that it shows."""
         shown = map(self.directory.signals.name, self.directory.outputs.signals)
         return dict(zip(self.directory.outputs.names.flat(), shown, strict=True))
 
     def add_input(self, name: str, shape: int | Iterable[int] = (), *, real: bool = False) -> Array:
-        """Declares an input or an array of them, and returns the signal numbers."""
+        """Adds an input, or an array of inputs.
+
+        Args:
+            name: its name.
+            shape: the size of the array, or a tuple of sizes. Leave it out for one input.
+            real: whether it takes any number. Otherwise it takes 0 and 1.
+
+        Returns:
+            The new signal numbers, in that shape.
+
+        Raises:
+            MpsimError: if the name is taken, or the size is 0 or too large.
+        """
         self.add_node(name, input_node(as_shape(shape), real))
         return self.directory.signals.numbers(name)
 
@@ -126,14 +181,47 @@ class Circuit(Displayable):
         order: str = "sync",
         **settings: object,
     ) -> Array:
-        """Declares a cell or an array of them, and returns the signal numbers."""
+        """Adds a cell, or an array of cells.
+
+        For an array, a number may be given once for all cells, or as a list with one for each.
+
+        Args:
+            name: its name.
+            shape: the size of the array, or a tuple of sizes. Leave it out for one cell.
+            kind: the kind of cell, such as `"step"`, `"spin"` or `"sigmoid"`.
+            threshold: by default 1 for a `step` cell, and 0 for the others.
+            init: the value at tick 0. The default is 0.
+            order: how the cells of an array are updated within a tick: `"sync"` (all at once),
+                `"sequential"` or `"random"`.
+            **settings: the settings of this kind, such as `scale` for `ramp` or `dt` for
+                `bistable`.
+
+        Returns:
+            The new signal numbers, in that shape.
+
+        Raises:
+            MpsimError: if the name is taken, the kind is unknown, or a setting does not suit it.
+        """
         given = {"threshold": threshold, "init": init, **settings}
         settings = {key: value for key, value in given.items() if value is not None}
         self.add_node(name, cell_node(kind, as_shape(shape), order, settings))
         return self.directory.signals.numbers(name)
 
     def add_node(self, name: str, node: Node) -> int:
-        """Adds attributes that `cells.py` has checked, and returns the first signal number."""
+        """Adds an input or cell from attributes that have already been checked.
+
+        This is for readers of files. Other code calls `add_input` or `add_cell`.
+
+        Args:
+            name: its name.
+            node: its attributes, as `nodes` gives them.
+
+        Returns:
+            Its first signal number.
+
+        Raises:
+            MpsimError: if the name is taken, or the size is 0 or too large.
+        """
         shape = node.get("shape", ())
         size, is_cell = math.prod(shape), node["kind"] != "input"
         if size == 0:
@@ -149,7 +237,15 @@ class Circuit(Displayable):
         return first
 
     def add_output(self, name: str, signals: Signals | None = None) -> None:
-        """Shows `signals` as `name`; by default, the cell of that name."""
+        """Adds an output, which every run records.
+
+        Args:
+            name: the name of the output.
+            signals: what it shows. By default, it shows the cell or array of the same name.
+
+        Raises:
+            MpsimError: if a signal is unknown, or the name belongs to another signal.
+        """
         self.directory.add_output(name, self._numbers(name if signals is None else signals))
 
     def connect(
@@ -162,7 +258,20 @@ class Circuit(Displayable):
         veto: bool = False,
         each: bool = False,
     ) -> None:
-        """A fiber from every source to every target or, with `each`, pairwise."""
+        """Adds a fiber from every source to every target.
+
+        Args:
+            sources: the inputs or cells at which the fibers start.
+            targets: the cells at which they end.
+            weight: one number for all fibers, or one for each.
+            delay: in ticks, at least 1. One number for all fibers, or one for each.
+            veto: whether the fibers are vetoes, which have no weight.
+            each: connect only the first source to the first target, the second to the second,
+                and so on.
+
+        Raises:
+            MpsimError: if a signal is unknown, a target is an input, or the sizes do not match.
+        """
         if veto and np.any(exact.array(weight) != 1):
             raise MpsimError("a veto has no weight")
         ends = self._numbers(sources), self._numbers(targets)
@@ -180,9 +289,18 @@ class Circuit(Displayable):
         delay: Any = 1,
         veto: bool = False,
     ) -> None:
-        """A fiber wherever the matrix, with a row for each target, is not 0.
+        """Adds a fiber for each entry of a matrix that is not 0.
 
-        `delay` is one number, or a second matrix.
+        Args:
+            sources: the inputs or cells at which the fibers start.
+            targets: the cells at which they end.
+            weights: a matrix with a row for each target and a column for each source, as lists,
+                a NumPy array or a SciPy sparse matrix.
+            delay: one number of ticks, or a second matrix of the same shape.
+            veto: whether the fibers are vetoes.
+
+        Raises:
+            MpsimError: if a signal is unknown, a target is an input, or the shape does not match.
         """
         source, target = self._numbers(sources).ravel(), self._numbers(targets).ravel()
         rows, columns, values = Matrix(weights, source.size, target.size).nonzero()
@@ -192,6 +310,14 @@ class Circuit(Displayable):
         self.add_fibers(fibers.bundle(source[columns], target[rows], weight, delay, veto))
 
     def add_fibers(self, new: Fibers) -> None:
+        """Adds fibers that are already in the form of arrays.
+
+        Args:
+            new: the fibers, as `fibers` gives them.
+
+        Raises:
+            MpsimError: if a target is an input, or the circuit gets too many fibers.
+        """
         limits.FIBERS.check(self.fiber_count + new.size)
         self._check_targets(new)
         self._waiting.add(new)
@@ -204,11 +330,26 @@ class Circuit(Displayable):
             raise MpsimError(f"`{name}` is an input, and a fiber must end on a cell")
 
     def add_origin(self, origin: Origin) -> int:
+        """Records where some fibers come from.
+
+        Args:
+            origin: a place in a source file, or a sentence that says what the fibers are for.
+
+        Returns:
+            The number to use as the `origin` of those fibers.
+        """
         self.origins.append(origin)
         return len(self.origins) - 1
 
     def flatten(self) -> "Circuit":
-        """The same circuit with one node a signal and one edge a fiber."""
+        """Replaces each array by its single cells or inputs.
+
+        Returns:
+            A new circuit, whose graph has a node for each signal and an edge for each fiber.
+
+        Raises:
+            MpsimError: if that graph would be too large.
+        """
         limits.FLAT_GRAPH.check(self.directory.signals.count + self.fiber_count)
         flat = Circuit(self.name)
         flat.meta, flat.files, flat.origins = dict(self.meta), dict(self.files), list(self.origins)

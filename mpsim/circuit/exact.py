@@ -114,7 +114,7 @@ def array(values: object) -> Array:
 
 
 def plain(values: Array) -> Array:
-    """Without the ways of a subclass, such as `np.matrix`."""
+    """A plain NumPy array, because a subclass such as `np.matrix` behaves differently."""
     if type(values) is not np.ndarray and np.ma.is_masked(values):
         raise MpsimError("some values of this array are masked")
     return np.asarray(values)

@@ -1,4 +1,4 @@
-"""Fibers as parallel arrays, and the ways to lay them between two lists of signals."""
+"""Fibers as parallel arrays, and the ways to connect two lists of signals."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -13,11 +13,11 @@ from mpsim.errors import DECIMAL_COMMAS, MpsimError, counted
 from mpsim.support.jit import kernel
 
 NO_ORIGIN = -1
-_SORTED_BY_NUMPY = 2_000_000  # keys; past that, counting repays numba
+_SORTED_BY_NUMPY = 2_000_000  # for more keys, a compiled counting sort is quicker
 
 
 class Fibers(NamedTuple):
-    """An entry a fiber. A column with one value throughout may be a view that takes no memory."""
+    """One entry for each fiber. A constant column may be a view that takes no memory."""
 
     source: Array  # int32 signal numbers
     target: Array

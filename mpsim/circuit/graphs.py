@@ -25,7 +25,19 @@ _EDGE_KEYS = ("weight", "delay", "veto", "sources", "targets")
 
 
 def from_graph(graph: "nx.DiGraph") -> Circuit:
-    """Attributes are those of the JSON form, and any that is left out has its default."""
+    """Makes a circuit from a networkx graph.
+
+    Args:
+        graph: a directed graph. Its nodes and edges have the same attributes as in the JSON
+            form, such as `threshold` and `weight`. A missing attribute gets its default.
+
+    Returns:
+        The new circuit.
+
+    Raises:
+        MpsimError: if the graph is not directed, or an attribute is misspelled or has a wrong
+            value. The message names the node or edge.
+    """
     if not graph.is_directed():
         raise MpsimError("a circuit's graph is directed")
     return assemble(graph.graph, graph.nodes(data=True), graph.edges(data=True))
@@ -139,7 +151,7 @@ def _add_edge(
 
 
 def _refuse_misspelt(attributes: Mapping[str, Any], known: tuple[str, ...]) -> None:
-    """Other tools add their own keys, but a near miss would silently take the default."""
+    """Unknown keys are ignored, as other tools add their own. A typing error is refused."""
     absent = [key for key in known if key not in attributes]
     for key in attributes.keys() - {*known, "id", "source", "target", "key", "origin"}:
         text = str(key)
@@ -149,7 +161,7 @@ def _refuse_misspelt(attributes: Mapping[str, Any], known: tuple[str, ...]) -> N
 
 
 def _outputs(outputs: Mapping[str, Any]) -> Iterator[tuple[str, Shape, list[object]]]:
-    """Makes arrays again of the runs of flat names that fill one."""
+    """Groups outputs such as `y[0]` and `y[1]` into arrays, where they fill one."""
 
     def reading(name: str) -> tuple[str, Shape]:
         check_name(name)

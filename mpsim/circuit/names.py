@@ -52,7 +52,7 @@ def check_name(name: object) -> None:
 
 
 class Names:
-    """Numbers named things in the order that they are added; an array takes a run of numbers.
+    """Gives each name a number, in the order of adding. An array gets consecutive numbers.
 
     Only flat names count: `x[0]` finds an element of the array `x`, and `x` finds things that
     were added one by one as `x[0]` and `x[1]`.
@@ -146,7 +146,7 @@ class Names:
 
 
 def as_slice(numbers: Array) -> Array | slice:
-    """As an index, a slice takes no copy."""
+    """A slice for consecutive numbers, because indexing with a slice copies nothing."""
     is_run = numbers.size and (np.diff(numbers) == 1).all()
     return slice(numbers[0], numbers[-1] + 1) if is_run else numbers
 

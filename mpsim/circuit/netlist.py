@@ -1,4 +1,4 @@
-"""The one lowering of a circuit, which every engine and analysis reads."""
+"""A circuit in the form of arrays, which every engine and analysis reads."""
 
 import math
 from collections.abc import Callable, Collection, Mapping
@@ -41,7 +41,7 @@ class Netlist:
     kind: Array  # the number of each signal's CellKind
     threshold: Array
     init: Array
-    # For each own setting of the kinds in use, a float a signal. It is 0 for the other kinds.
+    # The own settings of the kinds in use: one float for each signal, and 0 for other kinds.
     settings: Mapping[str, Array]
     ordered: tuple[OrderedArray, ...]
     fibers: Fibers

@@ -26,7 +26,7 @@ class State(NamedTuple):
     signal: Array
     age: Array  # 0 for a value of the previous tick
     value: Array
-    # For each hidden variable, a float a signal. One that is left out is 0 in every cell.
+    # For each hidden variable, one float for each signal. One that is left out is 0 in every cell.
     hidden: Mapping[str, Array] = {}
 
     @staticmethod

@@ -20,7 +20,11 @@ _DRAWN_TOGETHER = 2**22  # random bits of a batch
 
 @dataclass(frozen=True)
 class RandomBits:
-    """Endless bits that are 1 with this chance, drawn from the simulator's seed."""
+    """An endless stimulus of random bits, which depend on the simulator's seed.
+
+    Attributes:
+        chance: the probability that a bit is 1, from 0 to 1.
+    """
 
     chance: float
 
@@ -45,7 +49,7 @@ class _Draws(NamedTuple):
 
 class _Feed(NamedTuple):
     signals: Array
-    values: Array | _Draws  # a row a tick, a column a signal; a batch has its streams in front
+    values: Array | _Draws  # by tick and signal, or in a batch by stream, tick and signal
 
     def without(self, signals: Array) -> "_Feed":
         kept = ~np.isin(self.signals, signals)
@@ -164,7 +168,9 @@ def _feed(netlist: Netlist, signals: Array, values: object, batch: bool) -> _Fee
     are_bits = bool(netlist.is_bit[signals].all())
     if isinstance(values, str):
         if signals.size > 1:
-            raise MpsimError("text is a bit a tick, and this is an array", hint="give a list")
+            raise MpsimError(
+                "text gives one bit for each tick, but this input is an array", hint="give a list"
+            )
         values = parse_bits(values)
     table = rows_of(values, signals.shape, are_bits, leading=1 + batch)
     netlist.check_values(signals.ravel(), table)
@@ -219,7 +225,7 @@ def _refuse_bit_text(entry: object) -> None:
 
 
 def number_of(bits: Array) -> int:
-    """The whole number that a row of bits spells, the lowest first."""
+    """The whole number that has these bits, the lowest first."""
     return int.from_bytes(np.packbits(bits > 0, bitorder="little").tobytes(), "little")
 
 

@@ -60,14 +60,19 @@ class Columns(NamedTuple):
 
 
 class Trace(Displayable, Mapping[str, Array]):
-    """`trace["y"]` has a row a tick, then the shape of `y`; a batch has its streams in front.
+    """The values that a run recorded, by name.
 
-    Bits and signs are int8, and graded values float64.
+    `trace["y"][5]` is the value of `y` at the sixth recorded tick. If `y` is an array, its axes
+    follow the axis of the ticks. In a batch, the first axis is the stream: `trace["y"][0][5]`.
+    Bits and signs are int8, and graded values are float64. A name that was not recorded raises
+    an `MpsimError` that is also a `KeyError`.
 
     Attributes:
         first: the tick of the first row.
         stopped: whether the run ended because its `until` came true.
         first_stream: in a batch, the number of the first stream.
+        table: all values, with a row for each tick and a column for each signal.
+        columns: the names and types of those columns.
     """
 
     def __init__(
@@ -86,7 +91,14 @@ class Trace(Displayable, Mapping[str, Array]):
 
     @staticmethod
     def of(rows: Mapping[str, Array]) -> "Trace":
-        """Bits and signs that no run recorded, with a row a tick. Short ones go on with 0."""
+        """Makes a trace from bits and signs that do not come from a run.
+
+        Args:
+            rows: for each name, an array with a row for each tick. Short ones are padded with 0.
+
+        Returns:
+            The trace, which starts at tick 0.
+        """
         names = Names()
         for name, values in rows.items():
             names.add(name, values.shape[1:])
@@ -98,6 +110,7 @@ class Trace(Displayable, Mapping[str, Array]):
 
     @property
     def ticks(self) -> int:
+        """The number of recorded ticks."""
         return self.table.shape[-2]
 
     def __getitem__(self, name: str) -> Array:
@@ -129,13 +142,25 @@ class Trace(Displayable, Mapping[str, Array]):
         return f"<Trace of {', '.join(self)}: {self.ticks} ticks>"
 
     def between(self, start: int, stop: int) -> "Trace":
-        """The ticks from `start` up to `stop`, as far as they were recorded."""
+        """Cuts out some ticks.
+
+        Args:
+            start: the first tick to keep.
+            stop: the tick after the last one to keep.
+
+        Returns:
+            A trace of those ticks, as far as they were recorded.
+        """
         start = max(start, self.first)
         rows = slice(start - self.first, max(stop - self.first, 0))
         return Trace(self.columns, self.table[..., rows, :], start, first_stream=self.first_stream)
 
     def flat(self) -> dict[str, Array]:
-        """Each recorded signal under its flat name."""
+        """Splits the arrays into single signals.
+
+        Returns:
+            The values of each recorded signal, under a name such as `y[0]`.
+        """
         flat = {}
         for k, name in enumerate(self.columns.names.flat()):
             values = self.table[..., k]
@@ -143,7 +168,15 @@ class Trace(Displayable, Mapping[str, Array]):
         return flat
 
     def to_pandas(self) -> "pd.DataFrame":
-        """A column for each flat name, indexed by `tick`, or in a batch by `stream` and `tick`."""
+        """Converts the trace to a pandas DataFrame.
+
+        Returns:
+            A frame with a column for each signal. Its index is `tick`, or in a batch `stream`
+            and `tick`.
+
+        Raises:
+            MpsimError: if pandas is not installed.
+        """
         try:
             import pandas as pd
         except ImportError:

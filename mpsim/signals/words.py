@@ -1,4 +1,4 @@
-"""A word as a stimulus: a symbol a tick on the `s_X` inputs, or else a bit pattern a tick."""
+"""A word as a stimulus: at each tick one symbol on the `s_X` inputs, or one bit pattern."""
 
 from collections.abc import Sequence
 
@@ -31,14 +31,14 @@ def symbol_inputs(directory: Directory) -> dict[str, str]:
 
 def word_stimulus(directory: Directory, words: Sequence[str]) -> dict[str, Array]:
     if symbols := symbol_inputs(directory):
-        spelt = composed(words) if isinstance(words, str) else list(map(composed, words))
-        return _from_symbols(symbols, spelt)
+        normalized = composed(words) if isinstance(words, str) else list(map(composed, words))
+        return _from_symbols(symbols, normalized)
     wires = flat_inputs(directory)
     if not wires:
         raise MpsimError("this circuit has no inputs for a word to drive")
     for word in words:
         if word.strip("01") or (len(wires) > 1 and len(word) != len(wires)):
-            hint = f"each tick takes {counted(len(wires), 'bit')}, with blanks between ticks"
+            hint = f"each tick takes {counted(len(wires), 'bit')}, with spaces between ticks"
             raise MpsimError(f"`{word}` is not a bit pattern for this circuit", hint=hint)
     bits = np.frombuffer("".join(words).encode(), np.int8).reshape(-1, len(wires)) - ord("0")
     return dict(zip(wires, bits.T, strict=True))

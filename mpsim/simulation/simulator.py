@@ -32,7 +32,13 @@ Values = Mapping[str, Any]
 
 
 class Settled(NamedTuple):
-    """The end of each stream of `Simulator.settle`."""
+    """How each stream of `Simulator.settle` ended.
+
+    Attributes:
+        last: for each recorded name, its last value in each stream.
+        ticks: the last tick of each stream.
+        settled: for each stream, whether it settled before the ticks ran out.
+    """
 
     last: Mapping[str, Array]  # a row a stream
     ticks: Array  # the tick of that row
@@ -40,19 +46,29 @@ class Settled(NamedTuple):
 
 
 class Simulator:
-    """Runs a circuit from tick 0, and goes on from where it stands.
+    """Runs a circuit. The first run starts at tick 0, and each later run continues the last.
 
-    A copy, shallow, deep or pickled, goes on from the same tick and leaves the original alone.
+    A copy of a simulator (shallow, deep or pickled) continues from the same tick, and does not
+    affect the original. Later changes to the circuit do not affect the simulator.
 
     Args:
-        engine: `auto`, or the name of one engine.
-        seed: for `order random` and `RandomBits`.
-        init: values at tick 0, in place of the cells' own.
-        stuck: signals that keep one value throughout.
+        circuit: the circuit. A machine is first compiled to its canonical net.
+        engine: `"auto"`, or the name of one engine.
+        seed: decides the random draws of `order random` and `RandomBits`.
+        init: by name, values at tick 0 that replace the cells' own.
+        stuck: by name, signals that keep one value at every tick.
 
     Attributes:
-        netlist, running: the lowered circuit, and that with its stuck signals cut off.
+        tick: the next tick to be computed.
+        seed: the seed.
+        netlist: the circuit in the form of arrays.
+        running: the same, after the fibers into stuck signals have been removed.
+        stuck: the numbers of the stuck signals.
         initial: each signal's value at tick 0.
+
+    Raises:
+        MpsimError: if the engine cannot run this circuit, or `init` or `stuck` has an unknown
+            name or a value that the signal cannot have.
     """
 
     def __init__(
@@ -88,7 +104,7 @@ class Simulator:
         return self._last_choice.name
 
     def reset(self) -> None:
-        """Goes back to before tick 0."""
+        """Goes back to the start, so that the next run begins at tick 0."""
         self._choice.load(State.initial(self.initial))
         self.tick = 0
         self._moves += 1
@@ -101,14 +117,24 @@ class Simulator:
         watch: Iterable[str] = (),
         until: str | None = None,
     ) -> Trace:
-        """Runs for `ticks`, by default as long as the stimulus, and records outputs and `watch`.
+        """Runs the circuit, and records its outputs.
 
         Args:
-            stimulus: a value a tick for each input. An array takes a list a tick or, if it is
-                of bits, a whole number. Inputs are 0 where nothing is given. A DataFrame has a
-                column for each input.
-            watch: further names to record; `*` in a name stands for any text.
-            until: a signal, to stop when it fires; or `settled`, when nothing can change.
+            stimulus: for each input, a list with its value at each tick, or `RandomBits`. The
+                value of an array is a list or, for an array of bits, a whole number. An input is
+                0 where nothing is given. A DataFrame with a column for each input also works.
+            ticks: how many ticks to run. The default is the length of the stimulus or, with
+                `until`, one million.
+            watch: more signals to record. A `*` in a name stands for any text.
+            until: the name of a signal, to stop when it fires; or `"settled"`, to stop when
+                nothing can change any more.
+
+        Returns:
+            The recorded values.
+
+        Raises:
+            MpsimError: if a name or value is wrong, nothing says when the run ends, the trace
+                would be too large, or a value overflows.
         """
         run = self._plan(stimulus, ticks, watch, until)
         if until is not None:
@@ -125,17 +151,53 @@ class Simulator:
         watch: Iterable[str] = (),
         until: str | None = None,
     ) -> Iterator[Trace]:
-        """Like `run`, but yields the trace in pieces, so that its length takes no memory."""
+        """Like `run`, but gives the trace in pieces, so that a long run needs little memory.
+
+        Args:
+            stimulus: as for `run`.
+            ticks: as for `run`.
+            watch: as for `run`.
+            until: as for `run`.
+
+        Returns:
+            An iterator over the pieces, in order.
+
+        Raises:
+            MpsimError: as for `run`, and if the simulator is run or reset between two pieces.
+        """
         return self._go_on(self._plan(stimulus, ticks, watch, until))
 
     def step(self, inputs: Values | None = None, watch: Iterable[str] = ()) -> dict[str, Any]:
-        """Computes one tick, and returns the outputs at that tick."""
+        """Computes one tick.
+
+        Args:
+            inputs: by name, the value of each input at this tick. The others are 0.
+            watch: more signals to return.
+
+        Returns:
+            By name, the values of the outputs and the watched signals at this tick.
+
+        Raises:
+            MpsimError: if a name or value is wrong, or a value overflows.
+        """
         given = _by_name(inputs).items()
         trace = self.run({k: v if isinstance(v, RandomBits) else [v] for k, v in given}, 1, watch)
         return {name: v[0] if v.ndim > 1 else v[0].item() for name, v in trace.items()}
 
     def last_ticks(self, stimulus: Values | None, ticks: int, count: int) -> Array:
-        """Runs from tick 0, and gives the last `count` ticks with a column for every signal."""
+        """Runs from tick 0, and keeps the values of all signals at the last few ticks.
+
+        Args:
+            stimulus: as for `run`.
+            ticks: how many ticks to run.
+            count: how many of them to keep.
+
+        Returns:
+            An array with a row for each kept tick, and a column for each signal number.
+
+        Raises:
+            MpsimError: as for `run`.
+        """
         self.reset()
         run = self._plan(stimulus, ticks, ())
         netlist = self.netlist
@@ -156,12 +218,21 @@ class Simulator:
         init: Values | None = None,
         streams: int | range | None = None,
     ) -> Trace:
-        """Runs independent streams from tick 0. The first axis of each value counts the streams.
+        """Runs many independent streams, each from tick 0.
 
         Args:
-            init: a value is shared by all streams unless it has that extra axis.
-            streams: how many there are, or the range of their numbers. A stream's random draws
-                depend on its number, and those of stream 0 are the single run's.
+            stimulus: as for `run`, but each value has one more axis in front, for the streams.
+            ticks: as for `run`.
+            watch: as for `run`.
+            init: values at tick 0. A value with an extra first axis differs between the streams.
+            streams: how many streams there are, or the range of their numbers. The random draws
+                of a stream depend on its number, and stream 0 has those of a single run.
+
+        Returns:
+            The recorded values. Their first axis is the stream.
+
+        Raises:
+            MpsimError: as for `run`, and if the number of streams is unclear.
         """
         numbers = _stream_numbers(streams)
         run = self._plan(stimulus, ticks, watch, is_batch=True, streams=numbers)
@@ -177,9 +248,21 @@ class Simulator:
         still: float = STILL,
         streams: int | range | None = None,
     ) -> Settled:
-        """Runs a batch without a stimulus until each stream settles, and keeps only its end.
+        """Runs many streams without a stimulus until each has settled, and keeps the last values.
 
-        A graded value counts as settled once it moves by less than `still` of itself in a tick.
+        Args:
+            init: as for `run_batch`.
+            ticks: the most ticks to run.
+            watch: more signals to record.
+            still: a graded value has settled once it changes by less than this fraction of
+                itself in a tick.
+            streams: as for `run_batch`.
+
+        Returns:
+            The last values and the last tick of each stream, and whether it settled.
+
+        Raises:
+            MpsimError: as for `run_batch`.
         """
         numbers = _stream_numbers(streams)
         run = self._plan({}, max(ticks, 1), watch, SETTLED, still, is_batch=True, streams=numbers)

@@ -43,7 +43,7 @@ def identity(path: PathLike) -> Hashable:
 
 @contextmanager
 def accessing(path: PathLike, verb: str = "read") -> Iterator[None]:
-    """Turns the system's refusal into the user's error."""
+    """Turns an error of the operating system into an `MpsimError`."""
     if verb == "read":
         _guard(path, "is both read and written")
     try:
@@ -85,7 +85,7 @@ def read_text(path: Path, limit: limits.Limit = limits.TEXT) -> str:
 
 @contextmanager
 def _drafting(path: Path) -> Iterator[Path]:
-    """Where to write what takes the place of `path` only if the block ends well."""
+    """A temporary file to write, which replaces `path` only if the block raises no error."""
     with accessing(path, "write"):
         if path.exists() and not path.is_file():
             yield path  # a device or a pipe has no content to keep, and must not be renamed over
@@ -223,7 +223,7 @@ def _as_on_disk(path: Path) -> Path:
 
 
 class Folders:
-    """Where the files that a circuit names may lie, so that a stranger's reads nothing else."""
+    """The folders that a circuit may read, so that an untrusted one can read nothing else."""
 
     def __init__(self, top: Path, include: Iterable[PathLike] = ()) -> None:
         given = [include] if isinstance(include, str | os.PathLike) else include

@@ -14,7 +14,7 @@ from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 
 @cache
-def _edition() -> str:
+def _source_hash() -> str:
     """numba watches a kernel's own file, but not the functions and constants that it imports."""
     package = Path(__file__).parents[1]
     shared = [
@@ -30,7 +30,7 @@ class _Files(IndexDataCacheFile):  # type: ignore[misc]
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self._version = f"{self._version} {_edition()}"  # type: ignore[has-type]
+        self._version = f"{self._version} {_source_hash()}"  # type: ignore[has-type]
 
     def save(self, key: Any, data: Any) -> None:
         super().save(key, (self._label(key), data))
@@ -52,7 +52,7 @@ class _Files(IndexDataCacheFile):  # type: ignore[misc]
 class _Cache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Any) -> None:
         super().__init__(function)
-        # Otherwise numba would use files of its own, and load code from an earlier edition.
+        # Otherwise numba would use files of its own, and load code from an earlier version.
         if not isinstance(self._cache_file, IndexDataCacheFile):  # type: ignore[has-type]
             raise TypeError("numba keeps its cache in another way")
         stamp = self._impl.locator.get_source_stamp()

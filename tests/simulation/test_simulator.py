@@ -161,3 +161,23 @@ def test_memory_grows_only_with_what_is_recorded():
 
 def test_a_trace_too_large_for_memory_is_refused():
     assert "too large" in str(refusal(mpsim.Simulator(mpsim.load(SCALER)).run, ticks=10**12))
+
+
+def test_a_circuit_may_grow_while_a_simulator_runs_it():
+    net = mpsim.Circuit()
+    net.connect(net.add_input("x"), net.add_cell("y"))
+    simulator = mpsim.Simulator(net)
+    net.add_input("late")
+    net.add_output("shown", net.add_cell("z", 3))
+    trace = simulator.run({"x": [1, 0]}, watch="*")
+    assert {name: values.tolist() for name, values in trace.items()} == {"x": [1, 0], "y": [0, 1]}
+    with pytest.raises(mpsim.MpsimError, match="no input named `late`"):
+        simulator.run({"late": [1]})
+
+
+@pytest.mark.parametrize("values", [["0101"], [3, "10"], np.array(["0101"], object)])
+def test_text_of_bits_for_an_array_is_not_read_as_a_decimal(values):
+    net = mpsim.Circuit()
+    net.add_input("x", 8)
+    with pytest.raises(mpsim.MpsimError, match="ambiguous"):
+        mpsim.Simulator(net).run({"x": values})

@@ -79,9 +79,8 @@ class Layout(NamedTuple):
     wait: Array  # and how many ticks later
     reach: Array
     always_updated: Array  # the cells that are updated on every tick, ordered arrays first
-    shuffles: (
-        Array  # a row for each random array: position in `always_updated`, size, first cell, key
-    )
+    # A row for each random array: its position in `always_updated`, its size, first cell and key.
+    shuffles: Array
 
 
 def arrange(netlist: Netlist, scaled: Scaled, seed: int) -> tuple[Layout, DelaySlots, Array]:
