@@ -80,6 +80,10 @@ class CellKind:
     is_quiet: Callable[[Cell], bool | Array] = lambda cell: False
     reads_previous: Literal["never", "in a tie", "always"] = "never"
 
+    def __reduce__(self) -> tuple[Callable[[int], "CellKind"], tuple[int]]:
+        """Kinds are compared by identity, so a copy must be the same row of the table."""
+        return _by_number, (self.number,)
+
     @cached_property
     def number(self) -> int:
         """Stands for the kind in arrays. The order of the numbers means nothing."""
@@ -104,6 +108,10 @@ class CellKind:
     def noun(self) -> str:
         """For messages: "bit input", or "`step` cell"."""
         return self.name if self.rule is None else f"`{self.name}` cell"
+
+
+def _by_number(number: int) -> CellKind:
+    return KINDS[number]
 
 
 def _positive(name: str, default: Number) -> Setting:
