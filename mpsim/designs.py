@@ -11,6 +11,7 @@ Design = Circuit | Machine
 
 
 def as_circuit(design: Design) -> Circuit:
+    """The circuit itself, or the canonical net of a machine."""
     if isinstance(design, Machine):
         return canonical_net(design)
     check_circuit(design)
@@ -26,5 +27,16 @@ def as_machine(design: Design) -> Machine:
 
 
 def latency(circuit: Circuit) -> int:
-    """The longest delay from an input to an output; with loops, the largest shortest one."""
+    """Counts the ticks that a signal needs to get from the inputs to the outputs.
+
+    Args:
+        circuit: the circuit.
+
+    Returns:
+        The delay of the longest path from an input to an output. If the circuit has loops, each
+        pair of an input and an output counts with its shortest path.
+
+    Raises:
+        MpsimError: the circuit is too large to search.
+    """
     return structure.latency(lower(as_circuit(circuit)))

@@ -1,4 +1,4 @@
-"""Finds a file's errors, warns of what is probably a mistake, and measures the circuit."""
+"""Finds errors in a file, warns about likely mistakes, and measures the circuit."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -23,25 +23,61 @@ from mpsim.support.files import LIBRARY, PathLike
 
 
 class Remark(NamedTuple):
+    """A warning.
+
+    Attributes:
+        message: what is probably wrong.
+        place: where it is in the source, or None.
+    """
+
     message: str
     place: Place | None
 
 
 @dataclass(frozen=True)
 class Report:
+    """The size of a circuit, and warnings about it.
+
+    Attributes:
+        name: the name of the circuit.
+        inputs: the number of input signals. Each element of an array counts.
+        outputs: the number of output signals.
+        cells: the number of cells.
+        fibers: the number of fibers.
+        latency: the result of `latency`.
+        quickest_path: the shortest delay from an input to an output, or None if there are loops.
+        largest_fan_in: the largest number of fibers that end on one cell.
+        largest_weight: the largest absolute value of a weight.
+        warnings: likely mistakes, each with a `message` and a `place`.
+    """
+
     name: str
     inputs: int
     outputs: int
     cells: int
     fibers: int
     latency: int
-    quickest_path: int | None  # None with loops
+    quickest_path: int | None
     largest_fan_in: int
     largest_weight: exact.Number
     warnings: list[Remark]
 
 
 def check(design: Circuit | Machine, machine_parts: Iterable[Machine] = ()) -> Report:
+    """Measures a circuit or a machine, and warns about likely mistakes.
+
+    For example, it warns about a cell that can never fire, and about a state that is never reached.
+
+    Args:
+        design: a circuit, or a machine. A machine is measured by its canonical net.
+        machine_parts: machines that the circuit uses as parts, to get their warnings too.
+
+    Returns:
+        The figures and the warnings.
+
+    Raises:
+        MpsimError: the machine has no canonical net, or the circuit is too large.
+    """
     circuit = as_circuit(design)
     netlist = lower(circuit)
     machines = [design] if isinstance(design, Machine) else list(machine_parts)
@@ -103,7 +139,7 @@ def _circuit_warnings(circuit: Circuit, netlist: Netlist) -> Iterator[Remark]:
 
 
 def _about(circuit: Circuit, netlist: Netlist, signals: Array, what: str) -> Iterator[Remark]:
-    """One remark for a declaration, however many cells and copies it has."""
+    """One warning for each declaration, even if it declares many cells or is used many times."""
     nodes = list(circuit.nodes())
     owners, firsts, counts = np.unique(
         netlist.directory.signals.owners(signals), return_index=True, return_counts=True
@@ -120,9 +156,9 @@ def _about(circuit: Circuit, netlist: Netlist, signals: Array, what: str) -> Ite
 
 
 def _is_the_users(node: Node) -> bool:
-    """Not a constant, nor a cell of a part that comes from a machine or from the library."""
-    is_lent = "note" in node or ("place" in node and node["place"].file.startswith(LIBRARY))
-    return not node.get("constant") and not ("part" in node and is_lent)
+    """Whether the user wrote this cell: it is not a constant, nor from a machine or the library."""
+    is_generated = "note" in node or ("place" in node and node["place"].file.startswith(LIBRARY))
+    return not node.get("constant") and not ("part" in node and is_generated)
 
 
 def _machine_warnings(machine: Machine) -> Iterator[Remark]:

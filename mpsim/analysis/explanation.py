@@ -1,4 +1,4 @@
-"""Why a signal has its value at a tick."""
+"""Explains why a signal has its value at a tick."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -19,23 +19,47 @@ _EXPLANATIONS = limits.Limit(10_000, "causes")
 
 
 class Term(NamedTuple):
-    """One fiber into the cell, and what it carried."""
+    """One fiber into the cell, and the value that it carried.
+
+    Attributes:
+        source: the signal that the fiber comes from.
+        tick: the tick at which the source had this value.
+        value: the value of the source.
+        weight: the weight of the fiber, or None for a veto.
+        place: where the fiber is in the source text, or None.
+    """
 
     source: str
     tick: int
     value: float
-    weight: Number | None  # None for a veto
+    weight: Number | None
     place: Place | None
 
 
 @dataclass(frozen=True)
 class Explanation:
+    """How one signal got its value at one tick.
+
+    For an input, for a stuck cell and at tick 0 nothing is computed. Then `sum`, `threshold` and
+    `previous` are None, and `terms` is empty.
+
+    Attributes:
+        signal: the name of the signal.
+        tick: the tick.
+        value: the value of the signal.
+        kind: `input`, `stuck`, or the kind of the cell.
+        place: where the signal is declared, or None.
+        sum: the weighted sum of what reached the cell.
+        threshold: the threshold of the cell.
+        previous: the value of the cell one tick earlier.
+        terms: a `Term` for each fiber into the cell.
+    """
+
     signal: str
     tick: int
     value: float
-    kind: str  # `input`, `stuck`, or the kind of the cell
+    kind: str
     place: Place | None
-    # The rest is None or empty for an input, a stuck cell and tick 0.
     sum: Number | float | None = None
     threshold: Number | None = None
     previous: float | None = None
@@ -43,10 +67,17 @@ class Explanation:
 
     @property
     def vetoes(self) -> list[Term]:
+        """The terms of the vetoes that were active."""
         return [term for term in self.terms if term.weight is None and term.value > 0]
 
     def causes(self) -> list[tuple[str, int]]:
-        """The vetoes, if there are any; else what was summed, and what a silent cell lacked."""
+        """Lists the earlier values that decided this one.
+
+        Returns:
+            Pairs of a signal and a tick. They are the active vetoes, if there are any. Otherwise
+            they are the signals that added to the sum and, for a silent `step` cell, those that
+            could have excited it.
+        """
         if self.sum is None:
             return []
         kind = CELL_KINDS[self.kind]
@@ -141,7 +172,7 @@ class _Past:
         return Explanation(*head, total, threshold, self.value(cell, tick - 1), tuple(terms))
 
     def _before(self, cell: int, tick: int) -> set[int]:
-        """The cells of the same ordered array that had their turn earlier in this tick."""
+        """The cells of the same array that were updated before this one in this tick."""
         for name, first, size, is_random in self.netlist.ordered:
             if first <= cell < first + size:
                 turns = list(range(first, first + size))

@@ -27,6 +27,16 @@ _LEAST_SIZE = 1_000  # so that the traces of a small circuit's tests fit in memo
 
 @dataclass(frozen=True)
 class Mismatch:
+    """A value that differs from what a test expects.
+
+    Attributes:
+        signal: the name of the signal.
+        tick: the tick of the run, including the test's lag.
+        expected: the value in the test.
+        got: the value in the run.
+        place: the row of the test in the source.
+    """
+
     signal: str
     tick: int
     expected: float
@@ -36,14 +46,23 @@ class Mismatch:
 
 @dataclass(frozen=True)
 class Outcome:
-    """One test that ran. `mismatch` is its earliest wrong value, or None if it passed."""
+    """The result of one test.
+
+    Attributes:
+        definition: the name of the circuit or machine that has the test.
+        name: the name of the test.
+        place: where the test is in the source.
+        mismatch: the earliest wrong value, or None if the test passed.
+        trace: the inputs and the compared signals during the run.
+        fitting_lag: another lag with which a failed test would pass, or None.
+    """
 
     definition: str
     name: str
     place: Place
     mismatch: Mismatch | None
     trace: Trace
-    fitting_lag: int | None = None  # with which a test that failed would pass
+    fitting_lag: int | None = None
 
 
 def cases_in(program: Program, params: Params) -> Iterator[tuple[str, Case]]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from mpsim import limits
-from mpsim.errors import MpsimError, Place, located, option, unknown
+from mpsim.errors import MpsimError, Place, command, located, option, unknown
 from mpsim.formats.catalogue import SOURCE, format_to_read
 from mpsim.formats.machines.labels import Reading
 from mpsim.formats.reading import LoadOptions
@@ -115,7 +115,7 @@ class Program:
         with located(item.place):
             path = self.folders.find(item.path, importer.path.parent)
             if (format := format_to_read(path)).holds == "circuit":
-                hint = f"convert it to a {SOURCE.suffixes[0]} file first"
+                hint = f"{command('save')} can write it as a {SOURCE.suffixes[0]} file"
                 raise MpsimError(f"{format.name} cannot be imported", hint=hint)
             key = _import_key(path)
             if key in self._importing:

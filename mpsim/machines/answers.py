@@ -1,4 +1,4 @@
-"""What a machine says to a word, by following its transitions."""
+"""Runs a machine on a word by following its transitions, without building a net."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple

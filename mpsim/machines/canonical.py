@@ -16,11 +16,25 @@ from mpsim.machines.machine import Machine
 
 LAG = 2
 
-Bus = Counter[Gate]  # gates with weights, whose sum is above 0 just when something is the case
+Bus = Counter[Gate]  # gates with weights, whose sum is above 0 exactly when a condition holds
 
 
 def canonical_net(machine: Machine, *, hold: bool = False) -> Circuit:
-    """With `hold`, a symbol machine keeps its state on a tick without a symbol."""
+    """Builds the canonical net of a machine, which has a cell for each transition and each output.
+
+    The net gives its answer to an input two ticks later.
+
+    Args:
+        machine: the machine.
+        hold: make a symbol machine keep its state on a tick without a symbol. Otherwise it halts
+            there.
+
+    Returns:
+        The net.
+
+    Raises:
+        MpsimError: `Machine.check` fails, or the net would be too large.
+    """
     machine.check()
     with located(machine.place):
         return _Builder(machine, hold).build()
@@ -60,7 +74,7 @@ class _Builder:
         return self.circuit
 
     def _buses(self) -> tuple[dict[str, Bus], dict[str, Bus]]:
-        """What leads into each state, and what emits each output."""
+        """The gates that lead into each state, and the gates that emit each output."""
         into: dict[str, Bus] = {state: Counter() for state in self.machine.states}
         emitting: dict[str, Bus] = {name: Counter() for name in self.machine.output_names}
         rivals = defaultdict(list)
@@ -70,7 +84,7 @@ class _Builder:
                     rivals[state].append(gate)
         count = 0
         for gate in (self.start, *self.gates, *self.holds):
-            # `else` is "was in Q" less the other transitions from Q.
+            # `else` is "was in Q" minus the other transitions from Q.
             less = rivals[gate.sources[0]] if gate.is_else else []
             buses = [into[s] for s in gate.targets] + [emitting[name] for name in gate.emits]
             count += len(buses) * (1 + len(less))
@@ -81,7 +95,7 @@ class _Builder:
         return into, emitting
 
     def _columns(self, into: Mapping[str, Bus]) -> dict[tuple[str, ...], tuple[Bus, list[Gate]]]:
-        """The gates that read the same states, with their bus. Counts their fibers first."""
+        """Groups the gates by the states that they leave, and checks the number of fibers."""
         readers = defaultdict(list)
         for gate in (*self.gates, *self.holds):
             readers[gate.sources].append(gate)
@@ -95,7 +109,7 @@ class _Builder:
         return columns
 
     def _weight(self, gate: Gate, bus: Bus) -> int:
-        """An input outweighs all that can lead into a state at once, so it is always needed."""
+        """The weight of an input. It is so large that the gate cannot fire without that input."""
         if self.machine.nondeterminism:
             return max(1, len(bus))
         return max(self.together[state] for state in gate.sources)

@@ -12,7 +12,7 @@ from mpsim.machines.machine import EMPTY_MOVE, Machine, Transition
 
 @dataclass(eq=False)
 class Gate:
-    """Fires one tick after the machine is in one of `sources` and reads one of `guards`."""
+    """A cell that fires one tick after the machine is in one of `sources` and reads a guard."""
 
     name: str
     note: str
@@ -90,7 +90,7 @@ def _note(
 
 
 def together(machine: Machine, gates: list[Gate]) -> dict[str, int]:
-    """For each state of a deterministic machine, a bound on how many cells lead into it at once."""
+    """For each state of a deterministic machine, the most cells that can lead into it at once."""
     result = Counter(dict.fromkeys(machine.states, 1))
     if machine.symbols:
         return result

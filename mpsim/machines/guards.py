@@ -1,4 +1,4 @@
-"""Patterns over wires, such as `1-0`: which of them overlap, and what they leave uncovered."""
+"""Patterns such as `1-0`, which guard the transitions of a wire machine. A `-` matches 0 and 1."""
 
 from collections.abc import Iterator, Sequence
 
@@ -28,7 +28,7 @@ def overlaps(patterns: Sequence[str]) -> Iterator[int]:
 
 
 def common(first: str, second: str) -> str:
-    """What two overlapping patterns both match."""
+    """The pattern for the inputs that match both of two overlapping patterns."""
     return "".join(b if a == "-" else a for a, b in zip(first, second, strict=True))
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from mpsim import limits
 from mpsim.circuit.names import Shape, flat_names
-from mpsim.errors import MpsimError, Place, counted, unknown
+from mpsim.errors import MpsimError, Place, counted, option, unknown
 from mpsim.machines.guards import common, overlaps, uncovered
 from mpsim.support.display import Displayable
 from mpsim.support.unicode import composed
@@ -24,25 +24,59 @@ def alphabet_symbols(alphabet: Iterable[str]) -> list[str]:
 
 
 class Transition(NamedTuple):
+    """One transition of a machine.
+
+    Attributes:
+        source: the state that it leaves.
+        guard: a symbol, a pattern such as `1-0`, `""` for an empty move, or None for `else`.
+        target: the next state, or None if the machine halts after this transition.
+        emits: the outputs that are 1.
+        unspecified: the outputs that may have any value.
+        place: where it is in its file, or None.
+        cell: the name of a cell of the canonical net that several transitions share, or None.
+    """
+
     source: str
-    guard: str | None  # a symbol, a pattern, EMPTY_MOVE, or None for `else`
-    target: str | None  # None: the machine halts after this transition
-    emits: frozenset[str] = frozenset()  # flat names of outputs
-    unspecified: frozenset[str] = frozenset()  # outputs that may be anything
+    guard: str | None
+    target: str | None
+    emits: frozenset[str] = frozenset()
+    unspecified: frozenset[str] = frozenset()
     place: Place | None = None
-    cell: str | None = None  # names the one cell that it shares with others from the same text
+    cell: str | None = None
 
 
 class Gap(NamedTuple):
-    """Inputs on which a state has no transition."""
+    """Inputs on which a state has no transition.
+
+    Attributes:
+        state: the state.
+        guards: the first few such symbols or patterns. It is empty if the search took too long.
+    """
 
     state: str
-    guards: list[str]  # the first few, and none if the search gave up
+    guards: list[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Machine(Displayable):
-    """A symbol machine if it has `symbols`, and otherwise a wire machine on its `inputs`."""
+    """A finite-state machine. Get one from `load_machine`, `regex_machine` or `extract`.
+
+    A symbol machine reads one of its `symbols` at each tick. A wire machine has no symbols, and
+    reads one bit from each of its `inputs`.
+
+    Attributes:
+        name: the name of the machine.
+        states: the names of the states.
+        starts: the start states. A deterministic machine has one.
+        transitions: the transitions.
+        outputs: the shape of each output, by name. A single bit has the shape `()`.
+        symbols: the alphabet of a symbol machine.
+        inputs: the shape of each input of a wire machine, by name.
+        moore: for a state, the outputs that are 1 when the machine enters it.
+        enable: an input that must be 1 for the machine to move, or None.
+        meta: the values of its `meta` statements.
+        place: where it is defined, or None.
+    """
 
     name: str
     states: Sequence[str]
@@ -51,7 +85,7 @@ class Machine(Displayable):
     outputs: Mapping[str, Shape]
     symbols: Sequence[str] = ()
     inputs: Mapping[str, Shape] = field(default_factory=dict)
-    moore: Mapping[str, frozenset[str]] = field(default_factory=dict)  # state: its outputs
+    moore: Mapping[str, frozenset[str]] = field(default_factory=dict)
     enable: str | None = None
     meta: Mapping[str, Any] = field(default_factory=dict)
     place: Place | None = None
@@ -62,21 +96,28 @@ class Machine(Displayable):
 
     @cached_property
     def wires(self) -> list[str]:
+        """The name of each input bit, such as `x[0]`."""
         return [flat for name, shape in self.inputs.items() for flat in flat_names(name, shape)]
 
     @cached_property
     def output_names(self) -> list[str]:
+        """The name of each output bit, such as `y[0]`."""
         return [flat for name, shape in self.outputs.items() for flat in flat_names(name, shape)]
 
     @cached_property
     def leaving(self) -> dict[str, list[Transition]]:
-        """Each state's transitions. In a symbol machine, `else` is spelt out."""
+        """The transitions from each state.
+
+        In a symbol machine, `else` becomes one transition for each symbol that it covers.
+        """
         found: dict[str, list[Transition]] = {state: [] for state in self.states}
         for transition in self.transitions:
             found[transition.source].append(transition)
-        return {s: self._spelt_out(ts) for s, ts in found.items()} if self.symbols else found
+        return (
+            {s: self._with_else_expanded(ts) for s, ts in found.items()} if self.symbols else found
+        )
 
-    def _spelt_out(self, transitions: list[Transition]) -> list[Transition]:
+    def _with_else_expanded(self, transitions: list[Transition]) -> list[Transition]:
         result = [t for t in transitions if t.guard is not None]
         covered = {t.guard for t in result}
         for other in (t for t in transitions if t.guard is None):
@@ -84,7 +125,14 @@ class Machine(Displayable):
         return result
 
     def emitted(self, transition: Transition) -> frozenset[str]:
-        """What a transition emits, with the Moore outputs of its target."""
+        """Finds the outputs that are 1 after a transition.
+
+        Args:
+            transition: a transition of this machine.
+
+        Returns:
+            Its own outputs, and the Moore outputs of its target.
+        """
         return transition.emits | self.moore.get(transition.target or "", frozenset())
 
     @cached_property
@@ -96,7 +144,14 @@ class Machine(Displayable):
         return dict(found)
 
     def closure(self, states: Iterable[str]) -> frozenset[str]:
-        """These states, and those that empty moves lead to from them."""
+        """Follows empty moves (the epsilon closure).
+
+        Args:
+            states: the states to start from.
+
+        Returns:
+            These states, and all that can be reached from them by empty moves.
+        """
         found = set(states)
         pending = list(found) if self._empty_moves else []
         while pending:
@@ -107,16 +162,42 @@ class Machine(Displayable):
         return frozenset(found)
 
     def moore_outputs(self, states: Iterable[str]) -> frozenset[str]:
+        """Collects the Moore outputs of some states.
+
+        Args:
+            states: the states.
+
+        Returns:
+            The outputs that at least one of them has.
+        """
         return frozenset().union(*(self.moore.get(state, ()) for state in states))
 
     def starting_at(self, state: str) -> "Machine":
+        """Makes a copy with another start state.
+
+        Args:
+            state: the new start state.
+
+        Returns:
+            The copy.
+
+        Raises:
+            MpsimError: there is no such state.
+        """
         state = composed(state)
         if state not in self.states:
             raise unknown("state", state, self.states, self.place)
         return replace(self, starts=[state])
 
     def with_symbols(self, symbols: Iterable[str]) -> "Machine":
-        """The same machine over a larger alphabet. It halts on each new symbol."""
+        """Extends the alphabet.
+
+        Args:
+            symbols: the symbols to add, if the machine does not have them yet.
+
+        Returns:
+            A machine with the same transitions. It halts on each new symbol.
+        """
         if not (more := [symbol for symbol in symbols if symbol not in self.symbols]):
             return self
         transitions = [transition for leaving in self.leaving.values() for transition in leaving]
@@ -124,7 +205,7 @@ class Machine(Displayable):
 
     @cached_property
     def nondeterminism(self) -> MpsimError | None:
-        """What makes the machine nondeterministic, if anything does."""
+        """An error that says why the machine is nondeterministic. None if it is deterministic."""
         if len(self.starts) > 1:
             return MpsimError("this machine has several start states", self.place)
         for state, transitions in self.leaving.items():
@@ -167,7 +248,14 @@ class Machine(Displayable):
                 yield rivals[clash.bit_length() - 1], rivals[k]
 
     def answer(self, transition: Transition) -> str:
-        """A transition's outputs as a pattern."""
+        """Writes the outputs of a transition as a pattern.
+
+        Args:
+            transition: a transition of this machine.
+
+        Returns:
+            A `1`, a `0` or, if it is unspecified, a `-` for each of `output_names`.
+        """
         emitted = self.emitted(transition)
         return "".join(
             "1" if name in emitted else "-" if name in transition.unspecified else "0"
@@ -175,9 +263,14 @@ class Machine(Displayable):
         )
 
     def check(self) -> None:
-        """Refuses a machine that has no canonical net."""
+        """Checks that the machine has a canonical net.
+
+        Raises:
+            MpsimError: it has no start state, is too large, or is nondeterministic and has an
+                output other than `accept`.
+        """
         if not self.starts:
-            hint = "name one with `start`, or with --start"
+            hint = f"add a `start` statement, or give {option('start')}"
             raise MpsimError(f"the machine `{self.name}` has no start state", self.place, hint)
         others = {t.source for t in self.transitions if t.guard is None}
         limits.TRANSITIONS.check(len(others) * len(self.symbols), self.place)
@@ -202,7 +295,14 @@ class Machine(Displayable):
                 raise MpsimError("an empty move cannot emit", transition.place)
 
     def gaps(self, most: int = 9) -> Iterator[Gap]:
-        """Where the machine halts for want of a transition."""
+        """Finds where the machine halts because it has no transition.
+
+        Args:
+            most: how many symbols or patterns to list for each state.
+
+        Returns:
+            A `Gap` for each state that has one.
+        """
         for state, transitions in self.leaving.items():
             guards = {transition.guard for transition in transitions}
             missing: Iterator[str | None]

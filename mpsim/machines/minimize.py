@@ -1,4 +1,4 @@
-"""The smallest deterministic machine that answers as a given one does."""
+"""Finds the smallest deterministic machine that gives the same outputs as a given one."""
 
 from collections import defaultdict
 from collections.abc import Hashable
@@ -9,7 +9,7 @@ import numpy as np
 from mpsim import limits
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import fresh
-from mpsim.errors import MpsimError
+from mpsim.errors import MpsimError, command
 from mpsim.machines.machine import Machine, Transition
 
 
@@ -50,10 +50,24 @@ def equivalent_states(successors: Array, answers: Array) -> Array:
 
 
 def minimize(machine: Machine) -> Machine:
-    """A complete machine stays complete. Any other loses the states from which it is silent."""
+    """Finds the smallest deterministic machine that gives the same outputs.
+
+    If the machine has a transition for every state and symbol, so has the result. Otherwise the
+    states from which no output can follow are removed.
+
+    Args:
+        machine: a symbol machine, which may be nondeterministic.
+
+    Returns:
+        The minimal machine.
+
+    Raises:
+        MpsimError: it is a wire machine, `Machine.check` fails, or the deterministic machine is too
+            large.
+    """
     machine.check()
     if machine.wires or machine.enable:
-        hint = "see `mpsim extract`"
+        hint = f"{command('extract')} finds the smallest machine for any small circuit"
         raise MpsimError("only a symbol machine can be minimized", machine.place, hint)
     subsets, successors, emits = _determinized(machine)
     moore = [machine.moore_outputs(subset) for subset in subsets]
@@ -70,7 +84,7 @@ def minimize(machine: Machine) -> Machine:
     for k in firsts:
         is_own = len(subsets[k]) == 1 and not machine.nondeterminism
         names[classes[k]] = next(iter(subsets[k])) if is_own else f"Q{len(names)}"
-    # What a transition emits on its way into silence still needs a state to lead to.
+    # A transition with outputs needs a target, even if no output can follow it.
     end = names.get(classes[1]) or fresh("end", set(names.values()))
     transitions = [
         Transition(names[classes[k]], symbol, names.get(classes[target], end), own)
@@ -94,7 +108,7 @@ def _determinized(
     subsets = [machine.closure(machine.starts), frozenset()]
     numbers = {subset: k for k, subset in enumerate(subsets)}
     successors, emits, work = [], [], 0
-    for subset in subsets:  # grows on the way
+    for subset in subsets:  # the loop adds to this list
         taken = defaultdict(list)
         for state in subset:
             for transition in machine.leaving[state]:

@@ -1,4 +1,4 @@
-"""A regular expression as a machine: Glushkov's, with a state for each symbol or class in it."""
+"""Turns a regular expression into a machine by Glushkov's construction: a state for each symbol."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mpsim import limits
-from mpsim.errors import MpsimError, Place, located, unknown
+from mpsim.errors import MpsimError, Place, located, option, unknown
 from mpsim.machines.machine import ACCEPT, Machine, Transition, alphabet_symbols
 from mpsim.machines.regex_syntax import (
     TEXTBOOK_SIGNS,
@@ -29,12 +29,21 @@ class AmbiguousNotationError(MpsimError):
 
 
 def regex_machine(text: str, alphabet: Sequence[str] = (), notation: str | None = None) -> Machine:
-    """A machine that accepts the words that match the expression as a whole.
+    """Builds a machine that accepts exactly the words that match a regular expression.
+
+    For example, `regex_machine("(a|b)*ab")` accepts the words that end in `ab`.
 
     Args:
-        alphabet: further symbols, besides those that the expression names.
-        notation: `python` or `textbook`. The default is Python's, but then an expression with
-            a blank or with a textbook's sign, such as `ε`, is refused as ambiguous.
+        text: the expression. It must match the whole word.
+        alphabet: more symbols, besides those in the expression. `.`, `[^a]` and `Σ` need this.
+        notation: `"python"` or `"textbook"`. The default is Python's, but then an expression with a
+            space or with a textbook's sign, such as `ε`, is refused as ambiguous.
+
+    Returns:
+        A machine with the output `accept`. It may be nondeterministic.
+
+    Raises:
+        MpsimError: the expression has a mistake, is ambiguous or too large, or needs an alphabet.
     """
     return Regex(text).machine(alphabet, notation)
 
@@ -46,7 +55,7 @@ def check_notation(notation: str | None) -> None:
 
 @dataclass(frozen=True)
 class Regex:
-    """An expression whose notation and alphabet are still open."""
+    """A regular expression whose notation and alphabet have not been chosen yet."""
 
     text: str
     name: str = "regex"
@@ -73,7 +82,7 @@ class Regex:
     def read_by(self, kind: type[Parser], alphabet: Sequence[str] = ()) -> Machine:
         parser, tree = self._parsed(kind)
         if parser.open_class and not alphabet:
-            hint = "give them with --alphabet, as in `--alphabet abc`"
+            hint = f"give them as in {option('alphabet', 'abc')}"
             raise MpsimError("this needs to know all the symbols", parser.open_class, hint)
         return _machine(
             self.name, tree, sorted({*parser.named, *alphabet_symbols(alphabet)}), self._whole
@@ -97,11 +106,12 @@ class Regex:
         check_notation(notation)
         signs = (found for found in _ESCAPE_OR_SIGN.finditer(self.text) if found[1])
         if notation is None and (sign := next(signs, None)):
-            what = "a blank" if sign[1] == " " else f"`{sign[1]}`"
+            what = "a space" if sign[1] == " " else f"`{sign[1]}`"
             raise AmbiguousNotationError(
                 f"this expression is ambiguous: {what} is a symbol in Python, but not in textbooks",
                 self._start._replace(column=self._start.column + sign.start()),
-                "choose --notation textbook, where `+` means `or`, or --notation python",
+                f"choose {option('notation', 'textbook')}, where `+` means `or`, "
+                f"or {option('notation', 'python')}",
             )
         return NOTATIONS[notation or "python"]
 

@@ -50,7 +50,7 @@ Node = Symbols | Concatenation | Choice | Repeat
 
 
 class Parser:
-    """What the notations share. `start` is the place of the text's first character."""
+    """The base of the parsers of all notations. `start` is the place of the first character."""
 
     def __init__(self, text: str, start: Place) -> None:
         self.text, self.at, self._start = text, 0, start
@@ -136,7 +136,9 @@ class PythonParser(Parser):
                 raise self._error("of the `(?` forms, only `(?:` is supported", start)
             return self._group(start, depth)
         if self._take("^") or self._take("$"):
-            raise self._error("an anchor stands only at an end, as words match as a whole", start)
+            raise self._error(
+                "an anchor is allowed only at an end, because the whole word must match", start
+            )
         if self._take("["):
             found = self._class()
         else:
@@ -154,7 +156,9 @@ class PythonParser(Parser):
                 continue
             high = self._characters()
             if len(low + high) != 2 or low > high:
-                raise self._error("this range has no order", start)
+                raise self._error(
+                    "this range must go from a lower character to a higher one", start
+                )
             members += "".join(map(chr, range(ord(low), ord(high) + 1)))
             limits.REGEX.check(len(members), self.place(start))
         return Symbols(members, negated)
@@ -186,7 +190,7 @@ class PythonParser(Parser):
 
 
 class TextbookParser(Parser):
-    """A union needs both sides, so Python's `a+` is an error here and not `a` or nothing."""
+    """`+` means `or` and needs two sides, so Python's `a+` is an error here."""
 
     unions = "+|" + _UNION
     dots = _DOTS

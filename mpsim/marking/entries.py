@@ -1,4 +1,4 @@
-"""A hand-in or a specification as it was read from its file, with where its parts came from."""
+"""Reads a hand-in or a specification, and records which files and definitions it uses."""
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ from mpsim.support.files import LIBRARY, PathLike, bundled, identity, is_within
 
 
 class Origin(NamedTuple):
-    """Tells one definition from all others, by whatever path its file was reached."""
+    """Identifies a definition, even if its file is reached by different paths."""
 
     file: Hashable
     name: str

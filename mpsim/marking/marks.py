@@ -36,14 +36,21 @@ class Mark:
 
     @property
     def result(self) -> str:
-        """`proved`, `refuted`, `undecided`, `error`, or `failed` if it only breaks a rule."""
+        """`proved`, `refuted`, `undecided` or `error`.
+
+        It is `failed` if the file breaks a rule and is not refuted.
+        """
         if self.verdict is None:
             return "error"
         only_rules = self.broken_rules and not isinstance(self.verdict, Refuted)
         return "failed" if only_rules else self.verdict.result
 
     def as_json(self) -> dict[str, Any]:
-        """The fields that `mpsim verify --format json` prints, without the file."""
+        """Converts the mark to plain data.
+
+        Returns:
+            A dictionary for `json.dumps`, with the result and its details, but without the file.
+        """
         if self.verdict is None:
             return {"result": "error", "message": str(self.error)}
         marked = {"definition": self.definition, "kind": self.kind, "imports": self.imports}

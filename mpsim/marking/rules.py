@@ -19,7 +19,7 @@ _KINDS = ("circuit", "fsm", "regex")
 
 
 def figures(entry: Entry, circuit: Circuit, lag: int) -> dict[str, Value]:
-    """All that a rule can ask about."""
+    """The values that a rule can use, by name."""
     netlist = lower(circuit)
     fibers = netlist.fibers
     weights = fibers.weight[~fibers.veto]
@@ -47,7 +47,7 @@ class Rules:
         self._place = Place(f"<{option('require').strip('`')}>")
         with deep_recursion(self._place):
             self._rules = list(_each_rule(parse_expression(text, self._place.file)))
-        # A misspelt name is the teacher's mistake, so it is found before any hand-in is marked.
+        # A wrong name is the teacher's mistake, so it is found before any hand-in is marked.
         self._known = [*figures(Entry(Circuit()), Circuit(), 0)]
         for rule in self._rules:
             for name in syntax.names_in(rule):
@@ -55,7 +55,7 @@ class Rules:
                     raise unknown("figure", name, self._known, rule.place)
 
     def broken(self, values: Mapping[str, Value]) -> list[str]:
-        """For each rule that fails, the figures that it reads, in words."""
+        """For each rule that fails, a text with the values that it uses, such as `cells is 7`."""
         scope = Scope(File(Path()), Budget())
         scope.variables = {**values, **{kind: kind for kind in _KINDS}}
         found = []

@@ -32,7 +32,18 @@ def write_json(circuit: Circuit, beside: SideFiles) -> str:
 
 
 def to_json(circuit: Circuit, meta: Mapping[str, Any] | None = None) -> str:
-    """A line for each node and each edge. `meta` stands in for the circuit's own."""
+    """Writes a circuit as JSON, in the node-link format of networkx.
+
+    Args:
+        circuit: the circuit.
+        meta: values to write instead of the circuit's own `meta`.
+
+    Returns:
+        The text, with one line for each signal and each fiber.
+
+    Raises:
+        MpsimError: the circuit is too large for JSON.
+    """
     check_circuit(circuit)
     limits.FLAT_GRAPH.check(circuit.directory.signals.count + circuit.fiber_count)
     values = {key: meta_value(value) for key, value in (meta or circuit.meta).items()}
@@ -71,6 +82,18 @@ def _edges(circuit: Circuit) -> Iterator[dict[str, Any]]:
 
 
 def from_json(text: str, file: str = "<json>") -> Circuit:
+    """Reads a circuit from JSON, in the node-link format of networkx.
+
+    Args:
+        text: the JSON text.
+        file: the name that error messages give to the text.
+
+    Returns:
+        The circuit.
+
+    Raises:
+        MpsimError: the text is not JSON, does not describe a valid circuit, or is too large.
+    """
     whole = Place(file)
     try:
         with located(whole):
@@ -113,7 +136,7 @@ def _circuit(data: Any) -> Circuit:
 
 
 def _refuse_merged(links: list[dict[str, Any]], is_multigraph: bool) -> None:
-    """networkx would make one edge of these, and the language two fibers."""
+    """Refuses a repeated edge, which is one edge for networkx but would be two fibers here."""
     keys = Counter(
         (link["source"], link["target"], repr(link["key"]) if is_multigraph else None)
         for link in links

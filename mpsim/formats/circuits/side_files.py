@@ -1,7 +1,7 @@
-"""The files that lie beside a saved circuit: large matrices, and those that `meta` names.
+"""The files that are saved beside a circuit: large matrices, and the files that `meta` names.
 
-A matrix is named after its content. So saving never changes a file that another circuit uses, or
-that the earlier version of this one needs if the save fails.
+The name of a matrix file contains a hash of its content. So saving never changes a file that
+another circuit uses, or that the earlier version of this circuit needs if saving fails.
 """
 
 import hashlib
@@ -82,7 +82,10 @@ class SideFiles:
         return name
 
     def save(self, main_content: bytes) -> list[Path]:
-        """Writes the main file last, and takes the new side files back unless that is in place."""
+        """Writes the side files and then the main file.
+
+        If that fails, removes the new side files.
+        """
         paths, added = [self._main.with_name(name) for name in self._contents], []
         try:
             for path, content in zip(paths, self._contents.values(), strict=True):

@@ -45,6 +45,17 @@ def write_verilog(circuit: Circuit, _: SideFiles) -> str:
 
 
 def to_verilog(circuit: Circuit) -> str:
+    """Writes a circuit as a synthesizable Verilog-2005 module. Each rising clock edge is a tick.
+
+    Args:
+        circuit: a circuit whose signals are all discrete.
+
+    Returns:
+        The text of the module.
+
+    Raises:
+        MpsimError: Verilog cannot express one of the cells or inputs, or the circuit is too large.
+    """
     check_circuit(circuit)
     limits.FLAT_GRAPH.check(circuit.directory.signals.count + circuit.fiber_count)
     return "\n".join(_Module(circuit).lines()) + "\n"
@@ -80,7 +91,7 @@ class _Module:
         return f"{self.stems[signal]}${role}"
 
     def _bits(self, signal: int, delay: int = 1) -> list[str]:
-        """What a fiber of this delay sees at the coming edge."""
+        """The bits that a fiber with this delay delivers at the next clock edge."""
         roles = ["above"] if self.netlist.is_bit[signal] else ["above", "below"]
         if delay == NEWEST:
             return [self._wire(signal, f"next_{role}") for role in roles]

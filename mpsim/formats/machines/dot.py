@@ -9,7 +9,13 @@ from mpsim import limits
 from mpsim.circuit.names import check_name
 from mpsim.errors import MpsimError, Place, located
 from mpsim.formats.machines.dot_graph import Attributes, Edge, Graph, Html, parse_digraph
-from mpsim.formats.machines.labels import Reading, alternatives, imported_machine, output_name
+from mpsim.formats.machines.labels import (
+    Reading,
+    alternatives,
+    imported_machine,
+    labels_hint,
+    output_name,
+)
 from mpsim.formats.reading import InputFile
 from mpsim.machines.machine import ACCEPT, EMPTY_MOVE, Machine, Transition
 from mpsim.support.unicode import composed
@@ -52,7 +58,7 @@ def _is_a_diagram(graph: Graph) -> bool:
 
 
 def _arrows(edge: Edge) -> Iterator[Edge]:
-    """An edge as Graphviz draws it: with an arrowhead at either end or at both, or invisible."""
+    """The transitions for an edge: one for each arrowhead that Graphviz draws."""
     source, target, attributes = edge
     if source.startswith(_START):
         yield edge
@@ -70,7 +76,7 @@ def _arrows(edge: Edge) -> Iterator[Edge]:
 
 
 def _red_start(states: dict[str, Attributes]) -> list[str]:
-    """Some learning tools write the start first, in red. Any other red is only a highlight."""
+    """Some tools write the start state first and in red. Other red states are not start states."""
     red = [name for name, node in states.items() if node.get("color") == "red"]
     return red if red == [next(iter(states))] else []
 
@@ -88,7 +94,7 @@ def _conventions(
             raise MpsimError("this is a transducer or a pushdown automaton of pyformlang")
         return accepting, _pyformlang
     if texts and all(map(_CHANCE.fullmatch, texts)):
-        raise MpsimError("this is a probabilistic machine: its edges carry chances")
+        raise MpsimError("this is a probabilistic machine: its edges have probabilities")
     if accepting and any(map(_STACK_MOVE.search, texts)):
         raise MpsimError("this is a pushdown automaton: its edges use a stack")
 
@@ -106,7 +112,7 @@ def _conventions(
             return moore, _plain
         raise MpsimError(
             f"the label `{doubtful[0]}` is ambiguous, since states accept or have outputs too",
-            hint="--labels list reads it as input and output, and --labels symbol as an input",
+            hint=labels_hint(list="reads it as input and output", symbol="as an input"),
         )
     return moore, _mealy if paired else _plain
 

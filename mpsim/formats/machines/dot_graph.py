@@ -24,7 +24,7 @@ _MEANINGFUL = {
 
 
 class Html(str):
-    """What stood between `<` and `>`."""
+    """An HTML label, which is written between `<` and `>`."""
 
 
 class Edge(NamedTuple):
@@ -44,7 +44,7 @@ class _Defaults(NamedTuple):
 
 
 class _Chain(NamedTuple):
-    """With one end it declares nodes, and with more it makes edges."""
+    """A statement such as `a -> b -> c`. With only one end, it declares nodes."""
 
     ends: list[list[str] | _Block]
     attributes: Attributes
@@ -94,7 +94,7 @@ def _parser() -> Lark:
 
 @dataclass
 class _Subgraph:
-    """One with a name may be opened again."""
+    """A subgraph. If it has a name, a later statement can add to it."""
 
     defaults: dict[str, Attributes] = field(default_factory=lambda: defaultdict(dict))
     members: dict[str, None] = field(default_factory=dict)
@@ -109,7 +109,10 @@ class Graph:
     _work: int = 0
 
     def add(self, block: _Block, within: list[_Subgraph]) -> None:
-        """A default holds for what first appears after it."""
+        """Adds statements.
+
+        A default attribute applies to the nodes and edges that first appear after it.
+        """
         limits.NESTING.check(len(within) - 1)
         for statement in block.statements:
             if isinstance(statement, _Defaults):

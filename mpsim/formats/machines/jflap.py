@@ -9,7 +9,7 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from mpsim import limits
 from mpsim.circuit.names import check_name, fresh
-from mpsim.errors import MpsimError, located
+from mpsim.errors import MpsimError, located, option
 from mpsim.formats.machines.jflap_labels import Labels, trimmed
 from mpsim.formats.machines.labels import Reading, imported_machine, output_name
 from mpsim.formats.reading import InputFile
@@ -83,10 +83,11 @@ def _expression(file: InputFile, text: str, reading: Reading) -> Machine:
         return regex.read_by(JflapParser)
     if file.options.get("notation") == "textbook":
         return replace(regex, text=text.replace("!", "λ")).machine((), "textbook")
-    what = "a blank" if sign == " " else f"`{sign}`"
+    what = "a space" if sign == " " else f"`{sign}`"
     raise MpsimError(
         f"this expression is ambiguous: JFLAP reads {what} as a symbol like any other",
-        hint="--labels string reads it like JFLAP, and --notation textbook as textbooks do",
+        hint=f"{option('labels', 'string')} reads it like JFLAP, "
+        f"and {option('notation', 'textbook')} as textbooks do",
     )
 
 
@@ -129,7 +130,7 @@ def _text(element: Element, path: str) -> str:
 
 
 def _label(element: Element, path: str) -> str:
-    """A blank can be a symbol, but a line end is only layout."""
+    """The text of an element. A space can be a symbol, so only text with a line end is stripped."""
     text = element.findtext(path) or ""
     return text.strip() if "\n" in text or "\r" in text else text
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from mpsim import limits
 from mpsim.circuit.names import check_name
 from mpsim.errors import MpsimError
-from mpsim.formats.machines.labels import Reading, alternatives
+from mpsim.formats.machines.labels import Reading, alternatives, labels_hint
 from mpsim.machines.machine import EMPTY_MOVE
 
 _RANGE = re.compile(r"\[(.)-(.)\]")
@@ -45,7 +45,7 @@ class Labels:
             return [[chr(code)] for code in span]
         parts = text.split() if self._has_alphabet else [text]
         if len(text) > 1 and not self._reading.string and _EXPRESSION.search("".join(parts)[:1000]):
-            hint = "--labels string reads it as text, like JFLAP, and --labels symbol as one symbol"
+            hint = labels_hint(string="reads it as text, like JFLAP", symbol="as one symbol")
             message = f"the label `{text}` is ambiguous: it looks like an expression"
             raise MpsimError(message, hint=hint)
         return [[symbol for part in parts for symbol in self._split(part)]]
@@ -58,13 +58,13 @@ class Labels:
             if not self._reading.string:
                 raise MpsimError(
                     f"the label `{text}` is ambiguous: JFLAP has no ranges in this kind of machine",
-                    hint="--labels list reads it as a range, and --labels string as JFLAP does",
+                    hint=labels_hint(list="reads it as a range", string="as JFLAP does"),
                 )
         elif self._has_ranges and (start := _READ_AS_RANGE.search(text)):
             raise MpsimError(
                 f"JFLAP reads the label `{text}` as the one range `[{start[0][1]}-{start[0][3]}]`",
                 hint="give each range an edge of its own, with the lower end first, as in `[a-c]`; "
-                "--labels symbol reads the label as one symbol",
+                + labels_hint(symbol="reads the label as one symbol"),
             )
         return None
 
@@ -92,10 +92,13 @@ class Labels:
 
 
 def trimmed(text: str, reading: Reading) -> str:
-    """JFLAP keeps a blank at either end of a label or an output, where nobody sees it."""
+    """Handles a space at either end of a label or an output.
+
+    JFLAP keeps it, but does not show it.
+    """
     if text == " " or text == text.strip() or reading.string:
         return text
     if not (reading.symbol or reading.list):
-        hint = "--labels string keeps the blank, like JFLAP, and --labels list ignores it"
-        raise MpsimError(f"`{text}` is ambiguous: it begins or ends with a blank", hint=hint)
+        hint = labels_hint(string="keeps the space, like JFLAP", list="ignores it")
+        raise MpsimError(f"`{text}` is ambiguous: it begins or ends with a space", hint=hint)
     return text.strip()

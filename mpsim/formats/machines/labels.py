@@ -1,11 +1,11 @@
-"""What the label of a drawn transition means, which its author and its file's tool may dispute."""
+"""Reads the label of a transition in a drawing, which can mean different things in each tool."""
 
 import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from mpsim.circuit.names import check_name
-from mpsim.errors import MpsimError, unknown
+from mpsim.errors import MpsimError, option, unknown
 from mpsim.formats.reading import InputFile
 from mpsim.machines.machine import ACCEPT, Machine, Transition
 from mpsim.machines.regex_syntax import EMPTY_WORD
@@ -16,7 +16,7 @@ _BARE_COMMA = re.compile(r",(?![^()\[\]]{0,1000}+[)\]])")
 
 
 class Reading(NamedTuple):
-    """What the user has chosen. With nothing chosen, a doubtful label is an error."""
+    """The value of the option `labels`. If nothing is chosen, an ambiguous label is an error."""
 
     string: bool = False  # each character is a symbol
     symbol: bool = False  # the whole label is one
@@ -32,14 +32,22 @@ class Reading(NamedTuple):
         return Reading(*(reading in words for reading in READINGS))
 
 
+def labels_hint(**effects: str) -> str:
+    """A hint that says what each of these values of the option `labels` would do."""
+    return ", and ".join(f"{option('labels', value)} {effect}" for value, effect in effects.items())
+
+
 def alternatives(label: str, reading: Reading, literal: str) -> list[str]:
-    """The choices in a label; "" is an empty move. The option `literal` takes it as it is."""
+    """Splits a label into its alternatives, where "" is an empty move.
+
+    `literal` is the value of `labels` that would keep the label as it is. It is used in the hint.
+    """
     parts = [part.strip() for part in _BARE_COMMA.split(label)] if len(label) > 1 else [label]
     if reading.list:
         return ["" if part in _EMPTY else part for part in parts if part or not label]
     if not (reading.string or reading.symbol) and (len(parts) > 1 or label in _EMPTY):
         meaning = "an empty move" if label in _EMPTY else " or ".join(f"`{part}`" for part in parts)
-        hint = f"--labels list reads it as {meaning}, and --labels {literal} as the text itself"
+        hint = labels_hint(list=f"reads it as {meaning}", **{literal: "as the text itself"})
         raise MpsimError(f"the label `{label}` is ambiguous", hint=hint)
     return [label]
 
@@ -60,7 +68,7 @@ def imported_machine(
     moore: dict[str, frozenset[str]],
     outputs: Collection[str] = (),
 ) -> Machine:
-    """Symbols and outputs are those that the transitions and states use."""
+    """A machine whose symbols and outputs are those that its transitions and states use."""
     used = set(outputs).union(*moore.values(), *(transition.emits for transition in transitions))
     return Machine(
         name=file.name,

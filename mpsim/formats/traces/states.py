@@ -1,4 +1,4 @@
-"""The values of cells as people type them, for a run's start or for stuck cells."""
+"""Reads the values of cells for `init` and `stuck`, from typed text or from a file."""
 
 import re
 from collections.abc import Mapping

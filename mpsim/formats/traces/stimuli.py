@@ -1,4 +1,4 @@
-"""Stimuli as people write them: a table with a row a tick, or a few characters for one input."""
+"""Reads stimuli: a table with a row for each tick, or a short text for one input."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -24,7 +24,7 @@ def parse_stimulus(netlist: Netlist, given: Mapping[str, object]) -> dict[str, o
 
 
 def parse_values(netlist: Netlist, name: str, text: str) -> Array | list[int] | RandomBits:
-    """What `-i name=text` means."""
+    """The values that a text such as `1011` or `3,5` gives to an input."""
     signals = input_signals(netlist, name)
     with located(None, f"input `{name}`"):
         if text.strip() == "random" or text.startswith("random:"):
@@ -56,7 +56,7 @@ def _whole(word: str) -> int:
 
 
 def read_stimulus(path: Path, netlist: Netlist, note: Callable[[str], None]) -> dict[str, Array]:
-    """Columns that name other signals, as a saved trace has, are left out with a `note`."""
+    """Reads a table. Columns for other signals, as in a saved trace, are ignored with a `note`."""
     directory = netlist.directory
     known = dict.fromkeys([*flat_inputs(directory), *directory.inputs])
     table = read_table(path, known)
@@ -87,7 +87,7 @@ def read_stimulus(path: Path, netlist: Netlist, note: Callable[[str], None]) -> 
             others.append(title)
         else:
             strange.append(title)
-    # While an input has no column, a strange one is probably its misspelling.
+    # While an input has no column, an unknown title is probably its name with a typo.
     if strange and sum(values.shape[1] for values in stimulus.values()) < netlist.is_input.sum():
         raise unknown("input", strange[0], known, at_header)
     others += strange
@@ -104,10 +104,10 @@ def read_stimulus(path: Path, netlist: Netlist, note: Callable[[str], None]) -> 
 
 
 def _refuse_empty_rows(table: Table) -> None:
-    """To ignore one would move all later rows to an earlier tick."""
+    """Refuses an empty row, because ignoring it would move all later rows to an earlier tick."""
     empty = [line for line in table.empty_rows if table.header_line < line < table.lines[-1]]
     if len(table.columns) == 1:
-        # Here an empty field is saved as a blank line. One after every row only spaces them out.
+        # Here an empty field is saved as a blank line. But one after every row is only layout.
         lines = np.array([table.header_line, *table.lines])
         if ((steps := np.diff(lines)) != steps[0]).any():
             empty.append(int(lines[(steps > 1).argmax()]) + 1)

@@ -1,4 +1,4 @@
-"""A definition's `test` blocks, worked out into values by flat name."""
+"""Evaluates the `test` blocks of a definition into inputs and expected values."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -50,7 +50,7 @@ class Case:
 
 
 def _only_tests(block: s.Block) -> s.Block:
-    """The rest of the body may need parameters that only the tests give."""
+    """Keeps only the tests. Other statements may need parameters that only the tests give."""
     kept: list[s.Syntax] = []
     for item in block.statements:
         if isinstance(item, s.Test):
@@ -156,7 +156,9 @@ def _drive(case: Case, columns: dict[str, Array]) -> None:
 
 
 def _table(row: s.Row, scope: Scope, signals: Array, are_bits: bool) -> Array:
-    """A row a tick and a column a signal."""
+    """The values of a test's row, as an array with a row for each tick and a column for each
+    signal.
+    """
     values = row.values
     if isinstance(values, list) and len(values) == 1 and scope.has(values[0].text):
         values = values[0]

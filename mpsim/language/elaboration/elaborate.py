@@ -1,4 +1,4 @@
-"""From a definition and its parameters to a circuit or a machine."""
+"""The second step of loading: builds a circuit or a machine from a definition."""
 
 import math
 from collections import Counter, defaultdict
@@ -45,7 +45,7 @@ class Elaboration:
 
     @property
     def blueprints(self) -> list[Blueprint]:
-        """Of all the parts that have been built, at any depth."""
+        """The blueprints of all the parts that have been built, at any depth."""
         return list(self._modules)
 
     def design(self, blueprint: Blueprint, start: str | None = None) -> Design:
@@ -209,7 +209,10 @@ class _Builder:
                 raise MpsimError(f"`{name}` is a signal", argument.place, hint)
 
     def _add_outputs(self, declared: list[Declared]) -> None:
-        """One output may show another that is declared later, and that one is then added first."""
+        """Adds the outputs.
+
+        If one refers to an output that is declared later, that one is added first.
+        """
         module, by_stem = self.module, defaultdict(list)
         pending = {declaration.name: (declaration, scope) for _, declaration, scope in declared}
         for name in pending:

@@ -1,4 +1,4 @@
-"""From an `fsm` definition to a machine."""
+"""Builds a machine from an `fsm` definition."""
 
 from collections import defaultdict
 from itertools import product
@@ -34,11 +34,11 @@ def _word(expr: s.Expr, scope: Scope) -> str:
     with located(expr.place):
         name, rest = split_at_slice(path_of(expr, scope))
         if rest:
-            raise MpsimError("a slice cannot stand here")
+            raise MpsimError("a slice is not allowed here")
         return name
 
 
-def _spelt(value: v.Value) -> list[str]:
+def _computed_guards(value: v.Value) -> list[str]:
     """A computed symbol or pattern, or a list of them."""
     if v.is_list(value):
         limits.PASSES.check(v.length(value))
@@ -90,7 +90,9 @@ class _Builder:
 
     def _add_symbols(self, expr: s.Expr, scope: Scope) -> None:
         is_computed = isinstance(expr, s.Computed)
-        for symbol in scope.evaluate(expr, _spelt) if is_computed else [_word(expr, scope)]:
+        for symbol in (
+            scope.evaluate(expr, _computed_guards) if is_computed else [_word(expr, scope)]
+        ):
             with located(expr.place):
                 check_name(symbol)
             if symbol in self.symbols:
@@ -99,7 +101,7 @@ class _Builder:
 
     def close_declarations(self) -> None:
         if self.symbols and (self.ports["input"] or self.enable):
-            hint = "as a part, a symbol machine holds by itself" if self.enable else None
+            hint = "as a part, a symbol machine keeps its state by itself" if self.enable else None
             raise MpsimError("a machine has `symbols` or wires, not both", hint=hint)
         if self.enable in self.seen:
             place, hint = self.seen[self.enable].place, "`enable` declares its own input"
@@ -157,7 +159,7 @@ class _Builder:
     def _guards(self, expr: s.Expr, scope: Scope) -> list[str]:
         is_variable = isinstance(expr, s.Name) and not expr.quoted and scope.has(expr.text)
         if isinstance(expr, s.Computed) or (is_variable and _word(expr, scope) not in self.symbols):
-            guards = scope.evaluate(expr, _spelt)
+            guards = scope.evaluate(expr, _computed_guards)
         else:
             guards = [_word(expr, scope)]
         width = self.names["input"].count

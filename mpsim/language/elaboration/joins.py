@@ -38,7 +38,10 @@ class Joins:
         self._blocks.append(np.stack(columns, axis=1, dtype=np.int32))
 
     def checked(self, first_output: int) -> Array:
-        """A row for each join. Outputs that wait for one have the slots from `first_output` on."""
+        """Checks the joins, and returns a row for each.
+
+        The slots of outputs begin at `first_output`.
+        """
         module = self.module
         rows = np.concatenate([np.array(self._singles, np.int32).reshape(-1, 3), *self._blocks])
         inputs = [

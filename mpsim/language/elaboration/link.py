@@ -1,4 +1,4 @@
-"""Copies a module and all its parts into one circuit, and follows each `=` to its signal."""
+"""The last step of loading: copies a module and its parts into one circuit, and resolves `=`."""
 
 import math
 from collections import defaultdict
@@ -102,7 +102,7 @@ def _add_nodes(
 
 
 def _roots(joins: Array, size: int) -> Array:
-    """Where each chain of joins ends. Each round doubles the steps taken."""
+    """For each slot, the end of its chain of joins. Each round doubles the distance followed."""
     root = np.arange(size, dtype=np.int32)
     ports = joins[:, 0]
     root[ports] = joins[:, 1] % size

@@ -1,4 +1,4 @@
-"""From a reference such as `stage[i].x[0:4]` to the slots that it stands for."""
+"""Finds the slots that a reference such as `stage[i].x[0:4]` stands for."""
 
 import re
 from collections.abc import Iterable
@@ -33,7 +33,7 @@ def path_of(expr: s.Expr, scope: Scope) -> Path:
 
 
 def _refuse_backwards(key: s.Expr) -> None:
-    """Verilog's `[3:0]` would be empty. Computed bounds may cross, as they do in Python."""
+    """Refuses a slice like Verilog's `[3:0]`, which would be empty. Computed bounds are allowed."""
     match key:
         case s.Slice(bounds=[s.Literal(value=int(start)), s.Literal(value=int(stop)), None]):
             if start > stop:
@@ -42,7 +42,7 @@ def _refuse_backwards(key: s.Expr) -> None:
 
 
 def split_at_slice(path: Path) -> tuple[str, Path]:
-    """The flat name that a path spells up to its first slice, and the rest of it."""
+    """Splits a path at its first slice, into a flat name and the remaining keys."""
     cut = next((k for k, step in enumerate(path) if isinstance(step, slice)), len(path))
     steps = (f".{step}" if isinstance(step, str) else f"[{step}]" for step in path[1:cut])
     return f"{path[0]}{''.join(steps)}", path[cut:]
@@ -84,7 +84,7 @@ def _locate(module: Module, path: Path) -> Slots:
         return _port(module, head, path[1:])
     if head in module.names.entries:
         return select(module.names.numbers(head), path[1:])
-    for match in _STEP.finditer(head):  # a quoted name that spells a path
+    for match in _STEP.finditer(head):  # a quoted name that contains a path
         steps = list(_STEP.finditer(head, match.start()))
         start = head[: match.start()]
         spelt = start + "".join(step[0] for step in steps) == head
@@ -153,14 +153,14 @@ def joined(module: Module, expr: s.Expr, scope: Scope) -> Slots:
     if isinstance(expr, s.Binary) and expr.operator == "+" and _has_signals(module, expr, scope):
         halves = [joined(module, half, scope) for half in (expr.left, expr.right)]
         if any(isinstance(half, int) for half in halves):
-            hint = "`+` joins lists end to end; to add signals up, lead fibers to a cell"
+            hint = "`+` joins lists end to end; to add signals, connect them to a cell with `->`"
             raise MpsimError("`=` takes no time, so it cannot compute", expr.place, hint)
         limits.PORTS.check(sum(map(np.size, halves)))
         return np.concatenate([np.ravel(half) for half in halves])
     if isinstance(expr, s.Name | s.Index | s.Member) and _has_signals(module, expr, scope):
         return resolve(module, expr, scope)
     if _has_signals(module, expr, scope):
-        hint = "declare a cell, and lead fibers to it"
+        hint = "declare a cell, and connect the signals to it with `->`"
         raise MpsimError("`=` takes no time, so it cannot compute", expr.place, hint)
     return scope.evaluate(expr, _constants)
 
@@ -188,7 +188,7 @@ def _constants(value: v.Value) -> Slots:
 
 
 def _stacked(found: Iterable[Slots]) -> Array:
-    """Items of one shape become rows; otherwise they stand end to end."""
+    """Items of the same shape become the rows of an array. Other items are concatenated."""
     items, size = [], 0
     for item in found:
         items.append(item)

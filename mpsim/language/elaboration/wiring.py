@@ -91,7 +91,7 @@ class _Hop:
             self._all_pairs(sources, targets)
 
     def _pairs(self, sources: list[Slots], targets: list[Slots]) -> Iterator[tuple[Array, Array]]:
-        """Arrays of one size pair off each with each; any other lists stand end to end."""
+        """Arrays of the same size are paired element by element. Other lists are concatenated."""
         ends = [*sources, *targets]
         if not any(isinstance(end, int) for end in ends) and len(set(map(np.size, ends))) == 1:
             return product(map(np.ravel, sources), map(np.ravel, targets))

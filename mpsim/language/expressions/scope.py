@@ -1,4 +1,4 @@
-"""The names in force at a point of a definition, and the evaluation of expressions there."""
+"""Evaluates expressions, with the names that are defined at their place in a definition."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -8,7 +8,7 @@ from typing import Any
 
 from mpsim import limits
 from mpsim.circuit import exact
-from mpsim.errors import MpsimError, Place, counted, unknown
+from mpsim.errors import MpsimError, Place, counted, option, unknown
 from mpsim.language.expressions import values as v
 from mpsim.language.expressions.values import Blueprint, File, List, Value
 from mpsim.language.parsing import syntax as s
@@ -45,7 +45,7 @@ class Budget:
         self._entries = 0
 
     def handle(self, *values: Value, cost: int = 1) -> None:
-        """One operation on a long list can take as long as many passes."""
+        """Counts the entries of lists, because one operation on a long list can be slow."""
         self._entries += cost * sum(value.size for value in values if isinstance(value, List))
         limits.LIST_WORK.check(self._entries)
 
@@ -95,7 +95,7 @@ class Scope:
         return _MISSING
 
     def _let(self, name: str) -> Value:
-        """Worked out on first use, so that the order of statements does not matter."""
+        """Evaluates a `let` on first use, so that the order of statements does not matter."""
         if name in self._pending:
             raise MpsimError(f"`{name}` is defined in terms of itself")
         if name not in self.variables:
@@ -313,6 +313,6 @@ def open_scope(blueprint: Blueprint, budget: Budget, complete: bool = True) -> S
                 header.variables[name] = header.evaluate(default)
         elif complete:
             message = f"`{definition.name}` needs a value for its parameter `{name}`"
-            hint = f"give `{name} = ...` where it is used, or --set {name}=..."
+            hint = f"give `{name} = ...` where it is used, or set it with {option('params')}"
             raise MpsimError(message, definition.place, hint)
     return header.inner(dict(header.variables), definition.body)

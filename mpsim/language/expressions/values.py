@@ -131,7 +131,7 @@ def as_list(value: Value) -> Sequence[Value]:
 
 
 def entries(value: Value) -> Sequence[Value]:
-    """A list that is about to be written out in full, which a huge range must not be."""
+    """A list whose entries will all be created. A huge range is refused first."""
     limits.ENTRIES.check(_size(value))
     return as_list(value)
 
@@ -160,7 +160,7 @@ def as_array(value: Value) -> exact.Array:
 
 
 def checked_key(key: int | slice, size: int) -> int | slice:
-    """Unlike Python's, an index never counts from the end, and a slice is never cut short."""
+    """Checks an index or a slice. Unlike in Python, it must not be negative or pass the end."""
     if isinstance(key, int):
         if not 0 <= key < size:
             valid = f"indices run from 0 to {size - 1}" if size else "there are no entries"

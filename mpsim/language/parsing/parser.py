@@ -1,4 +1,4 @@
-"""Text to syntax, and syntax errors that say what was probably meant."""
+"""Parses source text, and gives syntax errors a hint about what was probably meant."""
 
 import contextlib
 import re
@@ -27,7 +27,7 @@ _VALUED = "|".join(word for word, type_ in CELL_WORDS.items() if type_ == "CELL_
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _STATEMENTS = "input output cell part let meta for if test symbols start state accept enable"
 _MISTAKES = {
-    r"\A\s*else\b": "`} else {` stands on one line",
+    r"\A\s*else\b": "write `} else {` on one line",
     r"\belif\b": "write `} else if ... {`",
     r"\A\s*(final|accepting)\s+\w": "accepting states are written `accept Q1, Q2`",
     r"\A\s*(alphabet|sigma)\b": "an alphabet is written `symbols a, b`",
@@ -89,7 +89,7 @@ def _parse(text: str, name: str, start: str) -> Any:
 
 
 class _Tokens:
-    """Follows the brackets, and drops each line end that does not end a statement."""
+    """Keeps track of open brackets, and drops the line ends that do not end a statement."""
 
     def __init__(self) -> None:
         self.opened: list[Token] = []

@@ -23,7 +23,7 @@ class Literal(Expr):
 
 @dataclass(slots=True, eq=False)
 class Name(Expr):
-    """Quoted, it is text in a value and a name where a signal is wanted."""
+    """A name. In quotes it is text, except where a signal is expected."""
 
     text: str
     quoted: bool = False
@@ -103,7 +103,7 @@ class Comprehension(Expr):
 
 @dataclass(slots=True, eq=False)
 class Computed(Expr):
-    """An expression in parentheses, where a bare word would stand for itself."""
+    """An expression in parentheses, at a place where a plain word would be taken literally."""
 
     value: Expr
 

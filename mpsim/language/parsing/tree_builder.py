@@ -15,7 +15,7 @@ from mpsim.errors import MpsimError, Place, located
 from mpsim.language.parsing import syntax as s
 from mpsim.support.unicode import composed
 
-# The one parser serves every file, so the file being parsed is told apart from it.
+# All files share one parser, so the file that is being parsed is stored outside it.
 current_file: ContextVar[Place] = ContextVar("current_file")
 
 Children = list[Any]
@@ -79,7 +79,7 @@ def _block(statements: list[s.Syntax]) -> s.Block:
 
 
 def _words(tokens: list[Token]) -> list[s.Name]:
-    """Tokens with no blank between them are one word, such as `1-0`."""
+    """Joins tokens that have no space between them into one word, such as `1-0`."""
     runs: list[list[Token]] = []
     for token in tokens:
         last = runs[-1][-1] if runs else None
@@ -211,8 +211,8 @@ class TreeBuilder(Transformer[Token, Any]):
     def pattern(self, c: Children) -> s.Name:
         first, *more = _words(c)
         if more:
-            hint = "a pattern is one word, and commas part a list: `1-0, 011`"
-            raise MpsimError("a blank or a comma is out of place here", more[0].place, hint)
+            hint = "a pattern is one word, and patterns are separated by commas: `1-0, 011`"
+            raise MpsimError("a space or a comma is not allowed here", more[0].place, hint)
         first.quoted = True
         return first
 

@@ -1,4 +1,4 @@
-"""A circuit as flat source that people can read, and that gives the same circuit back."""
+"""Writes a circuit as readable source without parts. Loading it gives the same circuit."""
 
 import json
 from collections import defaultdict
@@ -22,7 +22,19 @@ _MOST_INLINE = 400  # numbers in one list; more go to a file beside the source, 
 
 
 def to_source(circuit: Circuit, beside: SideFiles | None = None) -> str:
-    """Without `beside`, every number is in the text."""
+    """Writes a circuit as source text. Its parts are flattened into one definition.
+
+    Args:
+        circuit: the circuit.
+        beside: used by `save` to put large matrices in files of their own. Without it, all numbers
+            are in the text.
+
+    Returns:
+        Text from which `parse` builds the same circuit.
+
+    Raises:
+        MpsimError: `circuit` is not a circuit.
+    """
     check_circuit(circuit)
     meta = beside.meta_of(circuit) if beside else circuit.meta
     if any("array" in node for _, node in circuit.nodes()):
@@ -39,7 +51,7 @@ def to_source(circuit: Circuit, beside: SideFiles | None = None) -> str:
 
 
 def quoted(name: str) -> str:
-    """`if` and `not` are the keywords that a bracket may follow."""
+    """A name, in quotes if it needs them. `if` and `not` do, because `if[0]` would be misread."""
     return name if name.isidentifier() and name not in ("if", "not") else _text(name)
 
 
@@ -129,7 +141,9 @@ class _Writer:
         return _sizes(*self.names.locate(signal))
 
     def _references(self, signals: Iterable[int], slices: bool = True) -> list[str]:
-        """Whole arrays and runs of three or more get short forms."""
+        """Names signals briefly: a whole array by its name, and three or more neighbours as a
+        slice.
+        """
         found = []
         runs = groupby(enumerate(signals), lambda p: (p[1] - p[0], self.names.owner(p[1])))
         for (_, name), pairs in runs:
@@ -144,7 +158,7 @@ class _Writer:
         return found
 
     def wiring(self) -> Iterator[list[str]]:
-        """The fibers between arrays, then the rest under the notes that their generator left."""
+        """The fibers between arrays, and then the other fibers, grouped under their comments."""
         every = self.circuit.fibers()
         is_array = np.array([bool(shape) for _, shape in self.names.entries.values()], bool)
         source, target = self.names.owners(every.source), self.names.owners(every.target)
@@ -217,7 +231,7 @@ class _Writer:
 
 
 def _layers(every: Fibers, bundle: Array) -> list[Array]:
-    """A matrix cannot hold parallel fibers or a weight of 0, so a large bundle sheds those."""
+    """Splits off parallel fibers and those of weight 0, which a matrix cannot express."""
     if bundle.size <= _MOST_INLINE:
         return [bundle]
     pairs = every.target[bundle].astype(np.int64) << 32 | every.source[bundle]

@@ -13,6 +13,15 @@ def write_machine(machine: Machine, _: SideFiles) -> str:
 
 
 def machine_source(machine: Machine) -> str:
+    """Writes a machine as source text.
+
+    Args:
+        machine: the machine.
+
+    Returns:
+        The text of an `fsm` definition.
+    """
+
     def symbol(text: str) -> str:
         return text if text.isascii() and text.isdigit() else quoted(text) if text else '""'
 

@@ -81,7 +81,7 @@ def test_jflap_8_expressions(load):
 @pytest.mark.parametrize("label", ["x ", " x"])
 def test_a_blank_at_the_end_of_a_jflap_label(load, label):
     text = jflap((0, 5, label, ""))
-    assert re.search("blank.*--labels string.*--labels list", str(refusal(load, ".jff", text)))
+    assert re.search("space.*labels='string'.*labels='list'", str(refusal(load, ".jff", text)))
     assert only_word(load(".jff", text, labels="string")) == list(label)
     assert only_word(load(".jff", text, labels="list")) == ["x"]
     assert only_word(load(".jff", text, labels="symbol")) == ["x"]
@@ -225,7 +225,7 @@ def test_moore_outputs_in_dot(load, nodes, outputs):
 
 def test_a_slash_in_an_acceptor_is_ambiguous(load):
     text = graph('q [shape=doublecircle]; p -> q [label="GET/home"]')
-    assert re.search("--labels list.*--labels symbol", str(refusal(load, ".dot", text)))
+    assert re.search("labels='list'.*labels='symbol'", str(refusal(load, ".dot", text)))
     assert moves(load(".dot", text, labels="symbol")) == [("p", "GET/home", "q")]
     assert moves(load(".dot", text, labels="list")) == [("p", "GET", "q", "r_home")]
 
@@ -240,7 +240,7 @@ def test_the_lines_of_an_html_label(load):
 @pytest.mark.parametrize(
     ("suffix", "text", "cause"),
     [
-        (".jff", expression("a + b"), "a blank.*--labels string.*--notation textbook"),
+        (".jff", expression("a + b"), "a space.*labels='string'.*notation='textbook'"),
         (".jff", expression("a|b"), "ambiguous"),
         (".jff", expression("a+"), "m.jff: an expression is missing"),
         (".jff", expression(""), "empty"),
