@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mpsim.formats.catalogue import FORMATS
 from tests.samples import with_sheet, workbook
 
 
@@ -161,7 +162,6 @@ LANGUAGE = {
     "passes of all tests": source("loop passes", "cell A; for i in range(999) { test lag 0 * len([j for j in range(10**6)]) { A: 0 } }", is_slow=True),
     "passes of one file": Case("one file", "check c.mp", {"c.mp": "".join(f"circuit c{k} {{ let a = sum(range(1_900_000)) }}\n" for k in range(99))}, True),
     "steps of a test": source("ticks times", "cell z[10**6] sigmoid; test lag 10**6 { z[0]: [0] }", "test c.mp"),
-    "source": design("bytes", "c.mp", hollow(2**33)),
     "source without an end": Case("bytes", "check /dev/zero", {}),
     "symbols": machine("loop passes", "symbols (range(20_000_000)); start q"),
     "transitions": machine("transitions", "symbols (range(5000)); start q; for i in range(5000) { p[i] -> q on (range(5000)) }", is_slow=True),
@@ -170,19 +170,21 @@ LANGUAGE = {
     "empty moves": machine("too large", 'symbols a; start q[0]; accept q[0]; for i in range(50000) { q[i] -> q[i + 1] on "", a }', is_slow=True),
 }  # fmt: skip
 
-READERS = {
-    "JFLAP": design("bytes", "m.jff", hollow(2**25)),
+SIZES = {
+    f"{row.suffixes[0]} file": design(row.limit.unit, "a" + row.suffixes[0], hollow(row.limit.most + 1))
+    for row in FORMATS
+    if row.is_readable
+}  # fmt: skip
+
+READERS = SIZES | {
     "JFLAP entities": design("entities", "m.jff", '<!DOCTYPE s [<!ENTITY a "a"><!ENTITY b "&a;&a;">]><s>&b;</s>'),
     "JFLAP label": design("transitions", "m.jff", FA + MOVE.format("a" * 3_000_000) + "</automaton></structure>", True),
     "JFLAP ranges": design("transitions", "m.jff", FA + MOVE.format("[一-龥]") * 200 + "</automaton></structure>", True),
-    "DOT": design("bytes", "m.dot", hollow(2**23)),
     "DOT subgraphs": design("nesting", "m.dot", "digraph " + "{" * 10**5 + "}" * 10**5),
     "DOT groups": design("transitions", "m.dot", "digraph {{ {{ {0} }} -> {{ {0} }} }}".format(" ".join(map(str, range(9000))))),
-    "KISS2": design("bytes", "m.kiss2", hollow(2**33)),
     "KISS2 wires": design("cells", "m.kiss2", ".i 99999999\n.o 1\n0 a a 1"),
     "KISS2 rows of one state": design("one state", "m.kiss2", repeated(".i 1\n.o 1\n", "0 a a 1\n", 100_001), True),
     "KISS2 stars": design("transitions", "m.kiss2", lines(".i 1\n.o 1\n", "- * s{} 1\n".format, 5000)),
-    "JSON": design("bytes", "c.json", hollow(2**33)),
     "JSON values": design("values", "c.json", repeated("[", "[],", 60_000_000, "[]]"), True),
     "JSON nesting": design("nested", "c.json", "[" * 10**6),
     "JSON digits": design("300 digits", "c.json", '{"nodes": [' + "9" * 10**5 + "]}"),

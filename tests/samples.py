@@ -1,31 +1,32 @@
 """A small valid file of each kind that holds a circuit or a machine, and workbooks."""
 
+import ast
 import io
 import re
 import zipfile
+from pathlib import Path
 
 import openpyxl
 
 import mpsim
 from tests.helpers import EXAMPLES
 
-JFLAP = """<?xml version="1.0" encoding="UTF-8"?>
-<structure><type>mealy</type><automaton>
-<state id="0" name="a"><initial/></state><state id="1" name="b"><final/></state>
-<transition><from>0</from><to>1</to><read>x</read><transout>p</transout></transition>
-<transition><from>1</from><to>0</to><read>x</read><transout>q</transout></transition>
-</automaton></structure>"""
-DOT = """digraph g { __start0 [label="", shape=none]; a [label="a"]; b [shape=doublecircle];
-a -> b [label="x / 1"]; b -> a [label="x / 0"]; __start0 -> a; }"""
-KISS2 = ".i 2\n.o 1\n.s 2\n.p 3\n.r a\n0- a b 1\n1- a a 0\n-- b a -\n.e\n"
 SOURCES = ["basics/scaler.mp", "machines/divisible.mp", "std/adders.mp", "std/decoder.mp"]
 
-DESIGNS = {name.replace("/", "_"): EXAMPLES[name].read_text("utf-8") for name in SOURCES} | {
+
+def _declared_samples():
+    """A format's test file has its samples in a literal: `SAMPLES = {"a.kiss2": "..."}`."""
+    for path in sorted(Path(__file__).parent.rglob("test_*.py")):
+        if "\nSAMPLES = {" in (text := path.read_text("utf-8")):
+            for node in ast.parse(text).body:
+                if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "SAMPLES":
+                    yield from ast.literal_eval(node.value).items()
+
+
+DESIGNS = {
+    **{name.replace("/", "_"): EXAMPLES[name].read_text("utf-8") for name in SOURCES},
     "a.json": mpsim.to_json(mpsim.load(EXAMPLES["std/register.mp"])),
-    "a.jff": JFLAP,
-    "a.dot": DOT,
-    "a.kiss2": KISS2,
-    "a.regex": "(a|[b-d]{1,2})*\\.x?\n",
+    **dict(_declared_samples()),
 }
 
 

@@ -193,7 +193,8 @@ def damaged(draw, content):
 @pytest.mark.parametrize("name", DESIGNS)
 @given(data=st.data())
 def test_a_mutated_design(write, name, data):
-    use(write(name, data.draw(mutants(DESIGNS[name]))))
+    change = mutants if isinstance(DESIGNS[name], str) else damaged
+    use(write(name, data.draw(change(DESIGNS[name]))))
 
 
 KEYS = "id kind shape array order real init scale threshold source target key weight delay veto"

@@ -8,7 +8,7 @@ import pytest
 import mpsim
 from mpsim import models
 from tests.helpers import circuit, refusal
-from tests.samples import DOT, JFLAP
+from tests.samples import DESIGNS
 
 ONE, TWO = "\xe9", "e\u0301"
 pytestmark = pytest.mark.parametrize(("a", "b"), [(ONE, TWO), (TWO, ONE)], ids=["NFC", "NFD"])
@@ -36,8 +36,8 @@ def test_arguments_and_titles(cli, write, a, b):
 
 
 def test_machines(cli, write, a, b):
-    jflap = JFLAP.replace(">x<", f">{a}<", 1).replace(">x<", f">{b}<")
-    dot = DOT.replace("x /", f"{a} /", 1).replace("x /", f"{b} /")
+    jflap = DESIGNS["a.jff"].replace(">x<", f">{a}<", 1).replace(">x<", f">{b}<")
+    dot = DESIGNS["a.dot"].replace("x /", f"{a} /", 1).replace("x /", f"{b} /")
     for path in (write("m.jff", jflap), write("m.dot", dot)):
         assert list(mpsim.load_machine(path).symbols) == [ONE]
     assert list(mpsim.regex_machine(f"{a}{b}*", [b]).symbols) == [ONE]
@@ -64,3 +64,20 @@ def test_a_map_of_ports(cli, write, a, b):
     write("c.mp", "circuit c { input p, q; output y; cell y; p -> y; q -| y }")
     write("spec.mp", f"circuit c {{ input {a}, r; output y; cell y; {a} -> y; r -| y }}")
     assert cli("verify", "c.mp", "spec.mp", "--map", f"p={b},q=r").code == 0
+
+
+def test_verify_and_mark_in_python(write, a, b):
+    body = "circuit c(n{0} = 1) {{ input {1}, {2}; output y; cell y; {1} -> y; {2} -| y }}"
+    own = write("class/c.mp", body.format(a, f"p{a}", "q"))
+    spec = write("spec.mp", body.format(a, f"u{a}", "r"))
+    mapping = {f"p{b}": f"u{b}", "q": "r"}
+    assert mpsim.verify(mpsim.load(own), mpsim.load(spec), mapping=mapping).result == "proved"
+    (mark,) = mpsim.mark(own.parent, spec, mapping=mapping, params={f"n{b}": 2})
+    assert mark.result == "proved"
+
+    machine = mpsim.regex_machine(f"{a}*")
+    own = write("m.mp", f"fsm m {{ symbols {a}; accept {a}; {a} -> {a} on {a} }}")
+    for alphabet in (f"{b}x", [b, "x"]):
+        assert mpsim.verify(machine, machine, alphabet=alphabet).alphabet == ["x", ONE]
+        (mark,) = mpsim.mark(own, regex=f"{b}*", alphabet=alphabet, start=b)
+        assert (mark.result, mark.verdict.alphabet) == ("proved", ["x", ONE])

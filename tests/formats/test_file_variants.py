@@ -45,7 +45,7 @@ USES = {
 
 
 @pytest.mark.parametrize("change", LAYOUTS)
-@pytest.mark.parametrize("name", DESIGNS)
+@pytest.mark.parametrize("name", [name for name in DESIGNS if isinstance(DESIGNS[name], str)])
 def test_designs(cli, write, folder, name, change):
     for text, flat in ((DESIGNS[name], "clean.mp"), (LAYOUTS[change](DESIGNS[name]), "saved.mp")):
         assert cli("convert", write(name, text), flat).code == 0

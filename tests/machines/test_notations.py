@@ -1,9 +1,6 @@
 """Regular expressions as textbooks write them. Python's `re` is the judge."""
 # ruff: noqa: RUF001
 
-import re
-from itertools import product
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +9,7 @@ import mpsim
 from mpsim.language.program import Program
 from mpsim.machines.regex import AmbiguousNotationError, Regex
 from tests.helpers import refusal
+from tests.machines.languages import assert_language
 
 ATOMS = [("a", "a"), ("b", "b"), ("ε", "(?:)"), ("λ", "(?:)"), ("∅", "(?!)"), ("Σ", "[ab]")]
 REPEATS = [("*", "*"), ("^*", "*"), (" *", "*"), ("**", "*"), ("^+", "+"), ("⁺", "+"), ("?", "?")]
@@ -37,23 +35,6 @@ twins = st.recursive(
     ),
     max_leaves=6,
 )
-
-
-def words(alphabet, longest=4):
-    return ["".join(w) for n in range(longest + 1) for w in product(alphabet, repeat=n)]
-
-
-def accepts(machine, word):
-    states = machine.closure(machine.starts)
-    for symbol in word:
-        moves = (t for state in states for t in machine.leaving[state])
-        states = machine.closure(t.target for t in moves if t.guard == symbol)
-    return "accept" in machine.moore_outputs(states)
-
-
-def assert_language(machine, python, alphabet="ab"):
-    wanted = [word for word in words(alphabet) if re.fullmatch(python, word)]
-    assert [word for word in words(alphabet) if accepts(machine, word)] == wanted
 
 
 @given(twins)
@@ -94,7 +75,7 @@ def test_repeats_may_nest_to_the_limit(notation):
 @pytest.mark.parametrize("sign", " ελ∪∅·Σ")
 def test_a_textbook_sign_is_ambiguous_until_a_notation_is_chosen(sign):
     with pytest.raises(
-        AmbiguousNotationError, match=r":1:2.*--notation textbook.*--notation python"
+        AmbiguousNotationError, match=r":1:2.*notation='textbook'.*notation='python'"
     ):
         mpsim.regex_machine(f"a{sign}b")
     assert sign in mpsim.regex_machine(f"a{sign}b", notation="python").symbols

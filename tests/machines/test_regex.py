@@ -9,9 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mpsim
+from mpsim.loading import parse_design
+from tests import random_machines as machines
 from tests.helpers import refusal
-from tests.machines import test_canonical as machines
-from tests.proofs.test_methods import as_machine
+
+SAMPLES = {"a.regex": "(a|[b-d]{1,2})*\\.x?\n"}
 
 repeats = st.sampled_from(["*", "+", "?", "{2}", "{0}", "{1,2}", "{0,3}", "{2,}", "{,1}", "*?"])
 regexes = st.recursive(
@@ -50,7 +52,7 @@ def test_a_class_takes_one_cell_and_nothing_is_made_deterministic():
         ("a|*", 3, "nothing to repeat"),
         ("a*+", 3, "repeat of a repeat"),
         ("a{3,2}", 2, "above the second"),
-        ("[b-a]", 1, "no order"),
+        ("[b-a]", 1, "lower character to a higher"),
         ("a.", 2, "all the symbols"),
         ("(a)\\1", 4, "not supported"),
         ("(?=a)", 1, "only `(?:`"),
@@ -77,7 +79,7 @@ def test_minimal_machines_agree_with_automata_lib(spec):
         initial_state="in",
         final_states=set(spec.moore),
     )
-    ours = mpsim.minimize(as_machine(spec.source()))
+    ours = mpsim.minimize(parse_design(spec.source()))
     table = {state: {t.guard: t.target for t in leaving} for state, leaving in ours.leaving.items()}
     dfa = DFA(
         states=set(table),
@@ -95,7 +97,7 @@ def test_minimal_machines_agree_with_automata_lib(spec):
 
 @given(machines.symbol_machines)
 def test_minimizing_keeps_the_answers(spec):
-    machine = as_machine(spec.source())
+    machine = parse_design(spec.source())
     smallest = mpsim.minimize(machine)
     assert isinstance(mpsim.verify(smallest, machine), mpsim.Proved)
     assert len(mpsim.minimize(smallest).states) == len(smallest.states)
@@ -103,5 +105,5 @@ def test_minimizing_keeps_the_answers(spec):
 
 def test_a_complete_machine_keeps_its_trap():
     text = "fsm m { symbols a, b; start A; accept A; A -> A on a; A -> T on b; T -> U else; U -> T else }"
-    assert mpsim.minimize(as_machine(text)).states == ["A", "T"]
-    assert mpsim.minimize(as_machine(text.replace("; U -> T else", ""))).states == ["A"]
+    assert mpsim.minimize(parse_design(text)).states == ["A", "T"]
+    assert mpsim.minimize(parse_design(text.replace("; U -> T else", ""))).states == ["A"]

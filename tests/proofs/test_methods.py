@@ -14,7 +14,7 @@ from mpsim.proofs.logic.gates import Logic
 from mpsim.proofs.logic.sums import Sums
 from mpsim.proofs.methods.portfolio import METHODS
 from tests import random_circuits as rc
-from tests.machines import test_canonical as machines
+from tests import random_machines as machines
 
 designs = rc.designs(orders=("sync", "sequential"), delays=(1, 1, 1, 2)).filter(
     lambda design: len(design.cells()) <= 6 and len(design.inputs) <= 2

@@ -5,9 +5,9 @@ import re
 import pytest
 
 import mpsim
-from tests.formats.machines.test_jflap_and_dot import answers, jflap
+from tests.formats.machines.drawings import answers, jflap
 from tests.helpers import description, refusal
-from tests.machines.test_notations import assert_language
+from tests.machines.languages import assert_language
 
 
 @pytest.fixture

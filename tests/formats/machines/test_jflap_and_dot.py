@@ -9,31 +9,23 @@ import pytest
 
 import mpsim
 from mpsim.formats.machines.dot_graph import parse_digraph
+from tests.formats.machines.drawings import answers, jflap
 from tests.helpers import refusal
 
-
-def answers(machine, word):
-    """The outputs that the net shows for the empty word, and after each symbol."""
-    stimulus = {f"s_{symbol}": [letter == symbol for letter in word] for symbol in machine.symbols}
-    trace = mpsim.Simulator(mpsim.canonical_net(machine)).run(stimulus, len(word) + 2)
-    return [{name for name in trace if trace[name][t]} for t in range(1, trace.ticks)]
+SAMPLES = {
+    "a.jff": """<?xml version="1.0" encoding="UTF-8"?>
+<structure><type>mealy</type><automaton>
+<state id="0" name="a"><initial/></state><state id="1" name="b"><final/></state>
+<transition><from>0</from><to>1</to><read>x</read><transout>p</transout></transition>
+<transition><from>1</from><to>0</to><read>x</read><transout>q</transout></transition>
+</automaton></structure>""",
+    "a.dot": """digraph g { __start0 [label="", shape=none]; a [label="a"]; b [shape=doublecircle];
+a -> b [label="x / 1"]; b -> a [label="x / 0"]; __start0 -> a; }""",
+}
 
 
 def accepts(machine, word):
     return "accept" in answers(machine, word)[-1]
-
-
-def jflap(*edges, kind="fa", extra=""):
-    states = (
-        f'<state id="0" name="A"><initial/>{extra}</state><state id="5" name="A"><final/></state>'
-    )
-    moves = (
-        f"<transition><from>{a}</from><to>{b}</to><read>{r}</read><transout>{o}</transout></transition>"
-        for a, b, r, o in edges
-    )
-    return (
-        f"<structure><type>{kind}</type><automaton>{states}{''.join(moves)}</automaton></structure>"
-    )
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,8 @@ import mpsim
 from tests import kiss2_tables
 from tests.helpers import description, refusal
 
+SAMPLES = {"a.kiss2": ".i 2\n.o 1\n.s 2\n.p 3\n.r a\n0- a b 1\n1- a a 0\n-- b a -\n.e\n"}
+
 TABLE = ".i 2\n.o 2\n.p 4\n.s 3\n11 * b 1-\n0- b 000 01\n0- 000 0 00\n10 b * 10\n.e\n"
 
 
