@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 from mpsim.analysis.checking import Report, check_file
 from mpsim.analysis.testing import Outcome, run_tests
 from mpsim.errors import MpsimError
+from mpsim.formats.catalogue import SOURCE
 from mpsim.support.files import PathLike, files_in
 
 T = TypeVar("T")
@@ -50,7 +51,8 @@ def check_files(
     Raises:
         MpsimError: There is no file to check.
     """
-    return _for_each(paths, lambda file: check_file(file, params, **options), report, ".mp files")
+    wanted = f"{SOURCE.suffixes[0]} files"
+    return _for_each(paths, lambda file: check_file(file, params, **options), report, wanted)
 
 
 def run_test_files(
@@ -85,7 +87,7 @@ def _for_each(
 ) -> list[FileResult[T]]:
     paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     results: list[FileResult[T]] = []
-    for file in files_in(paths, [".mp"])[0]:
+    for file in files_in(paths, SOURCE.suffixes)[0]:
         try:
             results.append(FileResult(file.path, job(file.checked())))
         except MpsimError as error:

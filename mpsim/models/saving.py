@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mpsim.circuit.circuit import Circuit
 from mpsim.errors import MpsimError
+from mpsim.formats.catalogue import readable_suffixes, writable_suffixes
 from mpsim.support.files import PathLike, refuse_overwrite, writing_last
 from mpsim.views import picture_format
 
@@ -18,8 +19,11 @@ class OutputFiles:
         self.format = picture_format(self.plot) if self.plot else ""
         if self.net:
             refuse_overwrite(self.net)
-            if self.net.suffix.lower() not in (".mp", ".json"):
-                raise MpsimError(f"a net is written as .mp or .json, not as `{self.net.name}`")
+            # The net has to be loaded again, for `recall` or `predict`.
+            suffixes = [s for s in writable_suffixes("circuit") if s in readable_suffixes()]
+            if self.net.suffix.lower() not in suffixes:
+                choices = " or ".join(suffixes)
+                raise MpsimError(f"a net is written as {choices}, not as `{self.net.name}`")
             if not self.net.parent.is_dir():
                 raise MpsimError(f"cannot write `{self.net}`: its folder does not exist")
 

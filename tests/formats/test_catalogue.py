@@ -66,7 +66,7 @@ def write_states(machine, _):
     return " ".join(machine.states).encode()
 
 
-def test_a_writer_of_machines_gets_the_machine(write, folder, monkeypatch):
+def test_a_writer_of_machines_gets_the_machine(cli, write, folder, monkeypatch):
     writers = {"machine": f"{__name__}:write_states"}
     row = Format("states", (".states",), "machine", limits.Limit(9, "bytes"), writers=writers)
     monkeypatch.setattr(catalogue, "FORMATS", [*FORMATS, row])
@@ -75,8 +75,15 @@ def test_a_writer_of_machines_gets_the_machine(write, folder, monkeypatch):
         assert (folder / f"{save.__name__}.states").read_text() == "q0 q1 q2"
         assert "not a machine" in str(refusal(save, circuit("cell a"), "bad.states"))
         assert "too large" in str(refusal(save, mpsim.regex_machine("abc"), "bad.states"))
+    assert cli("convert", write("a.regex", "a"), "cli.states").code == 0
+    assert (folder / "cli.states").read_text() == "q0 q1"
     assert not (folder / "bad.states").exists()
     assert "holds no circuit" in str(refusal(mpsim.load, "save.states"))
+
+
+def test_the_help_lists_the_suffixes(cli):
+    assert all(suffix in cli("run", "--help").out for suffix in (".mp", ".kiss2", ".gv", ".regex"))
+    assert ".mp, .json, .v" in " ".join(cli("convert", "--help").out.split())
 
 
 def test_loading_source_imports_no_other_format():

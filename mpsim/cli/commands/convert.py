@@ -10,7 +10,10 @@ from mpsim.cli.options import common as options
 from mpsim.cli.options.loading import Loading
 from mpsim.cli.output.console import emit, note, say
 from mpsim.errors import MpsimError, counted
+from mpsim.formats.catalogue import writable_suffixes
 from mpsim.support.files import read_text
+
+_OUT_HELP = f"The file to write: {', '.join(writable_suffixes())}."
 
 
 def compile_machine(
@@ -37,22 +40,20 @@ def compile_machine(
 
 def convert(
     file: Annotated[Path, typer.Argument(metavar="IN", help="The circuit or machine to read.")],
-    out: Annotated[
-        Path | None, typer.Argument(metavar="OUT", help="The file to write: .mp, .json or .v.")
-    ] = None,
+    out: Annotated[Path | None, typer.Argument(metavar="OUT", help=_OUT_HELP)] = None,
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="OUT", help="Another way to give OUT.")
     ] = None,
     *,
     loading: Loading,
 ) -> None:
-    """Write a circuit in another format: source without parts, JSON or Verilog.
+    """Write a circuit in another format, such as JSON or Verilog.
 
     mpsim convert demo/basics/counter.mp counter.v --set bits=4
     """
     if (out and output) or not (target := out or output):
         raise MpsimError("name one file to write", hint="`mpsim convert IN OUT`")
-    mpsim.save(loading.circuit(file), target)
+    mpsim.save(loading.design(file), target)
 
 
 def examples(

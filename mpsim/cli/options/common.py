@@ -10,11 +10,12 @@ import typer
 from mpsim.circuit import exact
 from mpsim.engines.catalogue import ENGINES
 from mpsim.errors import MpsimError, located
+from mpsim.formats.catalogue import readable_suffixes
 from mpsim.support.unicode import composed
 from mpsim.views import picture_format
 
 _FILE = typer.Argument(
-    metavar="FILE", help="A circuit (.mp or .json), or a machine file such as .jff, .dot or .kiss2."
+    metavar="FILE", help=f"A circuit or a machine: {', '.join(readable_suffixes())}."
 )
 FORMAT = typer.Option(help="How to print the result.")
 _machine_option = partial(typer.Option, rich_help_panel="Machines and regular expressions")

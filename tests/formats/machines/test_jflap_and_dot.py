@@ -71,7 +71,7 @@ def test_jflap_transducers_and_version_4(write):
         (
             "m.jff",
             jflap((0, 5, "a,b", "")),
-            "edge from `A` to `A_5`.*--labels list.*--labels string",
+            "edge from `A` to `A_5`.*labels='list'.*labels='string'",
         ),
         ("m.jff", jflap((0, 5, "a-z", "")), "ambiguous"),
         ("m.jff", jflap((0, 7, "a", "")), "no such state"),
@@ -156,8 +156,8 @@ REFUSED = {
     "v8_Slide04Pag04.jflap": "expression",
     "aalpy_faulty_car_alarm.dot": "probabilistic",
     "aalpy_onfsm_1.dot": "nondeterministic",
-    "automatalib_nfa2.dot": "--start",
-    "hybridads_lee_yannakakis.dot": "--start",
+    "automatalib_nfa2.dot": "give `start`",
+    "hybridads_lee_yannakakis.dot": "give `start`",
 }
 
 
