@@ -11,7 +11,8 @@ from typing import Any
 from mpsim.circuit.circuit import Circuit
 from mpsim.errors import MpsimError, counted, listing, option, unknown
 
-Progress = Callable[[int, int], None]  # called with the work done so far and the total
+Progress = Callable[[int, int], None]
+"""A function that is called with the work done so far and the largest possible total."""
 
 
 def quiet(done: int, total: int) -> None:

@@ -29,7 +29,8 @@ def experiment(
 
     Without a name, this lists the experiments.
 
-    Example: mpsim experiment capacity
+    mpsim experiment
+    mpsim experiment rotation
     """
     if name is None:
         say(*(f"{key:12} {text}" for key, text in experiments.descriptions().items()))

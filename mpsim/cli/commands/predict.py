@@ -31,8 +31,9 @@ def predict(
     """Run a trained feed-forward net on each row of a table.
 
     If the table also has the targets, the net's accuracy or error is printed too.
+    The example uses the net from the example of `mpsim train mlp`.
 
-    Example: mpsim predict xor.mp xor.csv
+    mpsim predict xor.mp demo/models/xor.csv
     """
     circuit = loading.circuit(net)
     with located(Place(str(net))):

@@ -76,8 +76,9 @@ def recall(
     """Run a trained memory from each probe, and report which pattern it reaches.
 
     A probe is the pattern that the memory starts from, such as a damaged copy of a stored one.
+    The example uses the net from the example of `mpsim train hopfield`.
 
-    Example: mpsim recall letters.mp letters.txt --noise 0.2 --trials 20
+    mpsim recall letters.mp demo/models/letters.txt --noise 0.2 --trials 20
     """
     with progress("recalling") as report:
         found = models.recall_trials(

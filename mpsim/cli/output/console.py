@@ -5,11 +5,11 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from mpsim.errors import MpsimError, Place, counted, listing
+from mpsim.errors import MpsimError, Place
 from mpsim.support.files import accessing, replacing
 
 FAILED, BAD_INPUT, UNDECIDED = 1, 2, 3
@@ -47,11 +47,6 @@ def _quoted_for_windows(word: str) -> str:
 def note(message: str) -> None:
     with suppress(OSError):  # a message that cannot be shown is no reason to lose a result
         print(printable(message), file=sys.stderr)
-
-
-def note_left_out(files: Sequence[Path]) -> None:
-    if files:
-        note(f"left out {counted(len(files), 'file')} of other kinds: {listing(files, 20)}")
 
 
 def emit(pieces: Iterable[str], path: Path | None = None) -> None:

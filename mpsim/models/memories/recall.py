@@ -68,6 +68,15 @@ class Recall:
 class Memory:
     """A memory that is set up once, and can then recall many probes.
 
+    Args:
+        circuit: A Hopfield net, a bistable gradient network, a Hamming net or a MaxNet.
+        engine: The name of the simulation engine.
+        seed: The seed for a random order of updates.
+        patterns: For a net that was built by hand, the patterns that it stores.
+
+    Raises:
+        MpsimError: The circuit is not a memory, or the patterns do not fit it.
+
     Attributes:
         stored: The stored patterns. There are none if the circuit does not list them.
         model: `hopfield`, `bgn`, `hamming` or `maxnet`. It is None for a net built by hand.
@@ -79,17 +88,6 @@ class Memory:
     def __init__(
         self, circuit: Circuit, engine: str = "auto", seed: int = 0, *, patterns: object = None
     ) -> None:
-        """Sets up a memory.
-
-        Args:
-            circuit: A Hopfield net, a bistable gradient network, a Hamming net or a MaxNet.
-            engine: The name of the simulation engine.
-            seed: The seed for a random order of updates.
-            patterns: For a net that was built by hand, the patterns that it stores.
-
-        Raises:
-            MpsimError: The circuit is not a memory, or the patterns do not fit it.
-        """
         check_circuit(circuit)
         cells = circuit.directory.get("x")
         self.simulator = Simulator(circuit, engine, seed)

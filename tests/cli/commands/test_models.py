@@ -194,3 +194,14 @@ def test_bad_input(cli, write, folder, arguments, cause):
     result = cli(*arguments.split())
     assert (result.code, (folder / "old.mp").read_text()) == (2, "old")
     assert cause in result.err
+
+
+def test_the_examples_in_the_help_work(cli):
+    cli("examples", "demo")
+    kinds = ["hamming", "hopfield", "bgn", "correlation", "perceptron", "lms", "mlp"]
+    for name in [*(f"train {kind}" for kind in kinds), "recall", "predict", "experiment"]:
+        examples = cli(*name.split(), "--help").out.partition("\nExamples:\n")[2].splitlines()
+        assert examples, name
+        for example in examples:
+            assert example.startswith(f"  mpsim {name}")
+            assert cli(*example.split()[1:]).code == 0, example

@@ -31,7 +31,9 @@ _Inputs = Annotated[
         metavar="COLUMNS", help="The input columns. Default: all others, except `id` or `index`."
     ),
 ]
-_Ignore = Annotated[list[str] | None, typer.Option(metavar="COLUMNS", help="Leave these out.")]
+_Ignore = Annotated[
+    list[str] | None, typer.Option(metavar="COLUMNS", help="Leave out these columns.")
+]
 _Holdout = Annotated[
     float | None, typer.Option(metavar="SHARE", help="Use this fraction only for scoring the net.")
 ]
@@ -106,7 +108,7 @@ def correlation(
 ) -> None:
     """Train a correlation matrix memory, which maps each key (the inputs) to its targets.
 
-    Example: mpsim train correlation pairs.csv -o pairs.mp --target 4-6
+    mpsim train correlation demo/models/letters.txt -o classes.mp
     """
     job.run("correlation", rate=rate, classes=classes)
 
@@ -126,7 +128,7 @@ def perceptron(
 ) -> None:
     """Train a perceptron to separate two or more classes.
 
-    Example: mpsim train perceptron nand.csv -o nand.mp
+    mpsim train perceptron demo/models/nand.csv -o nand.mp
     """
     start = None if weights is None else list(map(float, options.numbers("--weights", weights)))
     initial = {"weights": start, "threshold": threshold}
@@ -144,7 +146,7 @@ def lms(
 ) -> None:
     """Train linear cells with the least mean squares rule (the delta rule).
 
-    Example: mpsim train lms prices.csv -o prices.mp --target price
+    mpsim train lms demo/models/nand.csv -o linear.mp --rule online
     """
     online = rule == "online"
     job.run("lms", online=online, rate=rate, epochs=epochs, goal=goal, classes=classes, raw=raw)
@@ -177,7 +179,7 @@ def mlp(
 ) -> None:
     """Train a multilayer perceptron by backpropagation.
 
-    Example: mpsim train mlp xor.csv -o xor.mp --hidden 4
+    mpsim train mlp demo/models/xor.csv -o xor.mp --hidden 4
     """
     sizes = None if hidden is None else options.whole_numbers("--hidden", hidden)
     job.run(

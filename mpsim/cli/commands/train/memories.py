@@ -62,7 +62,7 @@ def _preview(patterns: models.Patterns) -> Iterator[str]:
 def hamming(job: Memorising) -> None:
     """Store patterns in a Hamming net, which finds the stored pattern nearest to a probe.
 
-    Example: mpsim train hamming letters.txt -o letters.mp
+    mpsim train hamming demo/models/letters.txt -o letters.mp
     """
     job.run("hamming")
 
@@ -74,7 +74,7 @@ def hopfield(
 ) -> None:
     """Store patterns in a Hopfield net, whose cells are +1 or -1.
 
-    Example: mpsim train hopfield letters.txt -o letters.mp --rule hebb
+    mpsim train hopfield demo/models/letters.txt -o letters.mp --rule hebb
     """
     job.run("hopfield", rule=rule, order=order)
 
@@ -92,7 +92,7 @@ def bgn(
 
     The default rule, cd, is contrastive divergence.
 
-    Example: mpsim train bgn letters.txt -o letters.mp
+    mpsim train bgn demo/models/letters.txt -o letters.mp
     """
     job.run(
         "bgn", rule=rule, gamma=gamma, amplitude=amplitude, steps=steps, epochs=epochs, rate=rate
