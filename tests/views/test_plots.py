@@ -5,7 +5,7 @@ import pytest
 from matplotlib.contour import ContourSet
 
 import mpsim
-from mpsim.views.plots import models as model_plots
+from mpsim.models import plots as model_plots
 from tests.helpers import EXAMPLES, MODELS, SCALER, circuit
 
 LETTERS = MODELS / "letters.txt"
