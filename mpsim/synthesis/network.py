@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from mpsim.functions.gates import Terms, Threshold
 from mpsim.proofs.logic.gates import FALSE, TRUE
+from mpsim.proofs.logic.threshold import Terms, Threshold
 
 
 @dataclass

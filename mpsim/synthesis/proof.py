@@ -10,12 +10,12 @@ from mpsim.circuit.discrete import whole_cells
 from mpsim.circuit.kinds import STEP
 from mpsim.circuit.netlist import lower
 from mpsim.functions.function import Function
-from mpsim.functions.gates import Threshold
 from mpsim.proofs.logic.gates import FALSE
 from mpsim.proofs.logic.sat import Solver
 from mpsim.proofs.logic.sums import Sums
+from mpsim.proofs.logic.sweeping import Sweeper
+from mpsim.proofs.logic.threshold import Threshold
 from mpsim.synthesis.network import sources_first
-from mpsim.synthesis.sweeping import Sweeper
 
 
 class WrongNetError(Exception):

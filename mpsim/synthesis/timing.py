@@ -17,7 +17,7 @@ from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.names import Shape, flat_names, fresh, readings
 from mpsim.errors import MpsimError
 from mpsim.functions.function import Function
-from mpsim.functions.gates import Threshold
+from mpsim.proofs.logic.threshold import Threshold
 from mpsim.synthesis.network import Network, sources_first
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from mpsim.functions.function import Function
-from mpsim.functions.gates import Threshold
+from mpsim.proofs.logic.threshold import Threshold
 from mpsim.synthesis.network import Network
 
 

@@ -1,8 +1,8 @@
 """A network as the textbook's cells: fibers of weight 1 and vetoes, all with delay 1."""
 
 from mpsim.functions.function import Function
-from mpsim.functions.gates import Threshold
 from mpsim.proofs.logic.gates import FALSE, TRUE
+from mpsim.proofs.logic.threshold import Threshold
 from mpsim.synthesis.network import Network
 from mpsim.synthesis.timing import Schedule, TimedCell, chosen_lag
 from mpsim.synthesis.translation import conjuncts
