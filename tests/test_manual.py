@@ -8,8 +8,8 @@ import pytest
 
 import mpsim
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
@@ -46,6 +46,12 @@ def test_examples(page, cli, write):
                 result = cli(*shlex.split(command, comments=True))
                 assert result.code == (int(wanted[1]) if wanted else 0), (command, result.err)
                 assert [line for line in shown if line not in result.out.splitlines()] == []
+
+
+def test_the_index_lists_every_page():
+    index = ROOT / "docs/README.md"
+    links = re.findall(r"\]\(([^)#]+)", index.read_text(encoding="utf-8"))
+    assert set(PAGES) - {index, ROOT / "CHANGELOG.md"} == {(index.parent / link).resolve() for link in links}
 
 
 def test_every_public_name_and_option_is_in_the_manual(cli):

@@ -1,5 +1,5 @@
-# An accumulator: a pulse on go replaces total by `total op b`, with the op codes of std/alu.mp.
-# The loop takes 4 ticks in the ALU and 2 in the register, so go may come every 6 ticks.
+# An accumulator: a pulse on go replaces total by `total op b`. std/alu.mp lists the values of op.
+# The loop takes 4 ticks in the ALU and 2 in the register, so go can be 1 every 6 ticks.
 import "std/alu.mp"
 import "std/register.mp"
 

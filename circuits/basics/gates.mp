@@ -1,4 +1,4 @@
-# Delay, OR, AND, majority and NOT: one cell each, and so one tick late.
+# Delay, OR, AND, majority and NOT: each gate is one cell, so it answers one tick late.
 
 circuit delay {
   input a
@@ -64,7 +64,7 @@ circuit not_gate {
   }
 }
 
-# The five side by side.
+# All five gates in one circuit.
 circuit gates {
   input a, b, c
   output late, either, both, most, not_a

@@ -1,9 +1,9 @@
-# The first try at dividing by two (figure 8.4), which loses a pulse in a burst.
+# A first attempt to divide by two (figure 8.4). It loses a pulse if pulses come too quickly.
 circuit lossy_scaler {
   input s
   output r = B
 
-  cell A threshold 1    # latches the first pulse
+  cell A threshold 1    # remembers the first pulse
   cell B threshold 2    # fires on the second, and resets both
 
   s, A -> A, B

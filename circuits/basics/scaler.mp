@@ -3,7 +3,7 @@ circuit scaler {
   input s
   output r = B
 
-  cell A threshold 1    # latches the first pulse
+  cell A threshold 1    # remembers the first pulse
   cell B threshold 2    # fires on the second, and resets both
   cell C threshold 2    # catches a pulse that arrives during the reset
 

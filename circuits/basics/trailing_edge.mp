@@ -1,4 +1,4 @@
-# The canonical net of figure 8.7, wired by hand: it marks a 0 after two or more 1s.
+# The canonical net of figure 8.7, written by hand. It fires for a 0 that comes after two or more 1s.
 # The cell Cqx fires one tick after the machine, in state Qq, reads the symbol x.
 circuit trailing_edge {
   input s_0, s_1
@@ -11,7 +11,7 @@ circuit trailing_edge {
   s_0 -> C00, C10, C20, C30           # a row for each symbol
   s_1 -> C01, C11, C21, C31
 
-  start, C00, C10, C30 -> C00, C01    # a column for each state, fed by what leads into it
+  start, C00, C10, C30 -> C00, C01    # a column for each state, with the cells that lead into it
   C01, C31 -> C10, C11
   C11, C21 -> C20, C21
   C20 -> C30, C31

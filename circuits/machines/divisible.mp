@@ -1,4 +1,4 @@
-# Accepts the binary numbers, highest bit first, that k divides.
+# Accepts the binary numbers that are divisible by k. It reads the highest bit first.
 fsm divisible(k = 3) {
   symbols 0, 1
   start rest[0]
@@ -9,7 +9,7 @@ fsm divisible(k = 3) {
     rest[r] -> rest[(2 * r + 1) % k] on 1
   }
 
-  # Tick n + 1 judges the first n bits: here the numbers 0, 1, 3, 6 and 13.
+  # The answer for the first n bits comes at tick n + 1. Here the numbers are 0, 1, 3, 6 and 13.
   test "by three" lag 1 {
     word:    1101
     accept: 10110

@@ -1,4 +1,4 @@
-# What it means to divide by two: r marks every second pulse on s.
+# The specification of a scaler, which divides by two: r fires for every second pulse on s.
 fsm half {
   input s
   output r

@@ -1,4 +1,4 @@
-# The trailing-edge detector (figure 8.6): it marks a 0 after two or more 1s.
+# The trailing-edge detector (figure 8.6): it fires for a 0 that comes after two or more 1s.
 fsm trailing_edge {
   symbols 0, 1
   output edge

@@ -5,7 +5,7 @@ circuit maxnet(n = 4, eps = 1 / (n + 1)) {
   output m
 
   cell m[n] ramp
-  cell total linear    # one sum for all, so that rounding treats equal scores alike
+  cell total linear    # one shared sum, so that equal scores are rounded in the same way
 
   x -> m each
   m -> total

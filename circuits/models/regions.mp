@@ -1,6 +1,7 @@
-# Three layers tell whether a point is in an L (figures 8.21 and 8.22): sides, ANDs and an OR.
+# Tells whether a point is inside an L shape (figures 8.21 and 8.22). The first layer has a cell for
+# each side, the second has an AND cell for each rectangle, and the third is an OR cell.
 
-# Fires for a point with a x[0] + b x[1] >= c for each [a, b, c] of its sides.
+# Fires if a * x[0] + b * x[1] >= c is true for every side [a, b, c].
 circuit convex(sides = [[1, 0, 0], [0, 1, 0], [-1, -1, -1]]) {
   input x[2] real
   output y

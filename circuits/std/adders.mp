@@ -1,6 +1,6 @@
 # Adders: one bit, bit-serial, and parallel, with a carry in or with subtraction.
 
-# carry comes one tick late, and sum two.
+# Adds three bits. The carry comes one tick late, and the sum comes two ticks late.
 circuit full_adder {
   input a, b, c
   output sum, carry
@@ -20,7 +20,7 @@ circuit full_adder {
   }
 }
 
-# Adds two streams, lowest bit first. The sum comes two ticks late.
+# Adds two numbers that arrive one bit at a time, lowest bit first. The sum comes two ticks late.
 circuit serial_adder {
   input a, b
   output sum = stage.sum
@@ -48,7 +48,7 @@ circuit ripple_adder(n = 4) {
   test "adds" lag 5 { a: [5, 9, 15]; b: [7, 9, 15]; sum: [12, 18, 30] }
 }
 
-# a + b + c, two ticks late. It is adder, below, with c as one more bit of weight 1.
+# Computes a + b + c, two ticks late. It is like adder (below), with c as one more bit of weight 1.
 circuit adder_with_carry(n = 4) {
   input a[n], b[n], c
   output sum
@@ -72,7 +72,7 @@ circuit adder_subtractor(n = 4) {
   input a[n], b[n], subtract
   output sum
   cell carry[n] threshold [2 ** (i + 1) for i in range(n)]
-  cell borrow[n] threshold [2 ** (i + 1) + 1 for i in range(n)]    # out of reach without subtract
+  cell borrow[n] threshold [2 ** (i + 1) + 1 for i in range(n)]    # cannot fire unless subtract is 1
   cell minus[n] threshold 2
   cell sum[n + 1]
 
@@ -102,7 +102,7 @@ circuit adder_subtractor(n = 4) {
   }
 }
 
-# Each carry weighs all the bits below it at once, so the sum comes two ticks late at any width.
+# Each carry is computed directly from all the lower bits, so the sum comes two ticks late for any n.
 circuit adder(n = 4) {
   input a[n], b[n]
   output sum

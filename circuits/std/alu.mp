@@ -1,14 +1,14 @@
-# An arithmetic and logic unit of n bits. It answers four ticks late, and is silent before.
+# An arithmetic and logic unit of n bits. It answers four ticks late. Until then, its outputs are 0.
 import "adders.mp"
 import "words.mp"
 
 # op: 0 is a + b, 1 is a - b, 2 is and, 3 is or, 4 is xor, and 5 to 7 give 0.
-# carry is the carry of a + b or the borrow of a - b, and otherwise 0. zero says that y is 0.
+# carry is the carry of a + b or the borrow of a - b, and otherwise 0. zero is 1 if y is 0.
 circuit alu(n = 4) {
   input a[n], b[n], op[3]
   output y, carry, zero
 
-  # Ticks 1 and 2: work out every answer.
+  # Ticks 1 and 2: compute the answer of every operation.
   part arithmetic = adder_subtractor(n)
   part both = word_and(n)
   part either = word_or(n)

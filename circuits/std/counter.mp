@@ -1,6 +1,6 @@
 # Binary counters: one that can be loaded, and a plain one.
 
-# Like counter, below, but takes d while load is 1. reset wins over load, and load over pulse.
+# Like counter, below, but takes d while load is 1. reset has priority, then load, then pulse.
 circuit program_counter(n = 4) {
   input d[n], load, pulse, reset
   output count

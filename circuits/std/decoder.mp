@@ -1,4 +1,4 @@
-# y[k] fires, one tick late, when the n address bits spell k and enable is 1.
+# y[k] fires, one tick late, when the address is k and enable is 1.
 circuit decoder(n = 2) {
   input address[n], enable
   output y

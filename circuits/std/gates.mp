@@ -54,7 +54,7 @@ circuit nor_gate(n = 2) {
   test "truth table" with n = 3 lag 1 { a: (range(8)); y: 1000 0000 }
 }
 
-# No single cell can do this one. For more inputs, see parity.mp.
+# A single cell cannot compute XOR. For more inputs, see parity.mp.
 circuit xor_gate {
   input a[2]
   output y

@@ -1,4 +1,4 @@
-# A set-reset latch. q follows one tick late, and reset wins over set.
+# A set-reset latch. q changes one tick late. If both inputs are 1, reset has priority.
 circuit latch {
   input set, reset
   output q

@@ -1,9 +1,11 @@
-# Conway's Life on a torus, a generation a tick. Try --ticks 20 --format grid.
+# Conway's Game of Life, on a board whose edges wrap around. Each tick is one generation.
+# Run it with --ticks 20 --format grid.
 circuit life(rows = 8, columns = 8, start = [[0, 1], [1, 2], [2, 0], [2, 1], [2, 2]]) {
   output board
 
-  # Count each live neighbour twice and the square itself once: it lives on at 5, 6 or 7.
-  # So a square is alive when `enough` fires and `crowded` does not. --init enough=FILE seeds it.
+  # Count each live neighbour twice and the square itself once: it is alive next if the sum is 5, 6 or 7.
+  # So a square is alive when `enough` fires and `crowded` does not.
+  # To start from your own picture, give --init enough=FILE.
   cell enough[rows][columns] threshold 5 init [
     [[r, c] in start for c in range(columns)] for r in range(rows)]
   cell crowded[rows][columns] threshold 8

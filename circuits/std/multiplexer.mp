@@ -1,4 +1,4 @@
-# y repeats, two ticks late, the one of 2**n data lines that select names.
+# A multiplexer with 2**n data inputs: y is data[select], two ticks late.
 circuit multiplexer(n = 1) {
   input data[2 ** n], select[n]
   output y

@@ -1,6 +1,6 @@
 # Registers of n bits, with and without a reset.
 
-# Like register, but reset clears it, and wins over load.
+# Like register, but reset clears it, and has priority over load.
 circuit register_with_reset(n = 4) {
   input d[n], load, reset
   output q
@@ -21,7 +21,7 @@ circuit register_with_reset(n = 4) {
   }
 }
 
-# Takes d while load is 1, and shows it two ticks later. Loads may come at every tick.
+# Stores d when load is 1, and shows it on q two ticks later. It can load a new value at every tick.
 circuit register(n = 4) {
   input d[n], load
   output q

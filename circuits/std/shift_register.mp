@@ -1,4 +1,5 @@
-# The last n bits of d that came with shift at 1, newest in q[0], two ticks late.
+# A shift register: when shift is 1, d moves into q[0], and the other bits move up by one place.
+# q changes two ticks late.
 circuit shift_register(n = 4) {
   input d, shift
   output q

@@ -1,4 +1,5 @@
-# A Turing machine with a tape of cells, and the busy beavers. Try --until halted --format grid.
+# A Turing machine with a tape of cells, and the busy beavers.
+# Run it with --until halted --format grid.
 
 # rules[q][s] is [symbol to write, move (-1 or 1), next state] for state q reading s.
 # The state len(rules) halts. A step takes two ticks.
@@ -44,7 +45,7 @@ circuit turing(rules, length = 20, head = length // 2) {
   }
 }
 
-# The machines that write the most 1s before they halt.
+# The busy beavers: the machines of each size that write the most 1s before they halt.
 circuit busy_beaver(states = 4) {
   let three = [[[1, 1, 1], [1, 1, 3]], [[0, 1, 2], [1, 1, 1]], [[1, -1, 2], [1, -1, 0]]]
   let four = [[[1, 1, 1], [1, -1, 1]], [[1, -1, 0], [0, -1, 2]],

@@ -49,7 +49,7 @@ circuit word_xor(n = 4) {
   test "each bit" lag 2 { a: [0b0011]; b: [0b0101]; y: [0b0110] }
 }
 
-# y repeats, two ticks late, the word that select names, or 0 if there is no such word.
+# y is the word data[select], two ticks late. It is 0 if there is no such word.
 circuit word_multiplexer(n = 4, words = 2) {
   let bits = max(1, sum(2 ** i < words for i in range(32)))
   input data[words][n], select[bits]
