@@ -51,7 +51,9 @@ def test_examples(page, cli, write):
 def test_the_index_lists_every_page():
     index = ROOT / "docs/README.md"
     links = re.findall(r"\]\(([^)#]+)", index.read_text(encoding="utf-8"))
-    assert set(PAGES) - {index, ROOT / "CHANGELOG.md"} == {(index.parent / link).resolve() for link in links}
+    assert set(PAGES) - {index, ROOT / "CHANGELOG.md"} == {
+        (index.parent / link).resolve() for link in links
+    }
 
 
 def test_every_public_name_and_option_is_in_the_manual(cli):
