@@ -1,5 +1,6 @@
 """Every format in the table works wherever a design is read or written."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -83,7 +84,7 @@ def test_a_writer_of_machines_gets_the_machine(cli, write, folder, monkeypatch):
 
 def test_the_help_lists_the_suffixes(cli):
     assert all(suffix in cli("run", "--help").out for suffix in (".mp", ".kiss2", ".gv", ".regex"))
-    assert ".mp, .json, .v" in " ".join(cli("convert", "--help").out.split())
+    assert {".mp", ".json", ".v"} <= set(re.findall(r"(?<= )\.\w+", cli("convert", "--help").out))
 
 
 def test_loading_source_imports_no_other_format():

@@ -165,7 +165,9 @@ def parse_digraph(text: str, place: Place) -> Graph:
         parsed: Any = _parser().parse(text)
     except UnexpectedInput as error:
         at = place._replace(line=max(error.line, 1), column=max(error.column, 1), text=text)
-        raise MpsimError("this is not one DOT graph from here on", at) from None
+        raise MpsimError(
+            "this is not valid DOT, or the file does not hold exactly one graph", at
+        ) from None
     strict, kind, _, block = parsed
     if kind.lower() != "digraph":
         raise MpsimError("a machine is a `digraph`", place)

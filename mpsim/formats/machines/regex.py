@@ -9,7 +9,7 @@ def read_regex(file: InputFile) -> Regex:
     text = file.text()
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if len(lines) != 1:
-        raise MpsimError("a regular expression's file has just one line")
+        raise MpsimError(f"expected one line with a regular expression, and found {len(lines)}")
     ((number, line),) = lines
     column = len(line) - len(line.lstrip()) + 1
     return Regex(line.strip(), file.name, Place(str(file.path), number, column, text=text))

@@ -83,7 +83,7 @@ def test_jflap_transducers_and_version_4(write):
             '<!DOCTYPE a [<!ENTITY e SYSTEM "m.jff">]><structure>&e;</structure>',
             "entities",
         ),
-        ("m.dot", "digraph { a -> b [label=x] ", "not one DOT graph"),
+        ("m.dot", "digraph { a -> b [label=x] ", "not valid DOT"),
         ("m.dot", "graph { a -- b }", "a `digraph`"),
         ("m.dot", "digraph { a -> b }", "no label"),
         ("m.dot", 'digraph { a -> b [label="x/y/z"] }', "ambiguous"),
