@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, Unpack
 
 from mpsim.analysis.checking import Report, check_file
 from mpsim.analysis.testing import Outcome, run_tests
 from mpsim.errors import MpsimError
 from mpsim.formats.catalogue import SOURCE
+from mpsim.formats.reading import LoadOptions
 from mpsim.support.files import PathLike, files_in
 
 T = TypeVar("T")
@@ -35,7 +36,7 @@ def check_files(
     params: Mapping[str, object] | None = None,
     *,
     report: Callable[[FileResult[Report]], None] | None = None,
-    **options: Any,
+    **options: Unpack[LoadOptions],
 ) -> list[FileResult[Report]]:
     """Calls `check_file` on each file, and on each `.mp` file in each folder.
 
@@ -43,7 +44,7 @@ def check_files(
         paths: A file, a folder, or a list of those. Subfolders are searched too.
         params: As for `check_file`.
         report: Called with the result for each file as soon as it is known.
-        **options: The other keyword arguments of `check_file`.
+        **options: How to read the files. See `LoadOptions`.
 
     Returns:
         For each file, its `Report` or its error.

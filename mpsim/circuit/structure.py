@@ -10,6 +10,7 @@ from mpsim.circuit import kinds
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import index_by
 from mpsim.circuit.netlist import Netlist
+from mpsim.errors import option
 from mpsim.support.jit import compiled_if_large
 
 # Up to this many steps, a search in Python is over before SciPy or networkx is imported.
@@ -161,6 +162,7 @@ def _by_heap(
     firsts, order = index_by(source, netlist.size)
     leaving = np.column_stack([netlist.fibers.delay[order], target[order]])
     is_end, steps = np.isin(np.arange(netlist.size), ends), 0
+    hint = f"a run with {option('ticks')} does not need it"
     for start in starts.tolist():
         found, heap = {}, [(0, start)]
         while heap:
@@ -169,7 +171,7 @@ def _by_heap(
                 found[signal] = time
                 fibers = leaving[firsts[signal] : firsts[signal + 1]]
                 steps += 1 + len(fibers)
-                limits.LATENCY_SEARCH.check(steps, hint="`run --ticks` does without it")
+                limits.LATENCY_SEARCH.check(steps, hint=hint)
                 for delay, cell in fibers.tolist():
                     heapq.heappush(heap, (time + delay, cell))
         yield np.array([time for signal, time in found.items() if is_end[signal]], int)

@@ -10,14 +10,14 @@ from pathlib import Path, PureWindowsPath
 from typing import BinaryIO, NamedTuple
 
 from mpsim import limits
-from mpsim.errors import MpsimError, Place, did_you_mean
+from mpsim.errors import MpsimError, Place, command, did_you_mean, option
 from mpsim.support.unicode import composed
 
 PathLike = str | os.PathLike[str]
 
 LIBRARY = "std/"
 _SIDE_FILE = re.compile(r"\.[0-9a-f]{12}\.np[yz]\Z")
-_SIDE_FILE_HINT = "it was saved beside the circuit; `mpsim convert` copies a circuit with its files"
+
 # How Windows names another computer or a device: `\\host\share`, `\\?\...` or `\??\...`.
 _NETWORK_NAME = re.compile(r"[\\/]([\\/]|\?\?)")
 
@@ -253,7 +253,7 @@ class Folders:
             if permitted[0].exists():
                 raise MpsimError(f"`{name}` is not a regular file")
             if _SIDE_FILE.search(name):
-                raise MpsimError(f"no file named `{name}`", hint=_SIDE_FILE_HINT)
+                raise MpsimError(f"no file named `{name}`", hint=_side_file_hint())
             near = (str(Path(name).with_name(p.name)) for p in permitted[0].parent.glob("*"))
             guess = did_you_mean(name, near) if suggest else None
             raise MpsimError(f"no file named `{name}`", hint=guess)
@@ -282,6 +282,10 @@ class Folders:
         )
 
 
+def _side_file_hint() -> str:
+    return f"it was saved beside the circuit; {command('save')} copies a circuit with its files"
+
+
 def _outside(name: str) -> MpsimError:
-    hint = "move it there, or allow its folder with --include"
+    hint = f"move it there, or allow its folder with {option('include')}"
     return MpsimError(f"`{name}` is outside the circuit's folder", hint=hint)

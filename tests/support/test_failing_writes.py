@@ -181,13 +181,13 @@ def test_ctrl_c_in_a_callback_from_c_is_not_lost(write, folder):
     script = """
 import ctypes, signal, sys
 from mpsim.cli import main
-from mpsim.cli.commands import run
+from mpsim.views import trace_formats
 
 def interrupted(*_):
     ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))()
     yield "new"
 
-run._text = interrupted
+trace_formats.csv_pieces = interrupted
 main()
 """
     words = "run", SCALER, "-i", "s=1", "-o", write("t.csv", "old")
@@ -198,7 +198,9 @@ main()
 def test_ctrl_c_while_a_memory_is_tested_leaves_the_old_net(cli, folder, monkeypatch):
     cli("train", "hopfield", LETTERS, "-o", "net.mp")
     before = contents(folder)
-    monkeypatch.setattr(models, "assess", lambda *_: signal.raise_signal(signal.SIGINT))
+    monkeypatch.setattr(
+        "mpsim.models.memories.training.assess", lambda *_: signal.raise_signal(signal.SIGINT)
+    )
     assert (cli("train", "bgn", LETTERS, "-o", "net.mp").code, contents(folder)) == (130, before)
 
 
