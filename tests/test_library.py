@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import mpsim
+from mpsim.loading import parse_design
 from tests.helpers import EXAMPLES, circuit
-from tests.proofs.test_methods import as_machine
 
 
 def part(file, top, **params):
@@ -48,7 +48,7 @@ def specification(net, rule, start=0):
             lines.append(
                 f"{state} -> {target} on {''.join(map(str, bits))}" + f" emit {emits}" * bool(emits)
             )
-    return as_machine("\n".join(["fsm spec {", f"start {start}", *lines, "}"]))
+    return parse_design("\n".join(["fsm spec {", f"start {start}", *lines, "}"]))
 
 
 def compare(x, n):

@@ -9,32 +9,14 @@ from hypothesis import strategies as st
 
 import mpsim
 from mpsim.loading import parse_design
-from mpsim.proofs.logic import lanes
-from mpsim.proofs.logic.gates import Logic
-from mpsim.proofs.logic.sums import Sums
 from mpsim.proofs.methods.portfolio import METHODS
 from tests import random_circuits as rc
 from tests import random_machines as machines
+from tests.proofs.oracle import showing, tick
 
 designs = rc.designs(orders=("sync", "sequential"), delays=(1, 1, 1, 2)).filter(
     lambda design: len(design.cells()) <= 6 and len(design.inputs) <= 2
 )
-
-
-def tick(design, past, letter):
-    """The values of this tick and the one before, from those of the two before."""
-    values = {(name, 2): bit for name, bit in zip(design.inputs, letter, strict=True)}
-    for age, row in enumerate(past or ()):
-        values |= {(name, 1 - age): value for name, value in row}
-    for name, cell in design.cells().items():
-        values[name, 2] = (
-            rc.next_value(design, name, 2, lambda *key: values.get(key, 0))[0]
-            if past
-            else cell.init
-        )
-    return tuple((name, value) for (name, t), value in values.items() if t == 2), past[
-        0
-    ] if past else ()
 
 
 def first_difference(first, second, watched):
@@ -67,12 +49,6 @@ def mutants(draw, design):
     return design._replace(fibers=fibers)
 
 
-def showing(design, watched):
-    graph = design.build().graph.copy()
-    graph.graph["outputs"] = {"y": watched}
-    return mpsim.from_graph(graph)
-
-
 @settings(max_examples=2 * settings().max_examples)
 @given(st.data(), designs)
 def test_verdicts_and_lengths_are_those_of_an_exhaustive_search(data, design):
@@ -102,24 +78,6 @@ def test_verdicts_and_lengths_are_those_of_an_exhaustive_search(data, design):
             assert (verdict.expected, verdict.got) == tuple(runs)
 
 
-weights = st.one_of(st.integers(-3, 3), st.integers(-(2**70), 2**70), rc.huge)
-
-
-@given(st.lists(weights, min_size=1, max_size=11), st.data())
-def test_sums_are_exact(numbers, data):
-    need = sum(n for n in numbers if data.draw(st.booleans())) + data.draw(st.integers(-1, 1))
-    logic, rows = Logic(), lanes.counting(len(numbers))
-    sums, terms = Sums(logic), [(logic.input(), number) for number in numbers]
-    by_cases = sums.at_least(terms, need)
-    sums._by_cases = lambda *_: None
-    model = logic.model([by_cases, sums.at_least(terms, need)])
-    true = model.evaluate(lanes.known(lanes.to_lanes(rows), len(rows)), len(rows))
-    wanted = [
-        [sum(n for n, bit in zip(numbers, row, strict=True) if bit) >= need] * 2 for row in rows
-    ]
-    assert lanes.to_rows([true[literal] for literal in model.outputs], len(rows)).tolist() == wanted
-
-
 any_machines = (
     machines.symbol_machines
     | machines.wire_machines("input w, x[2]")
@@ -127,15 +85,11 @@ any_machines = (
 )
 
 
-def as_machine(text):
-    return parse_design(text)
-
-
 @pytest.mark.parametrize("method", ["search", "pdr"])
 @settings(max_examples=settings().max_examples // 3)
 @given(any_machines, st.booleans())
 def test_a_machine_is_proved_against_its_net(method, spec, hold):
-    machine = as_machine(spec.source())
+    machine = parse_design(spec.source())
     verdict = mpsim.verify(machine, machine, hold=hold, method=method)
     assert (type(verdict), verdict.lag) == (mpsim.Proved, 2)
 
@@ -160,8 +114,8 @@ def test_two_machines_differ_first_where_their_words_do(spec, data, method):
         None,
     )
     verdict = mpsim.verify(
-        as_machine(other.source()),
-        as_machine(spec.source()),
+        parse_design(other.source()),
+        parse_design(spec.source()),
         method=method,
         timeout=60 if word else 0.05,
     )

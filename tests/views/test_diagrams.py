@@ -125,3 +125,12 @@ def test_an_output_that_joins_arrays_shows_its_own_number(folder):
     net = circuit("cell ones[12] init 1; cell z[12]; output y = z[0:3] + ones[0:6] + z[3:6]")
     mpsim.draw(net, "c.dot", tick=0)
     assert f"y[12]\\n= {0b000_111111_000}" in (folder / "c.dot").read_text("utf-8")
+
+
+def test_a_diagram_shows_a_bus_as_a_number_and_a_part_by_its_definition(cli, write, folder):
+    write(
+        "c.mp",
+        'import "std/words.mp"; circuit c { input a[9]; output y = p.y; part p = word_not(n = 9); p.a = a }',
+    )
+    assert cli("draw", "c.mp", "-i", "a=5", "--tick", 0, "--depth", 0, "-o", "c.dot").code == 0
+    assert all(text in (folder / "c.dot").read_text() for text in ("= 5", "word_not"))

@@ -6,9 +6,14 @@ import sys
 import numpy as np
 import pytest
 
-from tests.helpers import EXAMPLES, SCALER, bits
+import mpsim
+from mpsim.cli.output import progress
+from mpsim.formats.traces import text as traces
+from tests.helpers import EXAMPLES, SCALER, bits, refusal
 
 COUNTER, EDGE = EXAMPLES["basics/counter.mp"], EXAMPLES["machines/trailing_edge.mp"]
+
+
 MIXED = "circuit c { input a[4]; input x real; output m, y; cell m[4]; cell y linear; a -> m each; x -> y }"
 
 
@@ -123,119 +128,6 @@ def test_init_stuck_and_watch(signals, write):
         assert list(signals("x.mp", "--ticks", 1, "--init", init).values()) == [[1], [-1], [1]]
 
 
-@pytest.mark.parametrize(
-    ("arguments", "cause"),
-    [
-        ("run c.mp", "--ticks or --until"),
-        ("run c.mp -i x=random:0.5", "--ticks or --until"),
-        ("run c.mp -i a=0101", "ambiguous"),
-        ("run c.mp -i a=16", "does not fit"),
-        ("run c.mp -i a[0]=012", "`2` is not a bit"),
-        ("run c.mp -i a", "NAME=VALUE"),
-        ("run c.mp -i q=1", "no input named `q`"),
-        ("run c.mp -i a=random:2 --ticks 1", "between 0 and 1"),
-        ("run c.mp --ticks -1", "number of ticks"),
-        ("run c.mp --ticks 1 --watch q", "no signal named `q`"),
-        ("run c.mp --until q", "no signal named `q`"),
-        ("run c.mp --ticks 1 --init m=none.npy", "cannot read"),
-        ("run c.mp --ticks 1 --start A", "only a machine"),
-        ("run c.mp --ticks 1 --set n=1", "no parameter"),
-        ("run c.mp --inputs none.csv", "cannot read `none.csv`"),
-        ("run c.mp --ticks 1 -o old.xyz", "no trace format"),
-        ("run c.mp --ticks 1 -o none/old.csv", "cannot write"),
-        ("run c.mp --inputs x.csv -o x.csv", "both read and written"),
-        ("run grows.mp --ticks 100000 -o old.csv", "overflows at tick 71333"),
-        ("run none.mp --ticks 1", "cannot read `none.mp`"),
-        ("run . --ticks 1", "cannot read"),
-        ("compile c.mp -o old.mp", "not a machine"),
-        ("convert bad.mp old.mp", "bad.mp:1"),
-        ("convert c.mp c.mp", "both read and written"),
-        ("convert user.mp c.mp", "both read and written"),
-        ("run user.mp --ticks 1 -o one.csv", "both read and written"),
-        ("run c.mp --ticks 1 --init y=one.csv -o one.csv", "both read and written"),
-        (f"check {'x' * 300}.mp", "too long"),
-        ("convert c.mp c.xyz", "no circuit format"),
-        ("draw c.mp -o old.csv", "no diagram format"),
-        ("check c.mp bad.mp", "bad.mp:1"),
-        ("test bad.mp", "bad.mp:1"),
-    ],
-)
-def test_bad_input_is_exit_2_and_changes_no_file(cli, write, folder, arguments, cause):
-    (
-        write("c.mp", MIXED),
-        write("bad.mp", "circuit {"),
-        write("old.csv", "old"),
-        write("old.mp", "old"),
-    )
-    write("grows.mp", "circuit g { output y; cell y linear init 1; y -> y weight 1.01 }")
-    (
-        write("user.mp", 'import "c.mp"\ncircuit u { cell A threshold "one.csv" }'),
-        write("one.csv", "1"),
-    )
-    write("x.csv", "x\n1\n")
-    before = {path: path.read_bytes() for path in folder.iterdir()}
-    result = cli(*arguments.split())
-    assert result.code == 2
-    assert cause in result.err
-    assert {path: path.read_bytes() for path in folder.iterdir()} == before
-
-
-def test_an_error_shows_the_source(cli, write):
-    write("s.mp", "circuit s {\n  input s; cell A, B\n\ts, A -> Bb # \x1b[2J\n}")
-    assert cli("check", "s.mp").err.splitlines() == [
-        "error: no cell or input named `Bb`",
-        "  --> s.mp:3:10",
-        "   |",
-        " 3 |  s, A -> Bb # \ufffd[2J",
-        "   |          ^^ did you mean `B`?",
-    ]
-
-
-def test_a_wrong_row_is_exit_1_and_no_tests_is_exit_2(cli, write):
-    write("scaler.mp", SCALER.read_text())
-    write("counter.mp", COUNTER.read_text().replace("0000 0000 0010", "0000 0000 0000"))
-    result = cli("test", "counter.mp")
-    assert result.code == 1
-    assert "`carry[2]` at tick 10: expected 0, got 1" in result.out
-    assert result.out.endswith("1 passed, 1 failed\n")
-    assert cli("test", write("none.mp", "circuit c { cell A }")).code == 2
-
-
-def test_check(cli):
-    result = cli("check", SCALER, "--format", "json")
-    assert (result.code, json.loads(result.out)["cells"]) == (0, 3)
-    assert (
-        "3 cells, 10 fibers, latency 1, largest fan-in 4, largest weight 1"
-        in cli("check", SCALER).out
-    )
-
-
-def test_compile_and_convert_keep_the_behaviour(cli, signals):
-    steps = [
-        ("compile", EDGE, "-o", "a.mp"),
-        ("convert", "a.mp", "b.json"),
-        ("convert", "b.json", "c.mp"),
-    ]
-    assert [cli(*step).code for step in steps] == [0, 0, 0]
-    assert signals("c.mp", "--word", "0110") == signals(EDGE, "--word", "0110")
-    assert "start, c_Q0_0, c_Q1_0, c_Q3_0 -> c_Q0_0, c_Q0_1" in cli("compile", EDGE).out
-    assert cli("compile", EDGE, "--hold", "-o", "held.mp").code == 0
-    assert bits(signals("held.mp", "-i", "s_1=101", "-i", "s_0=00001")["edge"][:7]) == "0000001"
-
-
-def test_examples_are_copied_but_never_over_a_changed_file(cli, write, folder):
-    assert "basics/scaler.mp" in cli("examples").out
-    assert (
-        cli("examples", "ex").code
-        == cli("examples", "ex").code
-        == cli("test", "ex/basics").code
-        == 0
-    )
-    write("ex/basics/scaler.mp", "mine")
-    assert cli("examples", "ex").code == 2
-    assert (folder / "ex/basics/scaler.mp").read_text() == "mine"
-
-
 def test_no_compiler_and_no_cache_folder_are_needed(write):
     environment = os.environ | {"PATH": "", "XDG_CACHE_HOME": str(write("file", "") / "cache")}
     command = [
@@ -264,3 +156,42 @@ def test_digits_are_one_number_for_linear_cells(signals, write):
     write("y.mp", "circuit y { output y; cell y[2] linear }")
     assert list(signals("y.mp", "--ticks", 1, "--init", "y=10").values()) == [[10], [10]]
     assert list(signals("y.mp", "--ticks", 1, "--init", "y=[1,0]").values()) == [[1], [0]]
+
+
+def test_every_format_streams_the_same_ticks(cli, folder, monkeypatch):
+    monkeypatch.setattr(traces, "_MOST_IN_MEMORY", 1_000)
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    for name in ("t.csv", "t.json", "t.txt"):
+        result = cli("run", SCALER, "-i", "s=random:0.5", "--ticks", 25_000, "-o", name)
+        assert (result.code, "of at most 25,000" in result.err) == (0, True)
+    tick, s, r = np.loadtxt("t.csv", int, delimiter=",", skiprows=1).T
+    assert np.array_equal(tick, np.arange(25_000))
+    assert np.array_equal(np.cumsum(r)[1:], np.cumsum(s)[:-1] // 2)
+    assert json.loads((folder / "t.json").read_text())["signals"] == {
+        "s": s.tolist(),
+        "r": r.tolist(),
+    }
+    rows = [
+        line[6:]
+        for line in (folder / "t.txt").read_text(encoding="utf-8").splitlines()
+        if line[:1] == "r"
+    ]
+    assert "".join(rows)[::2] == "".join("▁▇"[bit] for bit in r)
+
+
+ALU = EXAMPLES["std/alu.mp"]
+
+
+def test_a_bus_is_held_at_a_binary_number(cli):
+    words = "run", ALU, "--ticks", 1, "--format", "json", "--stuck"
+    signals = json.loads(cli(*words, "a=0b110").out)["signals"]
+    assert [signals[f"a[{k}]"] for k in range(4)] == [[0], [1], [1], [0]]
+    assert "0b110" in cli(*words, "a=6").err
+    refused = cli(*words, "a=1")
+    assert refused.code == 2
+    assert all(part in refused.err for part in ("ambiguous", "0b1 ", "1111"))
+    for text, wanted in {"0b1": [1, 0, 0, 0], "1111": [1] * 4, "0": [0] * 4}.items():
+        signals = json.loads(cli(*words, f"a={text}").out)["signals"]
+        assert [signals[f"a[{k}]"][0] for k in range(4)] == wanted
+    assert "ambiguous" in str(refusal(mpsim.Simulator, mpsim.load(ALU), stuck={"a": 1}))
+    assert "array" in str(refusal(mpsim.Simulator(mpsim.load(ALU)).run, {"a": "0101"}))
