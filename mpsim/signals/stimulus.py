@@ -37,7 +37,7 @@ class _Draws(NamedTuple):
     size: int
     kept: Array | slice = slice(None)
 
-    def generator(self, seed: int, stream: int) -> np.random.PCG64:
+    def generator(self, seed: int, stream: int) -> "np.random.PCG64":
         return np.random.PCG64([seed, self.first, stream])
 
     def rows(self, seed: int, stream: int, tick: int, count: int) -> Array:
@@ -94,7 +94,7 @@ class Stimulus:
     def _driven(self) -> Array:
         return np.concatenate([np.zeros(0, np.int32), *(feed.signals for feed in self._feeds)])
 
-    def random_inputs(self) -> Iterator[tuple[Array, float, np.random.PCG64]]:
+    def random_inputs(self) -> Iterator[tuple[Array, float, "np.random.PCG64"]]:
         """For each: the signal that takes each draw of a tick, or -1; its chance; its generator."""
         for signals, draws in self._feeds:
             if isinstance(draws, _Draws):
