@@ -10,16 +10,16 @@ from typing import Any
 
 from typer.core import TyperArgument, TyperCommand, TyperGroup
 
-_GENERAL = "Options"
-
 
 class Command(TyperCommand):
     def format_options(self, ctx: Any, formatter: Any) -> None:
         groups: dict[str, list[tuple[str, str]]] = defaultdict(list, Arguments=[], Options=[])
         for parameter in self.get_params(ctx):
             if row := parameter.get_help_record(ctx):
-                default = "Arguments" if isinstance(parameter, TyperArgument) else _GENERAL
-                groups[getattr(parameter, "rich_help_panel", None) or default].append(row)
+                heading = getattr(parameter, "rich_help_panel", None) or "Options"
+                if isinstance(parameter, TyperArgument):  # without its Python type
+                    heading, row = "Arguments", (parameter.metavar or row[0], row[1])
+                groups[heading].append(row)
         _write(formatter, groups)
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
