@@ -1,8 +1,9 @@
 """The flip engine: every cell keeps its sum, and one that changes adds its row of weights.
 
-It wins on dense nets of `step`, `sign` and `spin` cells in which few change, such as a Hopfield
-net near rest. Sums use the narrowest integers that hold them. Streams of a batch get their first
-sums from one matrix product, and then run on all cores.
+It is fastest for dense nets of `step`, `sign` and `spin` cells in which few cells change, such as a
+Hopfield net near a fixed point.
+Sums use the smallest integer type that holds them. The streams of a batch get their first sums
+from one matrix product, and then run on all cores.
 """
 
 from typing import Any, NamedTuple
@@ -31,15 +32,16 @@ class _Net(NamedTuple):
     weights: Array  # a row for each source
     vetoes: Array  # likewise, or without rows if there are none
     kinds: Array
-    # Runs of cells: first, end, whether they see each other's newest values, and a key or -1.
+    # A row for each range of cells: its first cell, its end, whether its cells update one at a
+    # time, and the key of its random order (or -1).
     runs: Array
 
 
 class _Streams(NamedTuple):
-    """A row a stream."""
+    """The state of some streams, with a row for each stream."""
 
     values: Array
-    sums: Array  # less the threshold
+    sums: Array  # minus the threshold
     vetoed: Array  # how many vetoes each cell has
     last: Array  # the tick at which the stream settled, or -1
     numbers: Array
@@ -50,7 +52,7 @@ class _Streams(NamedTuple):
 
 @kernel
 def _add(sums: Array, row: Array, change: int) -> None:
-    # Without a product, which would be widened to 64 bits.
+    # Multiplying by `change` would be slower, because numba would use 64 bits for it.
     if change == 2:
         for k in range(len(sums)):
             sums[k] += row[k] + row[k]
@@ -101,7 +103,7 @@ def _advance(
                 for k in range(first, end):
                     cell = np.uint64(turns[k] if key >= 0 else k)
                     a, old, kind = sums[cell], values[cell], net.kinds[cell]
-                    # Near rest nearly all agree with their sums, so this branch is guessed right.
+                    # Most cells keep their value, so the processor predicts this branch well.
                     if (a * old > 0) & (vetoed[cell] == 0) & (kind != INPUT):
                         continue
                     new = int(a >= 0) - int(a < 0 and kind != STEP)
@@ -113,7 +115,7 @@ def _advance(
                         changes[count, 0], changes[count, 1], changes[count, 2] = cell, old, new
                         changes[count, 3], changes[count, 4] = first, seen_end
                         count += 1
-            # The others see a change only now that all have decided.
+            # All cells have their new values, so the remaining sums can be updated.
             for cell, old, new, first, end in changes[:count]:
                 spread(cell, old, new, 0, first)
                 spread(cell, old, new, end, size)
@@ -215,7 +217,7 @@ class FlipEngine:
         return self._run(self._one, ticks, False, job.driven, drive, job.recorded)[0]
 
     def _slice(self, streams: int) -> int:
-        """How many ticks are soon over, even if every cell changes on each."""
+        """How many ticks to run at once, so that Ctrl-C works even if every cell changes."""
         size = len(self._net.kinds)
         return max(4, 4 * threads.SLICE // (streams * (size + 1) * (8 + size // 16)))
 

@@ -24,7 +24,7 @@ _STIMULUS_BYTES = 2**9  # of each stream at a time, which are packed while they 
 
 @kernel
 def _pack(rows: Array, eight: Array, packed: Array) -> None:
-    """Bit k of `packed[c]` becomes `rows[k, c]`. `eight` is scratch, in which eight rows meet."""
+    """Bit k of `packed[c]` becomes `rows[k, c]`. `eight` is room to combine eight rows."""
     columns = rows.shape[1]
     whole = columns - columns % (8 * WORDS)
     for first in range(0, len(rows), 8):
@@ -84,7 +84,7 @@ def _advance(
     recorded: Array,
     record: Array,
 ) -> None:
-    """The two halves of the slots take turns to be the old values, each with its own program."""
+    """Runs some ticks. The two halves of `slots` alternate as old and new values."""
     width = record.shape[2]
     for row in range(len(record)):
         half = (first + row) % 2
@@ -123,7 +123,7 @@ class PackedEngine:
         run, cores = batch.run, threads.cores()
         columns = run.columns.signals.size
         limits.TRACE.check(batch.streams * run.length * columns)
-        # Two vectors share a step's overhead, given streams for all cores and room in the cache.
+        # Two vectors per step are faster, if all cores still get work and the cache has room.
         is_wide = batch.streams >= 2 * BITS * cores and self._program.slots <= _MOST_WIDE_SLOTS
         width = 2 * WORDS if is_wide else WORDS
         programs, groups = self._programs(width), list(batch.groups(64 * width))
@@ -168,9 +168,9 @@ class PackedEngine:
 
 def _packed(rows: Array, width: int) -> Array:
     """For each column, `width` words with a bit for each row."""
-    # The spare line keeps the rows from falling on the same few places of the cache.
+    # The 64 extra bytes keep the rows from competing for the same cache lines.
     packed = np.zeros((rows.shape[1], 8 * width + 64), np.uint8)
-    # Bytes are read where they lie, however far apart the rows are.
+    # Rows of bytes need no copy, even if there are gaps between them.
     is_fit = rows.itemsize == 1 and rows.strides[1] == 1
     octets = rows.view(np.uint8) if is_fit else np.array(rows, np.uint8, order="C")
     _pack(octets, np.empty(rows.shape[1], np.uint8), packed)

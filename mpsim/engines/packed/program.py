@@ -14,7 +14,7 @@ WIDTH = 4
 STEP = np.dtype([("result", "u4"), ("operands", "u4", WIDTH), ("count", "u2"), ("table", "u2")])
 _PARITY = 0b1001_0110  # the table of an odd count among up to three bits
 
-Bit = tuple[int, bool]  # a slot, and whether it is meant negated
+Bit = tuple[int, bool]  # a slot, and whether it is negated
 
 
 @cache
@@ -39,7 +39,7 @@ class Program:
     def __init__(self, netlist: Netlist) -> None:
         self._size = self.slots = 2 * netlist.size
         self._steps: list[tuple[int, list[int], int, int]] = []
-        # Like steps in a row let the processor guess its branches.
+        # The processor predicts branches better if similar steps follow each other.
         for cell in sorted(whole_cells(netlist), key=lambda c: len(c.fibers) + len(c.vetoes)):
             self._free = self._size
             self._add(cell, netlist.size + cell.signal)

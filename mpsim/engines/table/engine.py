@@ -1,9 +1,9 @@
 """The table engine: a tick is one look-up in a table of (state, inputs) that is filled as needed.
 
-It wins on nets of `step` cells that keep coming back to few states, as machines do. The event
-engine works out each new entry. Cells with the same outgoing fibers are *twins*, and a state says
-only how many twins fire. With few inputs, a second table takes several ticks in a *leap*. A full
-table is emptied, and fills again.
+It is fastest for nets of `step` cells that visit few states, as machines do. The event engine
+computes each new entry. Cells with the same outgoing fibers are twins, as in graph theory. They
+have the same effect, so a state records only how many of them fire. If there are few inputs, a
+second table jumps over several ticks at once. A table that is full is emptied and filled again.
 """
 
 import numpy as np
@@ -19,13 +19,13 @@ from mpsim.engines.table.twins import leaders
 
 MOST_MOVES = 2**22
 _MOST_KEYS = 2**23
-_MOST_SAID = 2**25  # bytes
-_MOST_LEAP_STATES = 512  # so that the second table stays in the cache
-_MOST_LEAP_COLUMNS = 64
-_FIRST_SHIFT, _MOST_SHIFT = 3, 18  # for inputs that are too many to give every pattern a letter
-_LEAP_TICKS = {0: 8, 1: 8, 2: 4, 3: 2, 4: 2}  # by the number of inputs
-_WORK = 2_000_000  # of filling, in one call
-_CHUNK = 2**13  # ticks, whose codes stay in the cache
+_MOST_OUTPUT_BYTES = 2**25  # bytes
+_MOST_JUMP_STATES = 512  # so that the second table stays in the cache
+_MOST_JUMP_COLUMNS = 64
+_FIRST_SHIFT, _MOST_SHIFT = 3, 18  # used if there are too many inputs to list all patterns
+_JUMP_TICKS = {0: 8, 1: 8, 2: 4, 3: 2, 4: 2}  # by the number of inputs
+_WORK = 2_000_000  # that one call may spend on new entries
+_CHUNK = 2**13  # ticks at a time, so that their input codes stay in the cache
 
 
 class TableEngine:
@@ -39,7 +39,7 @@ class TableEngine:
         self._inputs = np.flatnonzero(net.is_input)
         self._table: Table | None = None
         self._tick = 0
-        # The signals that fire, while the table does not stand for them.
+        # The signals that fire, as long as the current state is not in the table.
         self._firing: Array | None = np.zeros(0, np.int64)
         self.misses = self.work = 0
 
@@ -50,7 +50,7 @@ class TableEngine:
         return self._relayed.state(self._tick, self._now())
 
     def _now(self) -> Array:
-        """Any twins will do, since only their fibers matter from here on."""
+        """The signals that fire now. Of twins it picks any, since they have the same effect."""
         if self._firing is not None or self._table is None:
             return np.asarray(self._firing)
         table, counts = self._table, self._table.counts[0]
@@ -64,17 +64,17 @@ class TableEngine:
         return np.concatenate([twins, self._inputs[is_on]])
 
     def _empty(self, recorded: Array, shift: int) -> Table:
-        """Zeros take no memory until they are written."""
+        """Makes an empty table. Its arrays of zeros take no memory until they are written."""
         self._firing = self._now()
         states = max(MOST_MOVES >> shift, 4)
-        entries = max(min(MOST_MOVES, _MOST_SAID // max(recorded.size, 1)), 2)
-        self._leaps = np.zeros(_MOST_LEAP_STATES << STRIDE_BITS, np.uint32)
-        self._leaps_said: Array | None = None
+        entries = max(min(MOST_MOVES, _MOST_OUTPUT_BYTES // max(recorded.size, 1)), 2)
+        self._jumps = np.zeros(_MOST_JUMP_STATES << STRIDE_BITS, np.uint32)
+        self._jumps_outputs: Array | None = None
         self._table = Table(
             counts=np.zeros(1, kernel.COUNTS),
             shift=shift,
             moves=np.zeros(states << shift, np.int64),
-            said=np.zeros((entries, recorded.size), np.int8),
+            outputs=np.zeros((entries, recorded.size), np.int8),
             codes=np.zeros(1 << shift, np.uint64),
             letter_slots=np.zeros(max(8 << shift, 1024), np.int32),
             key_starts=np.zeros(states + 1, np.int64),
@@ -85,16 +85,16 @@ class TableEngine:
             driven=self._inputs,
             recorded=recorded,
         )
-        if self._inputs.size in _LEAP_TICKS:  # a letter is then its own code
+        if self._inputs.size in _JUMP_TICKS:  # a letter is then its own code
             for code in range(1 << self._inputs.size):
                 kernel.letter_of(self._table, np.uint64(code))
         return self._table
 
     def _ready(self, recorded: Array) -> Table:
-        """A table for these columns that stands for the present state."""
+        """Returns a table that records these signals and contains the current state."""
         table, inputs = self._table, self._inputs.size
         if table is None:
-            shift = inputs if inputs in _LEAP_TICKS else _FIRST_SHIFT
+            shift = inputs if inputs in _JUMP_TICKS else _FIRST_SHIFT
             table = self._empty(recorded.astype(np.int64), shift)
         elif not np.array_equal(table.recorded, recorded):
             table = self._empty(recorded.astype(np.int64), table.shift)
@@ -121,8 +121,8 @@ class TableEngine:
         done, most_work = 0, self.work + _WORK
         while done < len(drive) and self.work < most_work:
             table = self._ready(job.recorded)
-            leapt = self._leap(table, bits, done, record)
-            done += leapt or self._walk(table, bits[:, done : done + _CHUNK], record[done:])
+            jumped = self._jump(table, bits, done, record)
+            done += jumped or self._walk(table, bits[:, done : done + _CHUNK], record[done:])
         for column in np.flatnonzero(np.isin(job.recorded, job.driven)):
             given = np.flatnonzero(job.driven == job.recorded[column])[0]
             record[:done, column] = drive[:done, given]
@@ -137,7 +137,7 @@ class TableEngine:
         done = kernel.walk(
             table, event.layout, event.memory, event.exact_sums, codes, entries, _WORK
         )
-        table.said.take(entries[:done], axis=0, out=record[:done], mode="clip")
+        table.outputs.take(entries[:done], axis=0, out=record[:done], mode="clip")
         self.misses += int(counts["entries"]) - known
         self.work += int(counts["work"])
         if done < len(codes) and counts["work"] <= _WORK:
@@ -146,10 +146,10 @@ class TableEngine:
             self._empty(table.recorded, min(shift, _MOST_SHIFT))
         return done
 
-    def _leap(self, table: Table, bits: Array, start: int, record: Array) -> int:
-        """A tick follows from the inputs of the tick before, so leaps begin a tick early."""
-        ticks, counts = _LEAP_TICKS.get(len(bits), 0), table.counts[0]
-        is_too_large = counts["states"] >= _MOST_LEAP_STATES or record.shape[1] > _MOST_LEAP_COLUMNS
+    def _jump(self, table: Table, bits: Array, start: int, record: Array) -> int:
+        """Takes known jumps. A tick depends on earlier inputs, so a jump reads from one before."""
+        ticks, counts = _JUMP_TICKS.get(len(bits), 0), table.counts[0]
+        is_too_large = counts["states"] >= _MOST_JUMP_STATES or record.shape[1] > _MOST_JUMP_COLUMNS
         if not ticks or is_too_large or len(record) - start < 8 * ticks:
             return 0
         if start == 0:
@@ -159,28 +159,28 @@ class TableEngine:
         stretch = np.ascontiguousarray(bits[:, start - 1 : start - 1 + count * ticks])
         kernel.to_strides(stretch.view(f"<u{ticks}"), ticks, strides)
         first_row = counts["row"] >> table.shift << STRIDE_BITS
-        done, row = kernel.leap(self._leaps, strides, first_row, entries)
+        done, row = kernel.jump(self._jumps, strides, first_row, entries)
         end = start + done * ticks
         if done:
-            assert self._leaps_said is not None
-            said = record[start:end].reshape(done, -1).view(self._leaps_said.dtype)
-            kernel.gather(self._leaps_said, entries[:done], said)
+            assert self._jumps_outputs is not None
+            outputs = record[start:end].reshape(done, -1).view(self._jumps_outputs.dtype)
+            kernel.gather(self._jumps_outputs, entries[:done], outputs)
             counts["row"] = row >> STRIDE_BITS << table.shift
             counts["letter"] = sum(bit << k for k, bit in enumerate(bits[:, end - 1].tolist()))
         if done < count:
             end += self._walk(table, bits[:, end : end + _CHUNK], record[end:])
-            if table is self._table and counts["states"] < _MOST_LEAP_STATES:
+            if table is self._table and counts["states"] < _MOST_JUMP_STATES:
                 self._compose(table, ticks)
         return end - start
 
     def _compose(self, table: Table, ticks: int) -> None:
-        """Every leap whose single ticks are all known."""
+        """Fills in every jump whose single ticks are all in the first table."""
         index = np.arange(int(table.counts[0]["states"]) + 1 << STRIDE_BITS)
-        row, said = index >> STRIDE_BITS << table.shift, []
+        row, outputs = index >> STRIDE_BITS << table.shift, []
         for tick in range(ticks):
             letter = sum((index >> k * ticks + tick & 1) << k for k in range(self._inputs.size))
             move = table.moves[row + letter]  # row 0 stays unknown
             row = move & kernel.LOW_HALF
-            said.append(table.said[move >> 32])
-        self._leaps[: index.size] = row >> table.shift << STRIDE_BITS
-        self._leaps_said = np.hstack(said).view(f"u{ticks}")
+            outputs.append(table.outputs[move >> 32])
+        self._jumps[: index.size] = row >> table.shift << STRIDE_BITS
+        self._jumps_outputs = np.hstack(outputs).view(f"u{ticks}")

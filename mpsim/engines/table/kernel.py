@@ -19,21 +19,22 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 class Table(NamedTuple):
     """States and entries count from 1, so that 0 can mean "not known yet".
 
-    A state's row in `moves` has an entry for each letter, a pattern of the inputs: the next state's
-    row in its low half, and in its high half the row of `said` with what the tick records.
+    A letter is one pattern of the inputs. A state's row in `moves` has an entry for each letter.
+    Its low half is the row of the next state. Its high half is the row of `outputs` that holds the
+    values to record.
     """
 
     counts: Array  # one COUNTS; `row` and `letter` are those of the last tick
     shift: int  # a row has 2**shift letters
     moves: Array
-    said: Array
+    outputs: Array
     codes: Array  # each letter's inputs, as bits
     letter_slots: Array  # a hash table of letters + 1
-    # A state is a sorted list of twins' leaders, one for each cell that fires.
+    # A state is a sorted list of the cells that fire, each replaced by the first of its twins.
     key_starts: Array
     keys: Array
     state_slots: Array  # a hash table of states
-    leader: Array  # of each signal; -1 if nothing reads it
+    leader: Array  # each signal's first twin; -1 if nothing reads it
     next_twin: Array
     driven: Array
     recorded: Array
@@ -41,7 +42,7 @@ class Table(NamedTuple):
 
 @kernel
 def to_codes(drive: Array, codes: Array) -> None:
-    """`drive` has a row for each input."""
+    """Packs the inputs of each tick into one number. `drive` has a row for each input."""
     for k in range(len(drive)):
         bits = drive[k]
         for tick in range(len(codes)):
@@ -50,7 +51,7 @@ def to_codes(drive: Array, codes: Array) -> None:
 
 @kernel
 def letter_of(table: Table, code: np.uint64) -> int:
-    """-1 if the rows have no room for another letter."""
+    """The letter for a pattern of inputs, or -1 if the rows have no room for another."""
     slots, counts = table.letter_slots, table.counts[0]
     slot = np.int64(code * _GOLDEN >> np.uint64(40)) & len(slots) - 1
     while slots[slot] and table.codes[slots[slot] - 1] != code:
@@ -99,9 +100,9 @@ def row_of(table: Table, firing: Array) -> int:
 
 @kernel
 def _fill(table: Table, net: Layout, memory: Memory, exact_sums: Any, row: int, letter: int) -> int:
-    """Works one entry out with the event engine. 0 if the table is full."""
+    """Computes one entry with the event engine. Returns 0 if the table is full."""
     counts, value, state, active = table.counts[0], memory.value, row >> table.shift, 0
-    if counts.entries + 1 >= len(table.said):
+    if counts.entries + 1 >= len(table.outputs):
         return 0
     for at in range(table.key_starts[state], table.key_starts[state + 1]):
         is_again = active > 0 and table.keys[at] == table.keys[at - 1]
@@ -123,7 +124,7 @@ def _fill(table: Table, net: Layout, memory: Memory, exact_sums: Any, row: int, 
     for cell in firing:
         value[cell] = 1
     for k, signal in enumerate(table.recorded):
-        table.said[counts.entries, k] = value[signal]
+        table.outputs[counts.entries, k] = value[signal]
     for cell in firing:
         value[cell] = 0
     table.moves[row + letter] = counts.entries << 32 | following
@@ -140,7 +141,7 @@ def walk(
     entries: Array,
     most_work: int,
 ) -> int:
-    """Takes a tick for each code. Returns how many it took before it ran out of room or of work."""
+    """Runs a tick for each code, until the table is full or the work is spent. Counts them."""
     counts, moves = table.counts[0], table.moves
     row, letter, done = counts.row, counts.letter, 0
     for code in codes:
@@ -160,7 +161,7 @@ def walk(
 
 @kernel
 def to_strides(drive: Array, ticks: int, strides: Array) -> None:
-    """A byte for each `ticks` ticks. `drive` has a row an input, with `ticks` bytes a word."""
+    """Packs the inputs of `ticks` ticks into a byte. A word of `drive` has a byte per tick."""
     gather = np.uint64(0)
     for tick in range(ticks):
         gather |= np.uint64(1) << np.uint64(56 - 7 * tick)
@@ -172,12 +173,12 @@ def to_strides(drive: Array, ticks: int, strides: Array) -> None:
 
 
 @kernel
-def leap(leaps: Array, strides: Array, row: int, entries: Array) -> tuple[int, np.int64]:
-    """Follows known leaps of several ticks each. Returns how many it took, and where it stands."""
+def jump(jumps: Array, strides: Array, row: int, entries: Array) -> tuple[int, np.int64]:
+    """Follows known jumps of several ticks each. Returns how many it took, and the last row."""
     at = np.uint32(row)
     for done, stride in enumerate(strides):
         index = np.uint32(at | stride)
-        following = leaps[index]
+        following = jumps[index]
         if not following:
             return done, np.int64(at)
         entries[done], at = index, following

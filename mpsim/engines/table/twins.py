@@ -25,9 +25,9 @@ def leaders(netlist: Netlist) -> Array:
     leader = np.arange(size)
     leader[cells] = cells[firsts][which]
 
-    # A digest only suggests, so each fiber is compared with the leader's.
+    # Equal hashes prove nothing, so each fiber is compared with that of the first twin.
     leader = np.where(counts[leader] == counts, leader, np.arange(size))
     theirs = np.arange(source.size) - starts[source] + starts[leader[source]]
-    strangers = source[(weight != weight[theirs]) | (end != end[theirs])]
-    leader[strangers] = strangers
+    different = source[(weight != weight[theirs]) | (end != end[theirs])]
+    leader[different] = different
     return np.where(netlist.is_input | (counts == 0), -1, leader).astype(np.int32)

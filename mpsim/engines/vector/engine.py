@@ -21,7 +21,7 @@ from mpsim.support.jit import kernel
 
 
 class _Plan(NamedTuple):
-    """Cells with a like fan-in share a vector, and those with a like fan-out a word."""
+    """Cells with a similar fan-in share a vector, and those with a similar fan-out a word."""
 
     lanes: Array  # each signal's bit in the state
     copies: Array  # of each word of the state: the largest fan-out in it
@@ -63,7 +63,7 @@ def _ranks(keys: Array, count: int) -> Array:
 
 
 def _bit_planes(rows: list[Array]) -> Array:
-    """The rows, taken a vector at a time in turn."""
+    """Packs the rows into bits, and interleaves them one vector at a time."""
     words = (np.packbits(row != 0, bitorder="little").view("<u8") for row in rows)
     return aligned(np.stack([row.reshape(-1, WORDS) for row in words], axis=1))
 
@@ -108,7 +108,7 @@ def _build(netlist: Netlist, plan: _Plan) -> _Net:
 
 @kernel
 def _decide(net: _Net, wires: Array, column: Array, state: Array) -> None:
-    """Adds up a column of equal place value at a time; its carries are the start of the next."""
+    """Adds the weighted inputs in binary, one digit at a time, and sets the cells that fire."""
     plane, stride = 0, (2 + net.weight_bits) * WORDS
     for vector, planes in enumerate(net.planes):
         vetoed = total = splat(0)
