@@ -55,18 +55,18 @@ def test_verdicts_and_lengths_are_those_of_an_exhaustive_search(data, design):
     mutant, watched = data.draw(mutants(design)), data.draw(st.sampled_from(list(design.cells())))
     wanted = first_difference(design, mutant, watched)
     for method in METHODS:
-        timeout = 0.05 if (method, wanted) == ("bmc", None) else 60
+        may_not_end = method in ("bmc", "sweep", "linear") and wanted is None
         verdict = mpsim.verify(
             showing(mutant, watched),
             showing(design, watched),
             lag=0,
             from_tick=0,
             method=method,
-            timeout=timeout,
+            timeout=0.02 if may_not_end else 60,
         )
         if wanted is None:
             assert isinstance(verdict, mpsim.Proved) or (
-                method == "bmc" and isinstance(verdict, mpsim.Undecided)
+                may_not_end and isinstance(verdict, mpsim.Undecided)
             )
         else:
             assert verdict.tick == wanted

@@ -14,7 +14,7 @@ from mpsim.machines.machine import Machine
 from mpsim.proofs.equivalence.sides import Sides
 from mpsim.proofs.logic.encoding import Value, encode_circuit, encode_machine, one_of
 from mpsim.proofs.logic.gates import FALSE, TRUE, Logic
-from mpsim.proofs.logic.sums import Sums
+from mpsim.proofs.logic.sums import WholeSums
 from mpsim.signals.words import flat_inputs
 
 
@@ -36,7 +36,7 @@ class Miter:
         self.sides, self.may_end = sides, may_end
         circuit, spec, ports = sides.circuit, sides.spec, sides.ports
         logic = self.logic = Logic()
-        sums, self.is_running = Sums(logic), TRUE
+        sums, self.is_running = WholeSums(logic), TRUE
         if may_end:
             has_ended = logic.latch(False)
             logic.next[has_ended] = logic.or_(has_ended, logic.input())

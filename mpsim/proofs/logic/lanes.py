@@ -27,6 +27,11 @@ def known(numbers: Sequence[int], lanes: int) -> list[tuple[int, int]]:
     return [(number, every ^ number) for number in numbers]
 
 
+def first(lanes: int) -> int:
+    """The number of the lowest lane that is 1."""
+    return (lanes & -lanes).bit_length() - 1
+
+
 def keys(rows: Array) -> list[bytes]:
     packed = np.packbits(rows, axis=1)
     data, size = packed.tobytes(), packed.shape[1]

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pysat.solvers import Cadical195
 
 from mpsim.proofs.logic.gates import Logic
+from mpsim.proofs.logic.sums import Sums
 
 # CaDiCaL cannot be interrupted, but it can be given a budget and asked again.
 _CONFLICTS = 2_000
@@ -19,7 +20,7 @@ class Solver:
     """Adds the clauses of a gate only when a clause or an assumption depends on that gate."""
 
     def __init__(self, logic: Logic) -> None:
-        self.logic = logic
+        self.logic, self._sums = logic, Sums(logic)
         self._solver = Cadical195(bootstrap_with=[[-1]])
         # On the main thread, python-sat installs a Ctrl-C handler that jumps out of C++ code, and
         # does not remove it. On another thread it installs none.
@@ -38,6 +39,10 @@ class Solver:
                     a, b = map(_number, gate)
                     add([-node - 1, a]), add([-node - 1, b]), add([node + 1, -a, -b])
                     stack += gate[0] >> 1, gate[1] >> 1
+                elif rule := self.logic.sums.get(node):
+                    gates = self._sums.at_least(*rule)
+                    add([-node - 1, _number(gates)]), add([node + 1, -_number(gates)])
+                    stack.append(gates >> 1)
         return list(map(_number, literals))
 
     def define(self, literals: Iterable[int]) -> None:

@@ -5,11 +5,13 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from itertools import accumulate
 
-from mpsim.proofs.logic.gates import FALSE, TRUE, Logic
+from mpsim.proofs.logic.gates import FALSE, TRUE, Logic, Model
+from mpsim.proofs.logic.threshold import Sum
 
 Group = tuple[int, tuple[int, ...]]  # a weight, and the literals that have it
 
 _LARGEST_UNARY = 100  # gates, in a counter that tallies one literal at a time
+_WIDEST_FOR_SAT = 24  # terms; a SAT solver copes with the adders of a sum up to this width
 
 
 class Sums:
@@ -46,21 +48,8 @@ class Sums:
 
         A SAT solver handles this much better than adders. Returns None if there are too many cases.
         """
-        left = list(accumulate((w * len(some) for w, some in reversed(groups)), initial=0))[::-1]
-        budget = 200 + 10 * sum(weight.bit_count() * len(some) for weight, some in groups)
-        levels: list[dict[int, range]] = []
-        needs = {need} if need <= left[0] else set()
-        for (weight, some), rest in zip(groups, left[1:], strict=True):
-            cases = {
-                n: range(max(0, -((rest - n) // weight)), min(len(some), -(-n // weight)) + 1)
-                for n in needs
-            }
-            if (budget := budget - sum(map(len, cases.values()))) < 0:
-                return None
-            levels.append(cases)
-            remainders = (n - k * weight for n, counts in cases.items() for k in counts)
-            needs = {n for n in remainders if n > 0}
-
+        if (levels := _cases(groups, need)) is None:
+            return None
         logic, below = self.logic, dict[int, int]()
         for (weight, some), cases in zip(reversed(groups), reversed(levels), strict=True):
             below = {
@@ -76,7 +65,7 @@ class Sums:
         """A literal for "at least `need` of these literals are true"."""
         if (literals, need) not in self._tallies:
             logic, spare = self.logic, len(literals) - need
-            if need > 1 and spare > 0 and need * spare > _LARGEST_UNARY:
+            if _is_long_count(len(literals), need):
                 found = self._reaches(self._total(((1, literals),)), need)
             else:
                 reached = [TRUE] + [FALSE] * need
@@ -113,3 +102,63 @@ class Sums:
         for place, bit in enumerate(bits):
             result = (self.logic.and_ if need >> place & 1 else self.logic.or_)(bit, result)
         return FALSE if need >> len(bits) else result
+
+
+class WholeSums(Sums):
+    """Keeps each sum as a single node, so that a proof method can reason about its weights."""
+
+    def at_least(self, terms: Iterable[tuple[int, int]], need: int) -> int:
+        return self.logic.at_least(terms, need)
+
+
+def expanded(model: Model) -> Model:
+    """The same model with AND gates in place of its sums."""
+    if not model.sums:
+        return model
+    logic = Logic()
+    inputs = [logic.input() for _ in range(model.inputs)]
+    latches = [logic.latch(value) for value in model.init]
+    new = model.copy_into(logic, inputs, latches, Sums(logic))
+    logic.next = {latch: new[x] for latch, x in zip(latches, model.next, strict=True)}
+    return logic.model([new[literal] for literal in model.outputs])
+
+
+def is_wide(rule: Sum) -> bool:
+    """Whether a sum has many terms and needs adders. A SAT solver is slow on such a sum."""
+    if len(rule.terms) <= _WIDEST_FOR_SAT:
+        return False
+    by_weight = defaultdict(list)
+    for literal, weight in rule.terms:
+        by_weight[weight].append(literal)
+    groups = tuple((weight, tuple(by_weight[weight])) for weight in sorted(by_weight, reverse=True))
+    levels = _cases(groups, rule.need)
+    return levels is None or any(
+        _is_long_count(len(some), k)
+        for (_, some), cases in zip(groups, levels, strict=True)
+        if len(some) > _WIDEST_FOR_SAT
+        for counts in cases.values()
+        for k in counts
+    )
+
+
+def _is_long_count(literals: int, need: int) -> bool:
+    return 1 < need < literals and need * (literals - need) > _LARGEST_UNARY
+
+
+def _cases(groups: tuple[Group, ...], need: int) -> list[dict[int, range]] | None:
+    """For each group, and each amount still needed, the counts of true literals that matter."""
+    left = list(accumulate((w * len(some) for w, some in reversed(groups)), initial=0))[::-1]
+    budget = 200 + 10 * sum(weight.bit_count() * len(some) for weight, some in groups)
+    levels: list[dict[int, range]] = []
+    needs = {need} if need <= left[0] else set()
+    for (weight, some), rest in zip(groups, left[1:], strict=True):
+        cases = {
+            n: range(max(0, -((rest - n) // weight)), min(len(some), -(-n // weight)) + 1)
+            for n in needs
+        }
+        if (budget := budget - sum(map(len, cases.values()))) < 0:
+            return None
+        levels.append(cases)
+        remainders = (n - k * weight for n, counts in cases.items() for k in counts)
+        needs = {n for n in remainders if n > 0}
+    return levels

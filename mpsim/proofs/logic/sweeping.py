@@ -2,11 +2,12 @@
 
 import heapq
 import random
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from pysat.solvers import Glucose4
 
 from mpsim.proofs.logic.gates import FALSE, Logic, Model
+from mpsim.proofs.logic.threshold import reaches
 
 EXHAUSTIVE_INPUTS = 12  # up to here every input is tried, and no solver is needed
 _RANDOM_LANES = 1024
@@ -20,7 +21,7 @@ _GATES_PER_REFINEMENT = 10_000  # a larger graph collects several counterexample
 class _MergingLogic(Logic):
     def __init__(self) -> None:
         super().__init__()
-        self.replaced: dict[int, int] = {}  # gates that are proved equal to an earlier literal
+        self.replaced: dict[int, int] = {}  # gates that are proved equal to a known literal
 
     def and_(self, a: int, b: int) -> int:
         literal = super().and_(a, b)
@@ -28,46 +29,36 @@ class _MergingLogic(Logic):
 
 
 class Sweeper:
-    """Holds a copy of a model without latches, and finds its gates that equal new ones.
+    """Holds a copy of a model without latches or sums, and finds its gates that equal new ones.
 
     Attributes:
-        logic: the copy, to which the caller adds the new gates.
+        logic: the copy, to which the caller adds the new gates. The solver knows nothing about a
+            sum that is added there as a single node.
         outputs: the model's outputs in the copy.
+        lanes: how many inputs are simulated. It grows with each counterexample.
     """
 
     def __init__(self, model: Model) -> None:
         self.logic = logic = _MergingLogic()
         for _ in range(model.inputs):
             logic.input()
-        self._known = len(logic.gates)
+        self._known = dict.fromkeys(range(len(logic.gates)))  # the nodes that others may equal
         self._random = random.Random(0)
         self._levels: list[int] = []
         self._pending: list[set[int]] = []
         count = len(logic.inputs)
         self.is_exhaustive = count <= EXHAUSTIVE_INPUTS
         if self.is_exhaustive:
-            self._lanes, columns = 1 << count, counting_lanes(count)
+            self.lanes, columns = 1 << count, counting_lanes(count)
         else:
-            self._lanes, columns = _RANDOM_LANES, [self._draw() for _ in range(count)]
+            self.lanes, columns = _RANDOM_LANES, [self._draw() for _ in range(count)]
         self._inputs = {lit >> 1: c for lit, c in zip(logic.inputs, columns, strict=True)}
         self._classify()
         copies = list(range(2 * len(logic.gates)))
         for a, b in model.gates:
-            literal = self._admit(logic.and_(copies[a], copies[b]))
+            literal = self.merged(logic.and_(copies[a], copies[b]), thorough=False)
             copies += literal, literal ^ 1
         self.outputs = [copies[literal] for literal in model.outputs]
-
-    def _admit(self, literal: int) -> int:
-        """Merges the model's own equal gates, where a small window shows that they are equal."""
-        if literal >> 1 < self._known:
-            return literal
-        self._known, flip = len(self.logic.gates), self.value(literal) & 1
-        alike = self._classes.setdefault(self.value(literal ^ flip), [])
-        if alike and self._are_equal(literal ^ flip, alike[-1], _WINDOWS[:1]):
-            self.logic.replaced[literal] = alike[-1] ^ flip
-            return alike[-1] ^ flip
-        alike.append(literal ^ flip)
-        return literal
 
     def _draw(self) -> int:
         """Some lanes have few ones and some have many, so that wide gates change too."""
@@ -81,13 +72,16 @@ class Sweeper:
         return lanes
 
     def _classify(self) -> None:
-        self._every = (1 << self._lanes) - 1
+        self._every = (1 << self.lanes) - 1
         self._values: list[int] = []
         self._classes: dict[int, list[int]] = {}
-        for node in range(self._known):
-            literal = 2 * node + (self.value(2 * node) & 1)
-            if 2 * node not in self.logic.replaced:
-                self._classes.setdefault(self.value(literal), []).append(literal)
+        for node in self._known:
+            self._add_to_class(node)
+
+    def _add_to_class(self, node: int) -> None:
+        value = self.value(2 * node)
+        key = value ^ self._every if value & 1 else value
+        self._classes.setdefault(key, []).append(2 * node + (value & 1))
 
     def value(self, literal: int) -> int:
         """The lanes in which a literal is true."""
@@ -96,24 +90,45 @@ class Sweeper:
             if gate := gates[node]:
                 a, b = values[gate[0] >> 1], values[gate[1] >> 1]
                 values.append((a ^ every if gate[0] & 1 else a) & (b ^ every if gate[1] & 1 else b))
+            elif rule := self.logic.sums.get(node):
+                values.append(reaches(((self.value(x), w) for x, w in rule.terms), rule.need))
             else:
                 values.append(self._inputs.get(node, 0))
         return values[literal >> 1] ^ every if literal & 1 else values[literal >> 1]
 
-    def merged(self, literal: int) -> int:
-        """A known literal that is proved equal to this one, or else this one."""
+    def alike(self, literal: int) -> list[int]:
+        """The known literals that agree with this one in all lanes."""
+        flip = self.value(literal) & 1
+        return [known ^ flip for known in self._classes.get(self.value(literal ^ flip), ())]
+
+    def merged(self, literal: int, thorough: bool = True) -> int:
+        """A known literal that is proved equal to this one, or else this one, which is now known.
+
+        If it is not `thorough`, the solver sees only one candidate, in the smallest window.
+        """
+        if literal >> 1 in self._known:
+            return literal
         tried: set[int] = set()
-        while literal >> 1 >= self._known and len(tried) < _CANDIDATES:
-            flip = self.value(literal) & 1
-            alike = self._classes.get(self.value(literal ^ flip), ())
-            other = next((known ^ flip for known in alike if known >> 1 not in tried), None)
-            if other is None:
+        while len(tried) < (_CANDIDATES if thorough else 1):
+            others = [known for known in self.alike(literal) if known not in tried]
+            if not others:
                 break
-            verdict = self._are_equal(literal, other, (*_WINDOWS, self._known))
-            if verdict is not False:
-                return other if verdict else literal
-            tried.add(other >> 1)
+            other = others[0 if thorough else -1]
+            windows = (*_WINDOWS, len(self._known)) if thorough else _WINDOWS[:1]
+            verdict = self._are_equal(literal, other, windows)
+            if verdict:
+                self.logic.replaced[literal & ~1] = other ^ literal & 1
+                return other
+            if verdict is None:
+                break
+            tried.add(other)
+        self.keep(literal)
         return literal
+
+    def keep(self, literal: int) -> None:
+        """Makes a literal known, so that later ones can be merged with it."""
+        self._known[literal >> 1] = None
+        self._add_to_class(literal >> 1)
 
     def _are_equal(self, a: int, b: int, windows: Iterable[int]) -> bool | None:
         """For literals that agree in all lanes. None if the solver has not decided."""
@@ -129,6 +144,8 @@ class Sweeper:
                 if not differs:
                     return None if differs is None else True
                 if window.is_whole:
+                    if window.has_sums:
+                        break
                     self._refine(window.true_nodes(solver.get_model()))
                     return False
         return None
@@ -149,7 +166,7 @@ class Sweeper:
                 self._inputs[node] = self._inputs[node] << count | (node in true) * (2**count - 1)
             for lane in range(1, count):
                 self._inputs[self._random.choice(nodes)] ^= 1 << lane
-            self._lanes += count
+            self.lanes += count
         self._pending = []
         self._classify()
 
@@ -174,6 +191,10 @@ class _Window:
     def is_whole(self) -> bool:
         return not self._edge
 
+    @property
+    def has_sums(self) -> bool:
+        return not self._numbers.keys().isdisjoint(self._logic.sums)
+
     def _variable(self, literal: int, sides: int, turn: int) -> int:
         if (number := self._numbers.get(node := literal >> 1)) is None:
             number = self._numbers[node] = len(self._numbers) + 1
@@ -182,8 +203,8 @@ class _Window:
         self._sides[node] = self._sides.get(node, 0) | sides
         return -number if literal & 1 else number
 
-    def grow(self, size: int, known: int) -> None:
-        """Takes in gates until it has `size` of the first `known` nodes."""
+    def grow(self, size: int, known: Container[int]) -> None:
+        """Takes in gates until it has `size` of the `known` nodes."""
         add = self._solver.add_clause
         while self._edge and self._size < size:
             turn, height, node, has_waited = heapq.heappop(self._edge)
@@ -194,7 +215,7 @@ class _Window:
             a, b = (self._variable(source, sides, turn) for source in self._logic.gates[node] or ())
             gate = self._numbers[node]
             add([-gate, a]), add([-gate, b]), add([gate, -a, -b])
-            self._size += node < known
+            self._size += node in known
 
     def true_nodes(self, model: list[int]) -> set[int]:
         true = {number for number in model if number > 0}

@@ -1,13 +1,15 @@
 """A threshold rule on the nodes of a graph of gates."""
 
-from collections.abc import Iterable
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 Terms = Iterable[tuple[int, int]]  # pairs of a literal and its weight
 
 
 class Encoder(Protocol):
-    def at_least(self, terms: Terms, need: int) -> int: ...
+    def at_least(self, terms: Terms, need: int, /) -> int: ...
 
 
 class Threshold(NamedTuple):
@@ -46,3 +48,59 @@ class Threshold(NamedTuple):
     @property
     def largest_weight(self) -> int:
         return max(map(abs, self.weights.values()), default=0)
+
+
+class Sum(NamedTuple):
+    """A threshold rule in a normal form, so that equal cells are easy to find."""
+
+    terms: tuple[tuple[int, int], ...]  # literals in order, each with a positive weight
+    need: int
+
+    @classmethod
+    def of(cls, weights: dict[int, int], need: int) -> "Sum":
+        """From the positive form of a rule that is not constant. Weights are made smaller."""
+        weights, need = _in_lowest_terms(weights, need)
+        weights = {literal: min(weight, need) for literal, weight in weights.items()}
+        # A literal with a larger weight than this must be true in any case.
+        most = sum(weights.values()) - need + 1
+        need -= sum(weight - most for weight in weights.values() if weight > most)
+        weights, need = _in_lowest_terms({x: min(w, most) for x, w in weights.items()}, need)
+        return cls(tuple(sorted(weights.items())), need)
+
+    def renamed(self, new: Sequence[int] | dict[int, int]) -> list[tuple[int, int]]:
+        """The terms, with `new[literal]` in place of each literal."""
+        return [(new[literal], weight) for literal, weight in self.terms]
+
+    def evaluate(self, true: Sequence[int]) -> tuple[int, int]:
+        """The lanes in which the rule is true, and false, given those of each literal."""
+        opposites = [(true[literal ^ 1], weight) for literal, weight in self.terms]
+        too_many = sum(weight for _, weight in opposites) - self.need + 1
+        return reaches(self.renamed(true), self.need), reaches(opposites, too_many)
+
+
+def _in_lowest_terms(weights: dict[int, int], need: int) -> tuple[dict[int, int], int]:
+    unit = math.gcd(*weights.values())
+    return {literal: weight // unit for literal, weight in weights.items()}, -(-need // unit)
+
+
+def reaches(terms: Terms, need: int) -> int:
+    """The lanes in which a sum reaches `need`, which is above 0. A term is lanes and a weight."""
+    columns, enough = defaultdict[int, list[int]](list), 0
+    for lanes, weight in terms:
+        if weight >= need:
+            enough |= lanes
+        elif lanes:
+            while weight:
+                columns[weight & -weight].append(lanes)
+                weight &= weight - 1
+    reached, place = -1, 1  # whether the sum's bits so far reach those of `need`
+    while columns or place <= need:
+        column = columns.pop(place, None) or [0]
+        while len(column) > 1:
+            a, b, c = column.pop(), column.pop(), column.pop() if column else 0
+            column.append((half := a ^ b) ^ c)
+            if carry := a & b | half & c:
+                columns[2 * place].append(carry)
+        reached = reached & column[0] if need & place else reached | column[0]
+        place *= 2
+    return reached | enough

@@ -1,32 +1,51 @@
 """Lets the methods take turns until one of them decides, or the time is up."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import cache
 
-from mpsim.errors import unknown
+from mpsim.errors import MpsimError, unknown
 from mpsim.proofs.logic.gates import Model
+from mpsim.proofs.logic.sums import expanded, is_wide
 from mpsim.proofs.methods.method import Finding, Method
 from mpsim.proofs.methods.search import search
 
-METHODS = ("auto", "search", "bmc", "induction", "pdr")
+METHODS = ("auto", "search", "bmc", "induction", "pdr", "sweep", "linear")
 
-# The search goes first, so that a small job always gets the same answer.
-_HEAD_START_SECONDS = 0.2
 _TURN_SECONDS = 0.05
+_SEARCH_HEAD_START = 0.2  # seconds; the search goes first, so a small job always has one answer
+_HEAD_START = 3.0  # seconds, for a method that suits the model well
+_SUITED_SHARE = 4  # such a method then gets this many times as much time as each other one
+_LARGEST_TO_UNROLL = 5_000  # nodes and terms, in all ticks together
 
 
-def _method(name: str) -> Callable[[Model], Method]:
+def _start(name: str, model: Model, as_gates: Callable[[], Model]) -> Method:
     if name == "search":
-        return search
-    from mpsim.proofs.methods import bounded, induction, pdr
+        return search(as_gates())
+    if name == "linear":
+        from mpsim.proofs.methods.linear import linear
 
-    return {"bmc": bounded.bounded, "induction": induction.induction, "pdr": pdr.pdr}[name]
+        return linear(model)
+    from mpsim.proofs.methods import bounded, induction, pdr, sweep
+
+    if name == "sweep":
+        return sweep.sweep(model)
+    methods = {"bmc": bounded.bounded, "induction": induction.induction, "pdr": pdr.pdr}
+    return methods[name](as_gates())
 
 
-def _chosen(model: Model, method: str) -> Sequence[str]:
+def _chosen(model: Model, method: str) -> tuple[list[str], str | None]:
+    """The methods that take turns, and the one among them that suits the model best, if any."""
     if method != "auto":
-        return [method]
-    return METHODS[1:] if model.memory is None else ["bmc", "search"]
+        return [method], None
+    names = ["search", "bmc", "induction", "pdr"]
+    if model.memory is not None:
+        names = ["bmc", "search", "sweep"]
+    if any(map(is_wide, model.sums.values())):
+        return [*names, "linear"], "linear"
+    size = model.size + sum(len(rule.terms) for rule in model.sums.values())
+    is_large = model.memory is not None and size * (model.memory + 1) > _LARGEST_TO_UNROLL
+    return names, "sweep" if is_large else None
 
 
 def check_method(name: str) -> None:
@@ -38,16 +57,18 @@ def decide(model: Model, method: str, deadline: float) -> Finding | int:
     """A finding, or else the number of ticks that are known to be safe."""
     if time.monotonic() > deadline:
         return 0
-    model = model.retimed()
+    as_gates = cache(lambda: expanded(model).retimed())
+    names, suited = _chosen(model, method)
+    spent = {name: -_SEARCH_HEAD_START * (name == "search") for name in names}
+    if suited:
+        spent[suited] = -_SEARCH_HEAD_START - _HEAD_START / _SUITED_SHARE
     running: dict[str, Method] = {}
-    spent, depth = dict.fromkeys(_chosen(model, method), 0.0), 0
-    if "search" in spent:
-        spent["search"] = -_HEAD_START_SECONDS
+    depth = 0
     while spent and (began := time.monotonic()) < deadline:
         name = min(spent, key=spent.__getitem__)
-        if name not in running:
-            running[name] = _method(name)(model)
         try:
+            if name not in running:
+                running[name] = _start(name, model, as_gates)
             depth = max(depth, next(running[name]))
             while time.monotonic() < min(began + _TURN_SECONDS, deadline):
                 depth = max(depth, next(running[name]))
@@ -55,6 +76,11 @@ def decide(model: Model, method: str, deadline: float) -> Finding | int:
             if end.value is not None:
                 return end.value
             del spent[name], running[name]
+        except MpsimError:  # it needs too many gates, but another method may not
+            if len(spent) == 1:
+                raise
+            del spent[name]
+            running.pop(name, None)
         else:
-            spent[name] += time.monotonic() - began
+            spent[name] += (time.monotonic() - began) / (_SUITED_SHARE if name == suited else 1)
     return depth

@@ -9,6 +9,7 @@ import numpy as np
 from mpsim.circuit.exact import Array
 from mpsim.proofs.logic import lanes
 from mpsim.proofs.logic.gates import Model
+from mpsim.proofs.logic.levels import WORD, Levels
 from mpsim.proofs.methods.method import Finding, Method
 
 _UNKNOWN = 2
@@ -28,6 +29,8 @@ def search(model: Model) -> Method:
     else:
         first_cases = np.full((1, model.inputs), _UNKNOWN, np.uint8)
     most = int(np.clip(2**28 // (model.first_gate * 16 + len(model.gates)), 64, 16_384))
+
+    levels = Levels.if_shallow(model) if is_narrow else None
 
     def path(state: int, last: Array) -> Array:
         rows = [last]
@@ -49,9 +52,13 @@ def search(model: Model) -> Method:
                     stack.append((owners[most:], cases[most:]))
                     owners, cases = owners[:most], cases[:most]
                 rows = lanes.from_keys([states[k] for k in owners.tolist()], width)
-                bad, following, needed = _try(model, rows, cases, is_narrow)
+                if levels and len(cases) <= WORD:
+                    bad, following = levels.step(np.hstack([cases, rows]))
+                    needed = cases[:, :0]
+                else:
+                    bad, following, needed = _try(model, rows, cases, is_narrow)
                 if bad:
-                    lane = (bad & -bad).bit_length() - 1
+                    lane = lanes.first(bad)
                     return Finding("search", path(owners[lane], cases[lane]))
                 is_open = needed.any(axis=1)
                 decided = np.flatnonzero(~is_open)
