@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import learning, nets, processes, proofs, timing, workloads
+from benchmarks import attractors, learning, nets, processes, proofs, timing, workloads
 from benchmarks.peers.scipy_loop import SciPy
 from benchmarks.peers.spiking import Brian2, SuperNeuroMAT
 from benchmarks.peers.verilator import Verilator
@@ -108,13 +108,15 @@ JOBS: dict[str, Callable[[np.random.Generator], str]] = {
     "bgn": lambda _: learning.bgn(sized(100), repeats),
 }
 
-names = options.names or [*JOBS, "growth", "proofs"]
-if strange := set(names) - {*JOBS, "growth", "proofs"}:
+names = options.names or [*JOBS, "growth", "attractors", "proofs"]
+if strange := set(names) - {*JOBS, "growth", "attractors", "proofs"}:
     parser.error(f"no workload is named {', '.join(strange)}")
 print(timing.HEADER)
 for name in (name for name in names if name in JOBS):
     print(JOBS[name](np.random.default_rng(options.seed)), flush=True)
 if "growth" in names:
     print("", *processes.growth(share), sep="\n", flush=True)
+if "attractors" in names:
+    print("", *attractors.report(options.seed, options.quick), sep="\n", flush=True)
 if "proofs" in names:
     print("", *proofs.report([] if options.quick else sorted(corpus.glob("*.kiss2"))), sep="\n")

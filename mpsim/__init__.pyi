@@ -10,17 +10,19 @@ from .designs import latency
 from .errors import MpsimError, Place
 from .formats.circuits.node_link import from_json, to_json
 from .formats.circuits.verilog import to_verilog
+from .formats.machines.jflap_writer import to_jflap
 from .formats.reading import LoadOptions
 from .language.writing.circuit_source import to_source
 from .language.writing.machine_source import machine_source
 from .loading import load, load_design, load_machine, parse, save, save_machine
 from .machines.canonical import canonical_net
+from .machines.kleene.elimination import to_regex
 from .machines.machine import Machine
 from .machines.minimize import minimize
 from .machines.regex import regex_machine
 from .marking.marker import mark
 from .marking.marks import Mark
-from .proofs.attractors import attractors
+from .proofs.attractors.finding import attractors
 from .proofs.equivalence.verdicts import Proved, Refuted, Undecided, Verdict
 from .proofs.equivalence.verification import verify
 from .proofs.extraction import extract
@@ -30,7 +32,7 @@ from .signals.stimulus import RandomBits
 from .signals.trace import Trace
 from .simulation.simulator import Simulator
 from .support.examples import copy_examples, examples
-from .views.output import draw, plot, view
+from .views.output import draw, draw_basins, plot, view
 from .views.trace_formats import write_trace
 
 __all__ = [
@@ -58,6 +60,7 @@ __all__ = [
     "compile",
     "copy_examples",
     "draw",
+    "draw_basins",
     "examples",
     "experiments",
     "extract",
@@ -80,7 +83,9 @@ __all__ = [
     "save",
     "save_machine",
     "stream",
+    "to_jflap",
     "to_json",
+    "to_regex",
     "to_source",
     "to_verilog",
     "truth_table",

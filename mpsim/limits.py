@@ -63,6 +63,7 @@ FUNCTION_FILE = Limit(2**24, "bytes in a function file")
 FUNCTION_PORTS = Limit(100_000, "inputs or outputs of a function")
 FUNCTION_GATES = Limit(1_000_000, "gates in a function")
 COMPARED_ROWS = Limit(100_000, "rows in a PLA of type fr or fdr")
+WRITTEN_REGEX = Limit(10_000, "symbols in a regular expression that is written")
 
 # Files
 TEXT = Limit(2**28, "bytes in a text file")
@@ -79,6 +80,7 @@ PIXELS = Limit(10_000_000, "pixels in an image")
 
 # Analyses and results
 GATES = Limit(2_000_000, "gates and latches in a proof")
+DRAWN_STATES = Limit(2**16, "states in a graph of basins")
 LATENCY_SEARCH = Limit(5_000_000, "steps in the search for the latency")
 EXPLAINED_TICK = Limit(100_000_000, "ticks before the one to be shown")
 TRACE = Limit(2**31, "bytes of trace or stimulus in memory")

@@ -9,7 +9,7 @@ from typing import Unpack
 
 from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.designs import Design, as_circuit, as_machine
-from mpsim.errors import MpsimError, Place, located, option
+from mpsim.errors import MpsimError, Place, command, located, option
 from mpsim.formats.catalogue import format_to_write
 from mpsim.formats.reading import LoadOptions
 from mpsim.language.elaboration.elaborate import Elaboration
@@ -118,7 +118,7 @@ def _build(program: Program, params: Params | None) -> Design:
     return Elaboration(program).design(blueprint, program.options.get("start"))
 
 
-def save(circuit: Design, path: PathLike) -> list[Path]:
+def save(circuit: Design, path: PathLike, *, notation: str | None = None) -> list[Path]:
     """Writes a circuit to a file, in the format that the suffix names.
 
     Large matrices, and files that the circuit's `meta` names, are written to the same folder. If
@@ -127,7 +127,8 @@ def save(circuit: Design, path: PathLike) -> list[Path]:
     Args:
         circuit: a circuit. For a machine its canonical net is written, unless the format is one
             for machines only.
-        path: the file to write, such as `net.mp` or `net.json`.
+        path: the file to write, such as `net.mp`, `net.json` or `machine.jff`.
+        notation: for a `.regex` file, `"python"` (the default) or `"textbook"`.
 
     Returns:
         The other files that were written, which the saved circuit needs.
@@ -141,17 +142,24 @@ def save(circuit: Design, path: PathLike) -> list[Path]:
     format = format_to_write(Path(path))
     if "circuit" in format.writers:
         return format.write("circuit", as_circuit(circuit), Path(path))
-    return format.write("machine", as_machine(circuit), Path(path))
+    if not isinstance(circuit, Machine):
+        message = f"`{circuit.name}` is a circuit, not a machine, so it has no {format.name} form"
+        hint = f"{command('extract')} finds the machine of a circuit, which you can then write"
+        raise MpsimError(message, hint=hint)
+    return format.write("machine", circuit, Path(path), notation=notation)
 
 
-def save_machine(machine: Machine, path: PathLike) -> None:
+def save_machine(machine: Machine, path: PathLike, *, notation: str | None = None) -> None:
     """Writes a machine to a file as a machine, with its states and transitions.
 
     Args:
         machine: the machine.
-        path: the file to write. In a source file, such as `m.mp`, the machine is an `fsm`.
+        path: the file to write. In a source file, such as `m.mp`, the machine is an `fsm`. For
+            `.jff` see `to_jflap`, and for `.regex` see `to_regex`.
+        notation: for a `.regex` file, `"python"` (the default) or `"textbook"`.
 
     Raises:
         MpsimError: machines cannot be written in this format, or the file cannot be written.
     """
-    format_to_write(Path(path), "machine").write("machine", as_machine(machine), Path(path))
+    format = format_to_write(Path(path), "machine")
+    format.write("machine", as_machine(machine), Path(path), notation=notation)

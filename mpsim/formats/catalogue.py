@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, Literal
+from typing import Literal
 
 from mpsim import limits
 from mpsim.designs import Design
@@ -18,7 +18,7 @@ from mpsim.machines.regex import Regex
 
 DesignKind = Literal["circuit", "machine"]
 Reader = Callable[[InputFile], Design | Regex]
-Writer = Callable[[Any, SideFiles], str | bytes]
+Writer = Callable[..., str | bytes]  # it gets the design, `SideFiles`, and its `write_options`
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Format:
         limit: the size of the largest file that is read or written.
         reader: a `Reader`. There is none for source, which `Program` reads with its imports.
         writers: a `Writer` for each kind of design that can be written in this format.
+        write_options: the keyword arguments of `save` that its writers take.
     """
 
     name: str
@@ -42,6 +43,7 @@ class Format:
     limit: limits.Limit
     reader: str | None = None
     writers: Mapping[DesignKind, str] = field(default_factory=dict)
+    write_options: tuple[str, ...] = ()
 
     @property
     def is_readable(self) -> bool:
@@ -56,10 +58,11 @@ class Format:
         with located(Place(str(path))):
             return reader(InputFile(path, self.limit, options))
 
-    def write(self, kind: DesignKind, design: Design, path: Path) -> list[Path]:
+    def write(self, kind: DesignKind, design: Design, path: Path, **options: object) -> list[Path]:
         """Writes the file, and returns the other files that had to be written beside it."""
         writer: Writer = resolve_name(self.writers[kind])
-        written = writer(design, beside := SideFiles(path))
+        own = {name: options.get(name) for name in self.write_options}
+        written = writer(design, beside := SideFiles(path), **own)
         content = written.encode() if isinstance(written, str) else written
         self.limit.check(len(content), Place(str(path)), "mpsim could not read it again")
         return beside.save(content)
@@ -106,6 +109,7 @@ FORMATS = [
         holds="machine",
         limit=limits.MACHINE_FILE,
         reader="mpsim.formats.machines.jflap:read_jflap",
+        writers={"machine": "mpsim.formats.machines.jflap_writer:write_jflap"},
     ),
     Format(
         name="DOT",
@@ -120,6 +124,8 @@ FORMATS = [
         holds="machine",
         limit=limits.MACHINE_FILE,
         reader="mpsim.formats.machines.regex:read_regex",
+        writers={"machine": "mpsim.formats.machines.regex:write_regex"},
+        write_options=("notation",),
     ),
 ]
 

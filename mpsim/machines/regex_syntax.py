@@ -14,6 +14,7 @@ _UNION = "∪"  # noqa: RUF001
 _DOTS = "·⋅∘"
 _STAR, _PLUS = "∗", "⁺"  # noqa: RUF001
 _ANY = "Σ"
+NO_WORD = "(?!)"  # Python's way to match nothing at all
 TEXTBOOK_SIGNS = " " + EMPTY_WORD + _EMPTY_LANGUAGE + _UNION + _DOTS + _STAR + _PLUS + _ANY
 
 _COUNTED = re.compile(r"\{([0-9]{0,9})(,?)([0-9]{0,9})\}")
@@ -131,9 +132,11 @@ class PythonParser(Parser):
         if self._count():
             hint = "a `\\` in front makes it a symbol"
             raise self._error("there is nothing to repeat here", start, hint)
+        if self._take(NO_WORD):
+            return Choice([])
         if self._take("("):
             if not self._take("?:") and self._take("?"):
-                raise self._error("of the `(?` forms, only `(?:` is supported", start)
+                raise self._error("of the `(?` forms, only `(?:` and `(?!)` are supported", start)
             return self._group(start, depth)
         if self._take("^") or self._take("$"):
             raise self._error(

@@ -83,7 +83,7 @@ class Simulator:
             circuit = canonical_net(circuit)
         self.netlist = circuit if isinstance(circuit, Netlist) else lower(circuit)
         self.seed = checked_count(seed, "a seed")
-        self.stuck, held = _held(self.netlist, _by_name(stuck))
+        self.stuck, held = stuck_values(self.netlist, _by_name(stuck))
         self.running = self.netlist.with_stuck(self.stuck, held)
         self.initial = self.netlist.initial_values(_by_name(init))
         self.initial[self.stuck] = held
@@ -338,7 +338,7 @@ def _by_name(values: Any) -> Values:
     return values
 
 
-def _held(netlist: Netlist, stuck: Values) -> tuple[Array, Array]:
+def stuck_values(netlist: Netlist, stuck: Values) -> tuple[Array, Array]:
     """The stuck signals, and their values."""
     held = netlist.assign(stuck)
     for name, value in stuck.items():

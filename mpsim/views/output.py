@@ -7,6 +7,7 @@ from mpsim import limits
 from mpsim.designs import Design, as_circuit
 from mpsim.errors import MpsimError
 from mpsim.machines.machine import Machine
+from mpsim.proofs.attractors.landscape import Landscape
 from mpsim.running import Setup, check_keywords, prepare
 from mpsim.signals.trace import Trace
 from mpsim.simulation.simulator import Simulator, Values, checked_count
@@ -57,6 +58,26 @@ def draw(
         past = simulator.last_ticks(given, tick + 1, reach)
         stuck = simulator.stuck.tolist()
     save_diagram(diagram(circuit, depth, past, is_picture(path), stuck).dot, path)
+
+
+def draw_basins(landscape: Landscape, path: PathLike) -> None:
+    """Draws the states of a small circuit, with an arrow from each state to the next.
+
+    Each basin has a colour. If there are more than 64 states, they are dots, and a legend lists
+    the attractors.
+
+    Args:
+        landscape: The result of `attractors`. If that did not try every state, because of `sample`
+            or `period`, only the attractors are drawn.
+        path: The file to write: `.svg`, `.png`, `.pdf`, or `.dot` for Graphviz source.
+
+    Raises:
+        MpsimError: The extension is unknown, or the picture would be too large.
+    """
+    from mpsim.views.diagrams.basin_diagram import basin_diagram
+    from mpsim.views.diagrams.render import is_picture, save_diagram
+
+    save_diagram(basin_diagram(landscape, is_picture(Path(path))), Path(path))
 
 
 def view(

@@ -1,6 +1,7 @@
 """The commands that describe what a circuit does: table, extract and attractors."""
 
 import json
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -10,9 +11,13 @@ from mpsim.cli.options import common as options
 from mpsim.cli.options.loading import Loading
 from mpsim.cli.output.console import emit, note, say
 from mpsim.errors import counted
+from mpsim.formats.catalogue import writable_suffixes
 from mpsim.formats.traces.text import csv_fields, csv_rows
+from mpsim.proofs.attractors.finding import LIMIT, TIMEOUT
 
-_MOST_SHOWN = 20  # attractors, and states of each
+_MACHINE_HELP = (
+    f"Write to this file instead of printing: {', '.join(writable_suffixes('machine'))}."
+)
 
 
 def table(
@@ -44,7 +49,9 @@ def table(
 
 def extract(
     file: options.File,
-    output: options.Source = None,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="OUT", help=_MACHINE_HELP)
+    ] = None,
     lag: Annotated[
         int, typer.Option(metavar="N", help="Let the machine answer N ticks before the circuit.")
     ] = 0,
@@ -57,12 +64,13 @@ def extract(
     """Find the smallest machine that behaves like a circuit.
 
     mpsim extract demo/basics/scaler.mp --lag 1 -o half.mp
+    mpsim extract demo/basics/scaler.mp --lag 1 -o half.regex --notation textbook
     """
     machine = mpsim.extract(loading.circuit(file), lag=lag, symbols=symbols)
     if output is None:
         emit([mpsim.machine_source(machine)])
     else:
-        mpsim.save_machine(machine, output)
+        mpsim.save_machine(machine, output, notation=loading.notation)
     note(f"{counted(len(machine.states), 'state')}, at lag {lag}")
 
 
@@ -74,10 +82,37 @@ def attractors(
             "-i", "--input", metavar="NAME=VALUE", help="Keep an input at this value instead of 0."
         ),
     ] = None,
+    stuck: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="Keep a cell at one value; 0 knocks it out."),
+    ] = None,
     sample: Annotated[
         int | None, typer.Option(metavar="N", help="Try N random initial states instead of all.")
     ] = None,
-    format: Annotated[Literal["text", "json"], options.FORMAT] = "text",
+    period: Annotated[
+        int | None,
+        typer.Option(
+            metavar="K",
+            help="Find every fixed point and every cycle of up to K states, without trying the "
+            "initial states. This works for large circuits, but gives no basins.",
+        ),
+    ] = None,
+    limit: Annotated[
+        int, typer.Option(metavar="N", help="With --period, give up past N attractors.")
+    ] = LIMIT,
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="With --period, give up after this time.")
+    ] = TIMEOUT,
+    format: Annotated[Literal["text", "csv", "json"], options.FORMAT] = "text",
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="OUT.svg",
+            help="Also draw the states and their basins, as .svg, .png, .pdf or .dot.",
+        ),
+    ] = None,
     seed: options.Seed = 0,
     *,
     loading: Loading,
@@ -87,25 +122,23 @@ def attractors(
     The circuit runs from every initial state, with constant inputs. The basin of a fixed point or
     a cycle is the number of initial states that lead to it.
 
-    mpsim attractors demo/basics/scaler.mp -i s=1
+    mpsim attractors demo/basics/scaler.mp -i s=1 -o states.svg
+    mpsim attractors demo/models/yeast.mp --period 4 --stuck Cdh1=0
     """
-    held = options.assignments("-i", input_)
-    found = mpsim.attractors(loading.circuit(file), held, sample=sample, seed=seed)
-    if format == "json":
-        emit([json.dumps(vars(found) | {"attractors": list(map(vars, found.attractors))}), "\n"])
-        return
-    starts = counted(found.starts, "random start" if found.is_sample else "start")
-    cells = " ".join(found.cells[:40]) + " ..." * (len(found.cells) > 40)
-    say(f"{counted(len(found.attractors), 'attractor')} from {starts}; the columns are {cells}")
-    for attractor in found.attractors[:_MOST_SHOWN]:
-        length = len(attractor.states)
-        kind = "fixed point" if length == 1 else f"cycle of {length:,}"
-        say(f"{kind}, basin {attractor.basin:,} ({attractor.basin / found.starts:.1%})")
-        for state in attractor.states[:_MOST_SHOWN]:
-            say("  " + "".join("-01"[value + 1] for value in state))
-        if length > _MOST_SHOWN:
-            say("  ...")
-    if len(found.attractors) > _MOST_SHOWN:
-        say("... and more; --format json lists them all")
-    if found.unfinished:
-        say(f"{counted(found.unfinished, 'start')} did not reach a cycle within the limit on ticks")
+    found = mpsim.attractors(
+        loading.circuit(file),
+        options.assignments("-i", input_),
+        stuck=options.assignments("--stuck", stuck),
+        sample=sample,
+        seed=seed,
+        period=period,
+        limit=limit,
+        timeout=timeout,
+    )
+    # The list comes first, so that it is not lost if the picture is too large.
+    if format == "text":
+        say(*str(found).split("\n"))
+    else:
+        emit([found.to_csv() if format == "csv" else found.to_json() + "\n"])
+    if output is not None:
+        mpsim.draw_basins(found, output)

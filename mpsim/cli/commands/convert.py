@@ -9,8 +9,10 @@ import mpsim
 from mpsim.cli.options import common as options
 from mpsim.cli.options.loading import Loading
 from mpsim.cli.output.console import emit, note, say
+from mpsim.designs import as_machine
 from mpsim.errors import MpsimError, counted
-from mpsim.formats.catalogue import writable_suffixes
+from mpsim.formats.catalogue import SOURCE, format_to_write, writable_suffixes
+from mpsim.machines.machine import Machine
 from mpsim.support.files import read_text
 
 _OUT_HELP = f"The file to write: {', '.join(writable_suffixes())}."
@@ -44,16 +46,29 @@ def convert(
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="OUT", help="Another way to give OUT.")
     ] = None,
+    fsm: Annotated[
+        bool,
+        typer.Option("--fsm", help="In a .mp file, write a machine as an `fsm`, not as its net."),
+    ] = False,
     *,
     loading: Loading,
 ) -> None:
-    """Write a circuit in another format, such as JSON or Verilog.
+    """Write a circuit or a machine in another format.
 
     mpsim convert demo/basics/counter.mp counter.v --set bits=4
+    mpsim convert demo/machines/ends_in_abb.mp abb.jff
+    mpsim convert abb.jff abb.regex
+    mpsim convert abb.jff abb.mp --fsm
     """
     if (out and output) or not (target := out or output):
         raise MpsimError("name one file to write", hint="`mpsim convert IN OUT`")
-    mpsim.save(loading.design(file), target)
+    design = loading.design(file)
+    if fsm:
+        mpsim.save_machine(as_machine(design), target, notation=loading.notation)
+        return
+    mpsim.save(design, target, notation=loading.notation)
+    if isinstance(design, Machine) and format_to_write(target) is SOURCE:
+        note("wrote the machine's net; --fsm writes its states and transitions instead")
 
 
 def examples(

@@ -1,7 +1,10 @@
-"""Reads a file that contains one regular expression."""
+"""Reads and writes a file that contains one regular expression."""
 
 from mpsim.errors import MpsimError, Place
+from mpsim.formats.circuits.side_files import SideFiles
 from mpsim.formats.reading import InputFile
+from mpsim.machines.kleene.elimination import to_regex
+from mpsim.machines.machine import Machine
 from mpsim.machines.regex import Regex
 
 
@@ -13,3 +16,7 @@ def read_regex(file: InputFile) -> Regex:
     ((number, line),) = lines
     column = len(line) - len(line.lstrip()) + 1
     return Regex(line.strip(), file.name, Place(str(file.path), number, column, text=text))
+
+
+def write_regex(machine: Machine, _: SideFiles, notation: str | None = None) -> str:
+    return to_regex(machine, notation) + "\n"

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import Any
 
@@ -41,13 +41,18 @@ def to_source(circuit: Circuit, beside: SideFiles | None = None) -> str:
         circuit = from_graph(circuit.graph)
     writer = _Writer(circuit, beside)
     sections = [
-        [f"meta {quoted(key)} = {_value(meta_value(value))}" for key, value in meta.items()],
+        meta_lines(meta, _COMMA),
         [*writer.declarations(inputs=True), *writer.outputs()],
         list(writer.declarations(inputs=False)),
         *writer.wiring(),
     ]
     body = "\n\n".join("\n".join(map(_wrapped, lines)) for lines in sections if lines)
     return f"circuit {quoted(circuit.name)} {{\n{body}\n}}\n"
+
+
+def meta_lines(meta: Mapping[str, Any], comma: str = ", ") -> list[str]:
+    lines = (f"meta {quoted(key)} = {_value(meta_value(value))}" for key, value in meta.items())
+    return [line.replace(_COMMA, comma) for line in lines]
 
 
 def quoted(name: str) -> str:

@@ -74,11 +74,11 @@ def _without(names: Sequence[str], taken: Iterable[str]) -> list[str]:
 
 
 def _similar(own: Sequence[str], spec: Sequence[str]) -> dict[str, str]:
-    """Pairs names that differ only in case or by `s_`, where there is only one way to do so."""
+    """Pairs names that differ only in case or by `s_` or `r_`, if there is only one way."""
     groups: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
     for side, names in enumerate((own, spec)):
         for name in names:
-            groups[name.casefold().removeprefix("s_")][side].append(name)
+            groups[name.casefold().removeprefix("s_").removeprefix("r_")][side].append(name)
     return {ours[0]: theirs[0] for ours, theirs in groups.values() if len(ours) == len(theirs) == 1}
 
 

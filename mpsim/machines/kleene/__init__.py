@@ -1,0 +1,1 @@
+"""Turns a machine into a regular expression. `regex.py` does the reverse."""

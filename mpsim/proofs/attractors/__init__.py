@@ -1,0 +1,1 @@
+"""The fixed points and cycles of a circuit whose inputs are constant."""
