@@ -1,17 +1,26 @@
 """From a function to a proved circuit."""
 
+import math
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 from mpsim.circuit.circuit import Circuit
+from mpsim.errors import MpsimError, option
 from mpsim.functions.function import Function
 from mpsim.synthesis.network import Network
+from mpsim.synthesis.optimisation.search import Result, Search
 from mpsim.synthesis.proof import prove
-from mpsim.synthesis.timing import build, to_circuit
+from mpsim.synthesis.timing import LagError, build, least_lag, to_circuit
 from mpsim.synthesis.translation import translate
 from mpsim.synthesis.unit import unit_schedule
 
 # Gets the name of the present step, and the share of it that is done, from 0 to 1.
 Progress = Callable[[str, float], None]
+
+_PROOF_EFFORT = 100  # rounds of the SAT solver, before another net is tried
 
 
 def balanced(
@@ -23,6 +32,34 @@ def balanced(
     return to_circuit(network, function, lag)
 
 
+def networks(
+    function: Function,
+    *,
+    lag: int | None = None,
+    max_weight: int | None = None,
+    unit: bool = False,
+    timeout: float | None = None,
+    progress: Progress = lambda step, share: None,
+) -> list[Network]:
+    """The smallest network that was found for each lag, the best first. None of them is proved.
+
+    The arguments are those of `synthesize`.
+    """
+    lag = function.lag if lag is None else lag
+    untimed = replace(function, lag=None)
+
+    def measure(network: Network) -> Result:
+        if unit:
+            timed = unit_schedule(network, untimed, None)
+            return Result(network, timed.lag, len(timed.cells))
+        return Result(network, least_lag(network), len(network.cells))
+
+    deadline = math.inf if timeout is None else time.monotonic() + timeout
+    report = partial(progress, "optimising")
+    results = Search(function, lag, 1 if unit else max_weight, measure, deadline, report).run()
+    return [result.network for result in results]
+
+
 def synthesize(
     function: Function,
     *,
@@ -32,7 +69,37 @@ def synthesize(
     timeout: float | None = None,
     progress: Progress = lambda step, share: None,
 ) -> Circuit:
-    """A small balanced circuit, proved to compute the function."""
-    circuit = balanced(translate(function, 1 if unit else max_weight), function, lag, unit)
-    prove(circuit, function, None, lambda done, total: progress("proving", done / total))
-    return circuit
+    """A small circuit that takes a new input at every tick, proved to compute the function.
+
+    Args:
+        lag: when the circuit answers. By default the function's own lag, or else whichever
+            gives the best balance of cells and lag.
+        max_weight: a bound on the size of the weights.
+        unit: use only fibers of weight 1 and vetoes, all with delay 1.
+        timeout: seconds after which the search ends with what it has. The proof is never cut.
+            Without a timeout, the same function always gives the same circuit.
+        progress: is called often, with the name of a step and the share of it that is done.
+
+    Raises:
+        LagError: no circuit was found that is so quick.
+    """
+    if max_weight is not None and max_weight < 1:
+        raise MpsimError(f"{option('max_weight')} must be at least 1, not {max_weight}")
+
+    def report(done: int, total: int) -> None:
+        progress("proving", done / total)
+
+    best, *others = networks(
+        function, lag=lag, max_weight=max_weight, unit=unit, timeout=timeout, progress=progress
+    )
+    first = balanced(best, function, lag, unit)
+    if prove(first, function, _PROOF_EFFORT, report):
+        return first
+    # That net is too far from the gates for a quick proof. The translation never is.
+    for network in [*others[:2], translate(function, 1 if unit else max_weight)]:
+        with suppress(LagError):
+            circuit = balanced(network, function, lag, unit)
+            if prove(circuit, function, _PROOF_EFFORT, report):
+                return circuit
+    prove(first, function, None, report)
+    return first

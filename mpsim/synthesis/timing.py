@@ -54,9 +54,12 @@ def chosen_lag(function: Function, lag: int | None, least: int) -> int:
 
 def to_circuit(network: Network, function: Function, lag: int | None = None) -> Circuit:
     """The network as a balanced circuit with the function's ports. Nothing is proved here."""
-    only_wires = all(literal in range(2, 2 * network.inputs + 2, 2) for literal in network.outputs)
-    least = 0 if only_wires else max(network.depth, 1)
-    return build(schedule(network, chosen_lag(function, lag, least)), function)
+    return build(schedule(network, chosen_lag(function, lag, least_lag(network))), function)
+
+
+def least_lag(network: Network) -> int:
+    only_wires = set(network.input_literals).issuperset(network.outputs)
+    return 0 if only_wires else max(network.depth, 1)
 
 
 def schedule(network: Network, lag: int) -> Schedule:

@@ -35,3 +35,33 @@ def answers(circuit, inputs, numbers):
 def cells_of(circuit):
     """The number of cells with two or more sources."""
     return int((np.bincount(circuit.fibers().target) > 1).sum())
+
+
+def ripple(gates, a, b, carry=0):
+    """The sum's bits and the last carry, from AND gates alone."""
+    bits = []
+    for p, q in zip(a, b, strict=True):
+        half = gates.xor(p, q)
+        bits.append(gates.xor(half, carry))
+        carry = gates.or_(gates.and_(p, q), gates.and_(half, carry))
+    return [*bits, carry]
+
+
+def alu(n):
+    """The function of `circuits/std/alu.mp`. The inputs are a, b and op; the outputs y, carry and zero."""
+
+    def make(gates, x):
+        a, b, op = x[:n], x[n : 2 * n], x[2 * n :]
+        first, second = ([(bit, 2**k) for k, bit in enumerate(word)] for word in (a, b))
+        results = [
+            gates.sum_bits(first + second, n + 1),
+            gates.sum_bits(first + [(bit, -weight) for bit, weight in second], n + 1),
+            *([*map(join, a, b), 0] for join in (gates.and_, gates.or_, gates.xor)),
+        ]
+        bits = [0] * (n + 1)
+        for code, result in reversed(list(enumerate(results))):
+            is_asked = gates.equals(zip(op, (1, 2, 4), strict=True), code)
+            bits = [gates.choose(is_asked, *pair) for pair in zip(result, bits, strict=True)]
+        return [*bits, gates.any(bits[:n]) ^ 1]
+
+    return function_of(2 * n + 3, make)

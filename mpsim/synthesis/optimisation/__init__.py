@@ -1,0 +1,1 @@
+"""The search for a threshold network with few cells and few levels."""
