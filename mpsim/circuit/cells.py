@@ -13,6 +13,7 @@ from mpsim.circuit.exact import Array, Number
 from mpsim.circuit.kinds import BIT_INPUT, BITS, CELL_KINDS, REAL_INPUT, SETTINGS, CellKind
 from mpsim.circuit.names import Shape
 from mpsim.errors import DECIMAL_COMMAS, MpsimError, located, unknown
+from mpsim.support.unicode import composed
 
 ORDERS = ("sync", "sequential", "random")
 
@@ -25,7 +26,7 @@ def kind_of(node: Node) -> CellKind:
     return CELL_KINDS[node["kind"]]
 
 
-def changed_settings(node: Node) -> dict[str, Number | Array]:
+def changed_settings(node: Node) -> dict[str, Number | Array | str]:
     """The settings of a cell that differ from their defaults."""
     return {
         name: node[name]
@@ -57,15 +58,17 @@ def cell_node(kind: str, shape: Shape, order: str, settings: Mapping[str, object
     if order not in ORDERS:
         raise unknown("order", order, ORDERS)
     known = CELL_KINDS[kind].all_settings
-    # An infinite default is no exact number, so the node leaves it out.
     defaults = {key: s.default for key, s in known.items() if not isinstance(s.default, float)}
     node: Node = {"kind": kind, **defaults}
     for key, value in settings.items():
         if key not in SETTINGS:
             raise unknown("setting", key, known)
         if key not in known:
-            owners = " or ".join(k.noun for k in CELL_KINDS.values() if key in k.all_settings)
-            raise MpsimError(f"a `{kind}` cell has no `{key}`; only a {owners} has")
+            owners = " or ".join(k.a_noun for k in CELL_KINDS.values() if key in k.all_settings)
+            raise MpsimError(f"{CELL_KINDS[kind].a_noun} has no `{key}`; only {owners} has")
+        if known[key].takes_signal and names_a_signal(value):
+            node[key] = composed(str(value))
+            continue
         if known[key].is_flag:
             node[key] = flag(settings, key)
             continue
@@ -82,6 +85,11 @@ def cell_node(kind: str, shape: Shape, order: str, settings: Mapping[str, object
     if shape:
         node["shape"] = shape
     return node
+
+
+def names_a_signal(value: object) -> bool:
+    """Text such as "1/3" is a number, because JSON has no other way to write one."""
+    return isinstance(value, str) and not all(map(exact.DECIMAL.fullmatch, value.split("/")))
 
 
 def flag(attributes: Mapping[str, Any], key: str) -> bool:
@@ -120,7 +128,7 @@ def check_values(kind: CellKind, values: Number | Array) -> None:
     if wrong.any():
         allowed = "0 or 1" if kind.values == BITS else "-1, 0 or 1"
         value = exact.text(exact.number(found[wrong][0]))
-        raise MpsimError(f"a {kind.noun} is {allowed}, not {value}")
+        raise MpsimError(f"{kind.a_noun} is {allowed}, not {value}")
 
 
 def _within(wholes: Array, lowest: int) -> bool:

@@ -189,12 +189,13 @@ class Circuit(Displayable):
             name: its name.
             shape: the size of the array, or a tuple of sizes. Leave it out for one cell.
             kind: the kind of cell, such as `"step"`, `"spin"` or `"sigmoid"`.
-            threshold: by default 1 for a `step` cell, and 0 for the others.
+            threshold: by default 1 for a `step` or `integrate` cell, and 0 for the others.
             init: the value at tick 0. The default is 0.
             order: how the cells of an array are updated within a tick: `"sync"` (all at once),
                 `"sequential"` or `"random"`.
-            **settings: the settings of this kind, such as `scale` for `ramp` or `dt` for
-                `bistable`.
+            **settings: the settings of this kind, such as `scale` for `ramp`, or `leak` and
+                `prompted=True` for `integrate`. A `temperature` is a number, or the name of a
+                signal.
 
         Returns:
             The new signal numbers, in that shape.
@@ -204,6 +205,11 @@ class Circuit(Displayable):
         """
         given = {"threshold": threshold, "init": init, **settings}
         settings = {key: value for key, value in given.items() if value is not None}
+        temperature = settings.get("temperature")
+        # Signal numbers are int32, and would pass for temperatures.
+        if getattr(temperature, "dtype", None) == np.int32:
+            hint = 'give the name of the signal, as in temperature="T", or give floats'
+            raise MpsimError("this `temperature` may be a signal number", hint=hint)
         self.add_node(name, cell_node(kind, as_shape(shape), order, settings))
         return self.directory.signals.numbers(name)
 

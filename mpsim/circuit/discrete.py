@@ -28,8 +28,9 @@ def check_discrete(netlist: Netlist, job: str) -> None:
     if (signal := netlist.first_other_than((BIT_INPUT, STEP, SIGN, SPIN))) is not None:
         kind = netlist.kind_of(signal)
         is_graded_cell = kind.rule and kind.values.is_graded
-        what = f"a graded cell (`{kind.name}`)" if is_graded_cell else f"a {kind.noun}"
+        what = f"a graded cell (`{kind.name}`)" if is_graded_cell else kind.a_noun
         raise MpsimError(f"`{netlist.name(signal)}` is {what}", netlist.place(signal), hint)
+    netlist.refuse_noise(f"{job} cannot take this circuit")
     for array in (array for array in netlist.ordered if array.random):
         raise MpsimError(f"`{array.name}` has `order random`", netlist.place(array.first), hint)
 

@@ -22,7 +22,7 @@ Array = NDArray[Any]
 
 WHOLE_FLOATS = 2**53  # float64 holds every whole number below this
 _TOO_LARGE = 10**limits.DIGITS.most
-_DECIMAL = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE]([+-]?[0-9]+))?")
+DECIMAL = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE]([+-]?[0-9]+))?")
 
 
 def too_many_digits() -> MpsimError:
@@ -54,7 +54,7 @@ def parse(text: str) -> Number:
 
 
 def _parse_decimal(text: str, whole_text: str) -> Number:
-    match = _DECIMAL.fullmatch(text) if len(text) <= 4 * limits.DIGITS.most else None
+    match = DECIMAL.fullmatch(text) if len(text) <= 4 * limits.DIGITS.most else None
     if match is None:
         if text[:50].lstrip("+-").replace(".", "").isdigit() and len(text) > limits.DIGITS.most:
             raise too_many_digits()
@@ -81,6 +81,14 @@ def compact(value: Number) -> Number | float:
         return value
     near = float(value)
     return near if Decimal(repr(near)).as_integer_ratio() == value.as_integer_ratio() else value
+
+
+def nearest(value: Number | float) -> float:
+    """The nearest float, which is infinite for a number that has outgrown them all."""
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
 
 
 def for_json(value: Fraction) -> float | str:

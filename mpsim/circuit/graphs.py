@@ -109,14 +109,15 @@ def _node(name: str, members: dict[Shape, Node]) -> Node:
     if not shape:
         return first
     flags = [key for key, setting in SETTINGS.items() if setting.is_flag]
-    shared = ("kind", "real", "order", "shape", *flags)
+    signals = [key for key in SETTINGS if any(isinstance(node.get(key), str) for node in checked)]
+    shared = ("kind", "real", "order", "shape", *flags, *signals)
     for key in (*shared, *SETTINGS):
         if len({node.get(key) if key in shared else key in node for node in checked}) > 1:
             raise MpsimError(f"the elements of an array must agree in `{key}`")
     if first["kind"] == "input":
         return input_node(shape, "real" in first)
     settings = {
-        key: first[key] if key in flags else [node[key] for node in checked]
+        key: first[key] if key in shared else [node[key] for node in checked]
         for key in SETTINGS
         if key in first
     }

@@ -9,6 +9,9 @@ A rule is called as `rule(a, y, cell)` and returns the cell's new value:
 
 A vetoed cell is 0, and its rule is not called. The reference engine calls the rules as they are,
 and the event engine compiles them with numba, so a rule uses only arithmetic and `math`.
+
+`integrate` is the one exception, because its potential must stay exact and may leak while the
+event engine skips the cell. Each engine calls `integrate`, below, from code of its own.
 """
 
 import math
@@ -39,17 +42,26 @@ REALS = Range(-math.inf, math.inf)
 class Setting(NamedTuple):
     """A number that a declaration can give, such as `scale 2`, or a flag that it can turn on.
 
-    A flag has the default `False`. An infinite default suits a bound that may be left out.
+    A flag has the default `False`. A default that is a float is not stored in the circuit's
+    graph or its files. An infinite one suits a bound that may be left out.
     """
 
     name: str
     default: Number | float
     allows: Callable[[Number | Array], bool | Array] = lambda value: True
     requirement: str = ""  # what `allows` asks for, to complete "it must be ..."
+    takes_signal: bool = False  # whether the name of a signal may stand for the number
 
     @property
     def is_flag(self) -> bool:
         return self.default is False
+
+
+def _share(name: str, default: Number | float) -> Setting:
+    return Setting(name, default, lambda value: (value >= 0) & (value <= 1), "from 0 to 1")
+
+
+NOISE = (Setting("temperature", 0.0, takes_signal=True), _share("error", 0.0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,17 +80,19 @@ class CellKind:
         is_quiet: whether the cell is 0, and keeps its hidden state, at every tick at which its
             fibers carry nothing. It is given the threshold and the settings, as arrays.
         reads_previous: when the rule uses `y`. A tie is an activation of 0.
+        takes_noise: whether it also has the settings in `NOISE`, which its rule does not see.
     """
 
     name: str
     values: Range
-    rule: Callable[[float, float, Cell], float] | None = None
+    rule: Callable[[float, Any, Cell], float] | None = None
     threshold: Number = 0
     settings: tuple[Setting, ...] = ()
     state: tuple[str, ...] = ()
     only_compares: bool = False
     is_quiet: Callable[[Cell], bool | Array] = lambda cell: False
     reads_previous: Literal["never", "in a tie", "always"] = "never"
+    takes_noise: bool = False
 
     def __reduce__(self) -> tuple[Callable[[int], "CellKind"], tuple[int]]:
         """Kinds are compared by identity, so a copy must be the same row of the table."""
@@ -92,7 +106,8 @@ class CellKind:
     @cached_property
     def all_settings(self) -> dict[str, Setting]:
         common = Setting("threshold", self.threshold), Setting("init", 0)
-        return {setting.name: setting for setting in (*common, *self.settings)}
+        noise = NOISE if self.takes_noise else ()
+        return {setting.name: setting for setting in (*common, *self.settings, *noise)}
 
     @property
     def has_memory(self) -> bool:
@@ -108,6 +123,10 @@ class CellKind:
     def noun(self) -> str:
         """For messages: "bit input", or "`step` cell"."""
         return self.name if self.rule is None else f"`{self.name}` cell"
+
+    @property
+    def a_noun(self) -> str:
+        return f"{'an' if self.name[0] in 'aeiou' else 'a'} {self.noun}"
 
 
 def _by_number(number: int) -> CellKind:
@@ -151,13 +170,45 @@ def _bistable(a: float, y: float, cell: Cell) -> float:
     return y + cell.dt * (y - y * y * y + a)
 
 
+def integrate(total: Any, carried: int, cell: Cell) -> int:
+    """One tick of an `integrate` cell, in floats or in exact numbers.
+
+    `total` is the sum over its fibers, and `carried` has the bits `PULSE` and `VETO`.
+    """
+    if cell.rest > 0:
+        cell.rest -= 1
+        return 0
+    if carried & VETO:
+        return 0
+    u = (1 - cell.leak) * cell.v + cell.bias + total
+    is_enough = u > cell.threshold if cell.strict else u >= cell.threshold
+    if not is_enough or (cell.prompted and not carried):
+        cell.v = max(u, cell.floor)
+        return 0
+    cell.v = max(u - cell.threshold, cell.floor) if cell.subtract else cell.reset
+    cell.rest = cell.refractory
+    return 1
+
+
+PULSE, VETO = 1, 2  # some fiber carries a value other than 0; a veto is active
+AMOUNTS = ("bias", "floor", "reset")  # the settings that are measured in the same unit as `v`
+_LONGEST_REFRACTORY = 10**9
+
 BIT_INPUT = CellKind("bit input", BITS, is_quiet=lambda cell: True)
 REAL_INPUT = CellKind("`real` input", REALS, is_quiet=lambda cell: True)
 STEP = CellKind(
-    "step", BITS, _step, threshold=1, only_compares=True, is_quiet=lambda cell: cell.threshold > 0
+    "step",
+    BITS,
+    _step,
+    threshold=1,
+    only_compares=True,
+    is_quiet=lambda cell: cell.threshold > 0,
+    takes_noise=True,
 )
-SIGN = CellKind("sign", SIGNS, _sign, only_compares=True)
-SPIN = CellKind("spin", SIGNS, _spin, only_compares=True, reads_previous="in a tie")
+SIGN = CellKind("sign", SIGNS, _sign, only_compares=True, takes_noise=True)
+SPIN = CellKind(
+    "spin", SIGNS, _spin, only_compares=True, reads_previous="in a tie", takes_noise=True
+)
 LINEAR = CellKind("linear", REALS, _linear, is_quiet=lambda cell: cell.threshold == 0)
 RAMP = CellKind(
     "ramp",
@@ -175,8 +226,42 @@ BISTABLE = CellKind(
     settings=(_positive("dt", Fraction(1, 20)),),
     reads_previous="always",
 )
+INTEGRATE = CellKind(
+    "integrate",
+    BITS,
+    integrate,
+    threshold=1,
+    settings=(
+        _share("leak", 0),
+        Setting("bias", 0),
+        Setting("floor", -math.inf),
+        Setting("reset", 0),
+        Setting("subtract", False),
+        Setting(
+            "refractory",
+            0,
+            lambda value: (value >= 0) & (value <= _LONGEST_REFRACTORY) & (value % 1 == 0),
+            f"a whole number of ticks, from 0 to {_LONGEST_REFRACTORY:,}",
+        ),
+        Setting("prompted", False),
+        Setting("strict", False),
+    ),
+    state=("v", "rest"),  # the potential, and the refractory ticks that are left
+)
 
-KINDS = (BIT_INPUT, STEP, SIGN, SPIN, LINEAR, RAMP, SIGMOID, BIPOLAR, BISTABLE, REAL_INPUT)
+KINDS = (
+    BIT_INPUT,
+    STEP,
+    SIGN,
+    SPIN,
+    LINEAR,
+    RAMP,
+    SIGMOID,
+    BIPOLAR,
+    BISTABLE,
+    REAL_INPUT,
+    INTEGRATE,
+)
 
 CELL_KINDS = {kind.name: kind for kind in KINDS if kind.rule}
 # Kinds may share the name of a setting. It is then a flag for all of them, or for none.

@@ -4,7 +4,8 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Container, Iterator
-from itertools import product
+from itertools import groupby, product
+from operator import itemgetter
 
 import numpy as np
 
@@ -140,6 +141,16 @@ class Names:
 
     def name(self, number: int) -> str:
         return flat_name(*self.locate(number))
+
+    def names(self, numbers: Array) -> Iterator[str]:
+        """Quicker than `name` for many numbers, if they are in order."""
+        for position, run in groupby(
+            zip(self.owners(numbers).tolist(), numbers.tolist(), strict=True), itemgetter(0)
+        ):
+            name = self._order[position]
+            first, shape = self.entries[name]
+            flat = flat_names(name, shape)
+            yield from (flat[number - first] for _, number in run)
 
     def flat(self) -> list[str]:
         return [f for name, (_, shape) in self.entries.items() for f in flat_names(name, shape)]

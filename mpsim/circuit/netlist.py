@@ -18,6 +18,7 @@ from mpsim.circuit.directory import Directory
 from mpsim.circuit.exact import Array, Number
 from mpsim.circuit.fibers import NO_ORIGIN, Fibers
 from mpsim.circuit.kinds import KINDS, CellKind
+from mpsim.circuit.noise import Noise, noise_of
 from mpsim.errors import MpsimError, Place, located
 
 
@@ -43,6 +44,9 @@ class Netlist:
     init: Array
     # The own settings of the kinds in use: one float for each signal, and 0 for other kinds.
     settings: Mapping[str, Array]
+    # `bias`, `floor` and `reset` again, as exact numbers. A missing floor is 0 here.
+    amounts: Mapping[str, Array]
+    noise: Noise
     ordered: tuple[OrderedArray, ...]
     fibers: Fibers
     places: Mapping[str, Place]  # of the nodes' declarations
@@ -95,11 +99,29 @@ class Netlist:
         return self.where(lambda kind: kind.values.is_graded)
 
     @cached_property
-    def is_exact(self) -> Array:
-        """The cells that compare a sum of bits and signs, and so must decide without rounding."""
-        result = self.where(lambda kind: kind.only_compares)
+    def has_exact_sum(self) -> Array:
+        """The cells that add up bits and signs, to compare the sum or to add it to a potential."""
+        result = self.where(lambda kind: kind.only_compares or kind is kinds.INTEGRATE)
         result[self.fibers.target[self.is_graded[self.fibers.source] & ~self.fibers.veto]] = False
         return result
+
+    @cached_property
+    def is_exact(self) -> Array:
+        """The cells that must decide without rounding. A partial leak rounds the potential."""
+        leak = self.settings.get("leak", 0)
+        return self.has_exact_sum & ((leak == 0) | (leak == 1))
+
+    def first_noise(self) -> tuple[str, Place | None] | None:
+        """For a refusal: words such as "the `error` of `g`" and their place, if there is noise."""
+        if not self.noise.cells.size:
+            return None
+        cell = int(self.noise.cells[0])
+        setting = "error" if self.noise.error[0] else "temperature"
+        return f"the `{setting}` of `{self.name(cell)}`", self.place(cell)
+
+    def refuse_noise(self, consequence: str, hint: str | None = None) -> None:
+        if found := self.first_noise():
+            raise MpsimError(f"{found[0]} is noise, so {consequence}", found[1], hint)
 
     @cached_property
     def reach(self) -> Array:
@@ -171,9 +193,20 @@ class Netlist:
             [bit, graded], [kinds.STEP.number, kinds.LINEAR.number], kinds.SPIN.number
         )
         threshold = np.select([bit, graded], [1 - values, -values], 0)
+        # An `integrate` cell keeps its kind, so that its potential can be watched. That stays 0.
+        integrating = signals[self.is_kind(kinds.INTEGRATE)[signals]]
+        kind[integrating] = kinds.INTEGRATE.number
+        settings, amounts = dict(self.settings), dict(self.amounts)
+        for columns in (settings, amounts) if integrating.size else ():
+            for name, column in columns.items():
+                columns[name] = column.copy()
+                columns[name][integrating] = 0
         return replace(
             self,
             kind=kind,
+            settings=settings,
+            amounts=amounts,
+            noise=self.noise.take(~np.isin(self.noise.cells, signals)),
             threshold=_put(self.threshold, signals, exact.array(threshold)),
             init=_put(self.init, signals, exact.array(values)),
             fibers=self.fibers.take(~np.isin(self.fibers.target, signals)),
@@ -192,6 +225,7 @@ def lower(circuit: Circuit) -> Netlist:
     nodes = list(named.values())
     sizes = [math.prod(node.get("shape", ())) for node in nodes]
     node_kinds = [kind_of(node) for node in nodes]
+    amounts = kinds.AMOUNTS if kinds.INTEGRATE in node_kinds else ()
     netlist = Netlist(
         # A copy, because the circuit may still grow while the netlist is in use.
         directory=circuit.directory.copy(),
@@ -199,6 +233,8 @@ def lower(circuit: Circuit) -> Netlist:
         threshold=_column([node.get("threshold", 0) for node in nodes], sizes),
         init=_column([node.get("init", 0) for node in nodes], sizes),
         settings=_own_settings(nodes, node_kinds, sizes),
+        amounts={name: _column([node.get(name, 0) for node in nodes], sizes) for name in amounts},
+        noise=noise_of(named, circuit.directory),
         ordered=_ordered_arrays(named, circuit.directory),
         fibers=circuit.fibers(),
         places={name: node["place"] for name, node in named.items() if "place" in node},

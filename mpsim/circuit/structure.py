@@ -10,6 +10,7 @@ from mpsim.circuit import kinds
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import index_by
 from mpsim.circuit.netlist import Netlist
+from mpsim.circuit.noise import NO_SIGNAL
 from mpsim.errors import option
 from mpsim.support.jit import compiled_if_large
 
@@ -77,11 +78,16 @@ def dead_signals(netlist: Netlist) -> Array:
     """The signals from which no output can be reached."""
     need = np.ones(netlist.size)
     need[netlist.directory.outputs.signals] = 0
-    return np.flatnonzero(~_spread(netlist.fibers.target, netlist.fibers.source, 1.0, need))
+    heated = netlist.noise.take(netlist.noise.source != NO_SIGNAL)
+    readers = np.concatenate([netlist.fibers.target, heated.cells])
+    sources = np.concatenate([netlist.fibers.source, heated.source])
+    return np.flatnonzero(~_spread(readers, sources, 1.0, need))
 
 
 def silent_cells(netlist: Netlist) -> Array:
-    """The `step` cells that stay below their threshold even if all that can fire does."""
+    """The `step` and `integrate` cells that stay below their threshold even if all that can
+    fire does.
+    """
     fibers = netlist.fibers.take(~netlist.fibers.veto)
     weight = fibers.weight.astype(np.float64)
     unsigned = netlist.where(lambda kind: kind.values.lowest >= 0)[fibers.source]
@@ -90,8 +96,25 @@ def silent_cells(netlist: Netlist) -> Array:
     gain[unbounded[fibers.source] & (gain > 0)] = np.inf
     # Rounding must never call a cell silent that just reaches its threshold.
     need = netlist.threshold.astype(np.float64) * (1 - 1e-8)
-    need[~netlist.is_kind(kinds.STEP) | (netlist.init != 0)] = 0
+    if (cells := netlist.is_kind(kinds.INTEGRATE)).any():
+        need[cells] = _least_sum_to_fire(netlist.settings_of(cells))
+    need[~netlist.is_kind(kinds.STEP, kinds.INTEGRATE) | (netlist.init != 0)] = 0
+    need[netlist.noise.cells] = 0
     return np.flatnonzero(~_spread(fibers.source, fibers.target, gain, need))
+
+
+def _least_sum_to_fire(cell: kinds.Cell) -> Array:
+    """For `integrate` cells: if the sum is always smaller, the potential never gets there."""
+    threshold, start = cell.threshold.astype(np.float64), np.maximum(cell.floor, 0)
+    # It must fire at once from its starting potential, or gain more than it leaks on the way up.
+    at_once, on_the_way = threshold - (1 - cell.leak) * start, cell.leak * threshold
+    need = np.minimum(at_once, on_the_way) - cell.bias
+    need -= 1e-8 * (np.abs(at_once) + np.abs(on_the_way) + np.abs(cell.bias)) * (need != 0)
+    # Without a leak, it needs a gain above 0, however small.
+    is_stalled = (
+        (cell.leak == 0) & (cell.bias == 0) & (at_once > 1e-8 * threshold) & (threshold > 0)
+    )
+    return np.where(is_stalled, np.finfo(float).smallest_subnormal, need)
 
 
 def _spread(

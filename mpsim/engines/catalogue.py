@@ -32,6 +32,7 @@ class EngineSpec:
         single: builds it, from a netlist and a seed, to run one stream.
         batch: builds it to run many streams at once.
         settling: builds it to run many streams until each has settled.
+        takes_noise: whether it runs cells with a `temperature` or an `error`.
         stops_early: whether it can end a single run at its `until`.
         costs: estimates for one stream, the quickest to compute first. `auto` leaves the event
             engine for this one if all of them promise a gain.
@@ -46,6 +47,7 @@ class EngineSpec:
     single: Callable[[Netlist, int], Engine] | None = None
     batch: Callable[[Netlist, int], BatchEngine] | None = None
     settling: Callable[[Netlist, int], SettlingEngine] | None = None
+    takes_noise: bool = False
     stops_early: bool = False
     costs: tuple[Callable[[Netlist], Cost], ...] = ()
     most_firing: float = float("inf")
@@ -55,6 +57,8 @@ class EngineSpec:
         """What the netlist has that this engine cannot run, or None."""
         if (signal := netlist.first_other_than(self.kinds)) is not None:
             return f"the {netlist.kind_of(signal).noun} `{netlist.name(signal)}`"
+        if not self.takes_noise and (noise := netlist.first_noise()):
+            return noise[0]
         return next(filter(None, (requirement(netlist) for requirement in self.requirements)), None)
 
 
@@ -102,10 +106,19 @@ _DISCRETE = (*_BITS, kinds.SIGN, kinds.SPIN)
 _GRADED = (kinds.REAL_INPUT, kinds.LINEAR, kinds.RAMP, kinds.SIGMOID, kinds.BIPOLAR, kinds.BISTABLE)
 
 REFERENCE = EngineSpec(
-    "reference", "mpsim.engines.reference", kinds.KINDS, single=ReferenceEngine, stops_early=True
+    "reference",
+    "mpsim.engines.reference",
+    kinds.KINDS,
+    single=ReferenceEngine,
+    takes_noise=True,
+    stops_early=True,
 )
 EVENT = EngineSpec(
-    "event", "mpsim.engines.event.engine", kinds.KINDS, single=_event, stops_early=True
+    "event",
+    "mpsim.engines.event.engine",
+    tuple(k for k in kinds.KINDS if k is not kinds.INTEGRATE),
+    single=_event,
+    stops_early=True,
 )
 TABLE = EngineSpec(
     "table",

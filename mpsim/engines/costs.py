@@ -20,7 +20,7 @@ class Cost(NamedTuple):
 
 
 def reference(netlist: Netlist) -> Cost:
-    has_fractions = netlist.fibers.weight.dtype.kind != "i" and netlist.is_exact.any()
+    has_fractions = netlist.fibers.weight.dtype.kind != "i" and netlist.has_exact_sum.any()
     fiber = 2_000 if has_fractions else 100
     tick = fiber * netlist.fibers.size + 1_000 * netlist.size + 3_000
     return Cost(tick, 3 * tick)

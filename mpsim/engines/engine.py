@@ -27,6 +27,7 @@ class State(NamedTuple):
     age: Array  # 0 for a value of the previous tick
     value: Array
     # For each hidden variable, one float for each signal. One that is left out is 0 in every cell.
+    # The potentials may be an array of objects, in which those of exact cells are exact numbers.
     hidden: Mapping[str, Array] = {}
 
     @staticmethod

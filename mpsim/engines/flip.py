@@ -17,15 +17,14 @@ from mpsim.engines.batch import Batch, Endings, no_endings
 from mpsim.engines.dense import weight_matrix
 from mpsim.engines.engine import Job, State
 from mpsim.engines.shared import threads
+from mpsim.engines.shared.intrinsics import compiled_shuffle
 from mpsim.engines.shared.scaling import scale
-from mpsim.engines.shared.shuffle import shuffle, shuffle_key
+from mpsim.engines.shared.shuffle import shuffle_key
 from mpsim.support.jit import kernel
 
 INPUT, STEP, SPIN = kinds.BIT_INPUT.number, kinds.STEP.number, kinds.SPIN.number
 _WHOLE_FLOAT32 = 2**24
 _GROUP_ENTRIES = 2**21
-
-_shuffle = kernel(shuffle)
 
 
 class _Net(NamedTuple):
@@ -98,7 +97,7 @@ def _advance(
                 if key >= 0:
                     for k in range(first, end):
                         turns[k] = k
-                    _shuffle(turns[first:end], key, tick, streams.numbers[s])
+                    compiled_shuffle(turns[first:end], key, tick, streams.numbers[s])
                 seen_end = first + (end - first) * is_ordered  # cells before it see changes at once
                 for k in range(first, end):
                     cell = np.uint64(turns[k] if key >= 0 else k)

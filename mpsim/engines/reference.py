@@ -4,6 +4,7 @@ All other engines must agree with it. It wins on jobs that end before numba woul
 """
 
 import math
+from fractions import Fraction
 from types import SimpleNamespace
 from typing import Any
 
@@ -11,9 +12,11 @@ import numpy as np
 
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Array
-from mpsim.circuit.kinds import KINDS
+from mpsim.circuit.kinds import INTEGRATE, KINDS, PULSE, VETO, integrate
 from mpsim.circuit.netlist import Netlist
+from mpsim.circuit.noise import NO_SIGNAL
 from mpsim.engines.engine import Job, State, overflow
+from mpsim.engines.shared import draws
 from mpsim.engines.shared.shuffle import shuffle, shuffle_key
 
 Value = Any  # an int for a bit or a sign, else a float
@@ -24,8 +27,11 @@ class ReferenceEngine:
         self.netlist, self.seed = netlist, seed
         self.kind = [KINDS[number] for number in netlist.kind.tolist()]
         self.reach, self.is_graded = netlist.reach.tolist(), netlist.is_graded.tolist()
-        is_exact = netlist.is_exact.tolist()
-        thresholds = zip(exact.unpack(netlist.threshold), is_exact, strict=True)
+        self.is_exact, self.has_exact_sum = (
+            netlist.is_exact.tolist(),
+            netlist.has_exact_sum.tolist(),
+        )
+        thresholds = zip(exact.unpack(netlist.threshold), self.is_exact, strict=True)
         self.threshold = [number if keep else float(number) for number, keep in thresholds]
         # What the rules see as `cell`: the settings and, after `load`, the hidden state.
         self.variables = {
@@ -37,6 +43,18 @@ class ReferenceEngine:
             if kind.settings or kind.state
         }
         self.hidden = [(cell, name) for cell in self.variables for name in self.kind[cell].state]
+        self.exact_potentials = {
+            c for c in self.variables if self.kind[c] is INTEGRATE and self.is_exact[c]
+        }
+        for cell in self.exact_potentials:
+            own = self.variables[cell]
+            own.threshold, own.leak = self.threshold[cell], int(own.leak)
+            for name, column in netlist.amounts.items():
+                if math.isfinite(getattr(own, name)):
+                    setattr(own, name, exact.number(column[cell]))
+        cells, *columns = (column.tolist() for column in netlist.noise)
+        keys = draws.draw_keys(netlist, netlist.noise.cells, seed).tolist()
+        self.noise = dict(zip(cells, zip(*columns, keys, strict=True), strict=True))
 
         # A fiber inside an ordered array gets delay 0: it reads the tick that is being computed.
         self.fibers: list[list[tuple[int, int, Value]]] = [[] for _ in self.kind]
@@ -46,7 +64,7 @@ class ReferenceEngine:
             if veto:
                 self.vetoes[cell].append((source, delay - inner))
             else:
-                number = weight if is_exact[cell] else float(weight)
+                number = weight if self.has_exact_sum[cell] else float(weight)
                 self.fibers[cell].append((source, delay - inner, number))
 
         self.tick = 0
@@ -59,7 +77,11 @@ class ReferenceEngine:
         for signal, age, value in zip(*(column.tolist() for column in columns), strict=True):
             self._set(signal, latest - age, value)
         for cell, name in self.hidden:
-            value = float(state.hidden[name][cell]) if name in state.hidden else 0.0
+            value = state.hidden[name][cell] if name in state.hidden else 0
+            is_exact = cell in self.exact_potentials and isinstance(value, int | Fraction)
+            value = (
+                value if is_exact else int(value) if cell in self.exact_potentials else float(value)
+            )
             setattr(self.variables[cell], name, value)
 
     def state(self) -> State:
@@ -68,7 +90,8 @@ class ReferenceEngine:
             (s, latest - t, v) for s, past in enumerate(self.past) for t, v in past.items() if v
         ]
         signal, age, value = np.array(rows, np.float64).reshape(-1, 3).T
-        hidden = {name: np.zeros(self.netlist.size) for name in self.netlist.state_names}
+        dtype = object if self.exact_potentials else float
+        hidden = {name: np.zeros(self.netlist.size, dtype) for name in self.netlist.state_names}
         for cell, name in self.hidden:
             hidden[name][cell] = getattr(self.variables[cell], name)
         return State(self.tick, signal.astype(int), age.astype(int), value, hidden)
@@ -85,7 +108,7 @@ class ReferenceEngine:
                 self._set(signal, t, value)
             if t > 0:
                 self._update_cells(t, job.stream)
-            rows.append([self.past[signal].get(t, 0) for signal in recorded])
+            rows.append([self._recorded(number, t) for number in recorded])
             fired = any(self.past[signal].get(t, 0) > 0 for signal in awaited)
             job.stopped = fired or self._settled(job, t, hidden_before)
             for past, reach in zip(self.past, self.reach, strict=True):
@@ -94,6 +117,10 @@ class ReferenceEngine:
             if job.stopped:
                 break
         return np.array(rows, np.float64)
+
+    def _recorded(self, number: int, t: int) -> Value:
+        cell = number - self.netlist.size
+        return self.past[number].get(t, 0) if cell < 0 else exact.nearest(self.variables[cell].v)
 
     def _set(self, signal: int, t: int, value: float) -> None:
         if value:
@@ -112,20 +139,50 @@ class ReferenceEngine:
 
         overflowed = []
         for cell in cells:
-            value: Value = 0
-            if not any(past[s].get(t - delay, 0) > 0 for s, delay in self.vetoes[cell]):
-                total = sum(w * past[s].get(t - delay, 0) for s, delay, w in self.fibers[cell])
+            is_vetoed = any(past[s].get(t - delay, 0) > 0 for s, delay in self.vetoes[cell])
+            total = sum(w * past[s].get(t - delay, 0) for s, delay, w in self.fibers[cell])
+            kind, value = self.kind[cell], 0.0
+            if kind is INTEGRATE:
+                value = self._integrate(cell, t, total, is_vetoed)
+            elif not is_vetoed:
+                assert kind.rule
                 a = total - self.threshold[cell]
-                rule = self.kind[cell].rule
-                assert rule
-                value = rule(a, past[cell][t], self.variables.get(cell))
-                if isinstance(a, float) and not (math.isfinite(a) and math.isfinite(value)):
-                    overflowed.append(cell)
-                    value = 0
+                value = kind.rule(a, past[cell][t], self.variables.get(cell))
+                if isinstance(a, float) and not math.isfinite(a):
+                    value = math.nan
+            if not math.isfinite(value):
+                overflowed.append(cell)
+                value = 0
+            elif cell in self.noise:
+                value = self._with_noise(cell, t, stream, None if is_vetoed else a, value)
             # A float among the bits would make the exact sums round.
             past[cell][t] = value if self.is_graded[cell] else int(value)
         if overflowed:
             raise overflow(self.netlist, min(overflowed), t)
+
+    def _integrate(self, cell: int, t: int, total: Value, is_vetoed: bool) -> float:
+        """The cell's new value, or NaN if its numbers overflow."""
+        own, fibers = self.variables[cell], (*self.fibers[cell], *self.vetoes[cell])
+        is_reached = any(self.past[s].get(t - delay, 0) for s, delay, *_ in fibers)
+        carried = PULSE * is_reached | VETO * is_vetoed
+        if self.is_exact[cell]:
+            return integrate(total, carried, own)
+        counts = not (is_vetoed or own.rest)
+        value = integrate(float(total), carried, own)
+        return math.nan if counts and not (math.isfinite(total) and math.isfinite(own.v)) else value
+
+    def _with_noise(self, cell: int, t: int, stream: int, a: Value | None, value: Value) -> Value:
+        """`a` is the activation, or None if the cell is vetoed."""
+        temperature, source, error, keys = self.noise[cell]
+        lowest = self.kind[cell].values.lowest
+        if source != NO_SIGNAL:
+            temperature = self.past[source].get(t - 1, 0)
+        if temperature > 0 and a is not None:
+            chance = draws.chance_of_one(float(a), temperature, lowest)
+            value = 1 if draws.draw(keys[0], keys[1], t, stream) < draws.cutoff(chance) else lowest
+        if error and draws.draw(keys[2], keys[3], t, stream) < draws.cutoff(error):
+            value = draws.opposite(value, lowest)
+        return value
 
     def _settled(self, job: Job, t: int, hidden_before: list[float]) -> bool:
         if job.settled_at is None:
@@ -134,7 +191,11 @@ class ReferenceEngine:
             now, before = past.get(t, 0), past.get(t - 1, 0)
             if abs(now - before) > job.still * abs(now):
                 job.settled_at = max(job.settled_at, t + reach)
-        for now, before in zip(self._hidden_values(), hidden_before, strict=True):
-            if abs(now - before) > job.still * abs(now):
+        for (cell, name), before in zip(self.hidden, hidden_before, strict=True):
+            now = getattr(self.variables[cell], name)
+            # The least change of a potential can make its cell fire, unless it is only the
+            # rounding of graded values.
+            is_strict = self.kind[cell] is INTEGRATE and (self.has_exact_sum[cell] or name != "v")
+            if now != before and (is_strict or abs(now - before) > job.still * abs(now)):
                 job.settled_at = max(job.settled_at, t + 1)
         return t >= job.settled_at

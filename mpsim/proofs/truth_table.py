@@ -74,9 +74,10 @@ def _check_has_table(netlist: Netlist) -> None:
         message = f"`{netlist.name(real[0])}` is `real`, so it has no truth table"
         raise MpsimError(message, netlist.place(real[0]))
     for cell in np.flatnonzero(netlist.where(lambda kind: kind.has_memory))[:1].tolist():
-        what = f"a {netlist.kind_of(cell).noun}, which remembers its past"
+        what = f"{netlist.kind_of(cell).a_noun}, which remembers its past"
         message = f"`{netlist.name(cell)}` is {what}, so there is no truth table"
         raise MpsimError(message, netlist.place(cell))
+    netlist.refuse_noise("there is no truth table")
     if looping := structure.loop_cells(netlist).tolist():
         message = f"`{netlist.name(looping[0])}` is in a loop, so there is no truth table"
         hint = (

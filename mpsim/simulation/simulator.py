@@ -14,7 +14,7 @@ from mpsim.circuit.netlist import Netlist, lower
 from mpsim.engines import catalogue
 from mpsim.engines.batch import Batch
 from mpsim.engines.engine import STILL, Run, State
-from mpsim.errors import MpsimError
+from mpsim.errors import MpsimError, option
 from mpsim.machines.canonical import canonical_net
 from mpsim.machines.machine import Machine
 from mpsim.signals import frames
@@ -54,7 +54,7 @@ class Simulator:
     Args:
         circuit: the circuit. A machine is first compiled to its canonical net.
         engine: `"auto"`, or the name of one engine.
-        seed: decides the random draws of `order random` and `RandomBits`.
+        seed: decides the random draws of noise, `order random` and `RandomBits`.
         init: by name, values at tick 0 that replace the cells' own.
         stuck: by name, signals that keep one value at every tick.
 
@@ -296,7 +296,11 @@ class Simulator:
             ticks = given.ticks if until is None else MAX_TICKS
         if ticks is None:
             raise MpsimError("nothing says when the run ends", hint="give `ticks` or `until`")
-        if until is not None and until != SETTLED:
+        if until == SETTLED:
+            self.running.refuse_noise(
+                "the run cannot settle", f"run for a fixed time, with {option('ticks')}"
+            )
+        elif until is not None:
             self.netlist.directory.find(until)
         length = checked_count(ticks, "the number of ticks")
         return Run(self.running, given, length, self._columns(watch), until, still)

@@ -12,9 +12,8 @@ import numpy as np
 from mpsim.circuit.exact import Array
 from mpsim.engines.event.layout import Layout
 from mpsim.engines.event.rules import STATE_SIZE, respond
-from mpsim.engines.shared.intrinsics import prefetch
+from mpsim.engines.shared.intrinsics import compiled_shuffle, prefetch
 from mpsim.engines.shared.scaling import ExactSums
-from mpsim.engines.shared.shuffle import shuffle
 from mpsim.engines.shared.simd import WORDS, load, store
 from mpsim.engines.shared.threads import SLICE
 from mpsim.support.jit import compiled, kernel, summing_kernel
@@ -45,9 +44,6 @@ class Memory(NamedTuple):
     pulses: Array  # a PULSE each; the unused ones are linked from `clock.free`
     variables: Array  # the settings and hidden state that the rules see
     hidden: Array  # the rows of `variables` that have hidden state, viewed as a matrix
-
-
-_shuffle = kernel(shuffle)
 
 
 @compiled
@@ -271,7 +267,7 @@ def advance(
                 turns = memory.agenda[position : position + size]
                 for k in range(size):
                     turns[k] = first + k
-                _shuffle(turns, key, clock.tick, clock.stream)
+                compiled_shuffle(turns, key, clock.tick, clock.stream)
             count = next_cells(net, memory, exact_sums, active)
             if clock.overflowed != NONE:
                 return row

@@ -9,14 +9,16 @@ import numba
 import numpy as np
 
 from mpsim.circuit.exact import Array
-from mpsim.circuit.kinds import CELL_KINDS, SETTINGS, Cell, CellKind
+from mpsim.circuit.kinds import CELL_KINDS, INTEGRATE, Cell, CellKind
 from mpsim.circuit.netlist import Netlist
 from mpsim.support.jit import kernel
 
-STATE = tuple(dict.fromkeys(name for kind in CELL_KINDS.values() for name in kind.state))
+_KINDS = [kind for kind in CELL_KINDS.values() if kind is not INTEGRATE]
+STATE = tuple(dict.fromkeys(name for kind in _KINDS for name in kind.state))
 STATE_SIZE = len(STATE)
 # What a rule sees as `cell`. The copy of the hidden state is for telling whether it has settled.
-_FIELDS = [*STATE, *(f"previous {name}" for name in STATE), *(s for s in SETTINGS if s != "init")]
+_SETTINGS = tuple(dict.fromkeys(setting.name for kind in _KINDS for setting in kind.settings))
+_FIELDS = [*STATE, *(f"previous {name}" for name in STATE), "threshold", *_SETTINGS]
 VARIABLES = np.dtype([(name, "f8") for name in _FIELDS])
 
 
@@ -35,7 +37,7 @@ def _dispatcher(kinds: Sequence[CellKind]) -> Callable[[int, float, float, Cell]
     return numba.njit(inline="always")(respond)
 
 
-respond = _dispatcher(list(CELL_KINDS.values()))
+respond = _dispatcher(_KINDS)
 
 
 def variables_of(netlist: Netlist) -> tuple[Array, Array, Array]:

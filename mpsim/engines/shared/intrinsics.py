@@ -7,7 +7,21 @@ from llvmlite import ir
 from numba import extending
 from numba.core import cgutils
 
+from mpsim.engines.shared import draws, shuffle
 from mpsim.engines.shared.scaling import ExactSums
+from mpsim.support.jit import kernel
+
+# Kernels can call these plain functions, which the reference engine uses without numba.
+for _function in (
+    draws.mix,
+    draws.draw,
+    draws.cutoff,
+    draws.logistic,
+    draws.chance_of_one,
+    draws.opposite,
+):
+    extending.register_jitable(error_model="numpy")(_function)
+compiled_shuffle = kernel(shuffle.shuffle)
 
 
 class _PythonObject(numba.types.Opaque):  # type: ignore[misc]

@@ -16,6 +16,7 @@ from mpsim.circuit.fibers import index_by
 from mpsim.circuit.netlist import Netlist
 
 NO_SLACK = -1.0
+_PIECE = 2**21  # fibers that are looked at together, to keep the working arrays small
 
 
 class Scaled(NamedTuple):
@@ -32,9 +33,10 @@ def scale(netlist: Netlist) -> Scaled:
     threshold = netlist.threshold.astype(np.float64)
     with np.errstate(over="ignore"):
         bound = np.bincount(fibers.target, np.abs(weight), size) + np.abs(threshold)
+        bound += sum(np.abs(column.astype(np.float64)) for column in _amounts(netlist))
         factor = _common_denominators(netlist)
         # The margin keeps each product near enough to its whole number to round to it.
-        fits = netlist.is_exact & (factor > 0) & (bound * factor < WHOLE_FLOATS / 16)
+        fits = netlist.has_exact_sum & (factor > 0) & (bound * factor < WHOLE_FLOATS / 16)
 
     scaled = fits & (factor > 1)
     if scaled.any():
@@ -49,20 +51,34 @@ def scale(netlist: Netlist) -> Scaled:
     return Scaled(weight, threshold, slack, np.where(scaled, factor, 1))
 
 
+def _amounts(netlist: Netlist) -> list[Array]:
+    """The settings that are added to exact potentials or compared with them."""
+    return [np.where(netlist.is_exact, column, 0) for column in netlist.amounts.values()]
+
+
 def _common_denominators(netlist: Netlist) -> Array:
     """For each exact cell, a number that makes all its numbers whole; 0 if none is small."""
     result = _denominators(netlist.threshold)
     fibers = netlist.fibers
-    if fibers.weight.dtype == np.int64:
-        return result
-    counted = netlist.is_exact[fibers.target]
-    cells, needed = fibers.target[counted], _denominators(fibers.weight[counted])
-    own = np.maximum(result, 1)
-    np.lcm.at(result, cells[needed != 1], needed[needed != 1])
-    # A multiple that has wrapped around is caught here, or is still a multiple.
-    result[cells[result[cells] % np.maximum(needed, 1) != 0]] = 0
-    result[(result % own != 0) | (result >= WHOLE_FLOATS) | (result < 0)] = 0
+    for column in _amounts(netlist):
+        _include(result, np.arange(netlist.size), _denominators(column))
+    for first in range(0, fibers.size if fibers.weight.dtype != np.int64 else 0, _PIECE):
+        cells, weights = (
+            fibers.target[first : first + _PIECE],
+            fibers.weight[first : first + _PIECE],
+        )
+        counted = netlist.has_exact_sum[cells]
+        _include(result, cells[counted], _denominators(weights[counted]))
     return result
+
+
+def _include(multiples: Array, cells: Array, needed: Array) -> None:
+    """Makes each cell's entry a multiple of what it needs too, or 0 if that gets too large."""
+    own = np.maximum(multiples, 1)
+    np.lcm.at(multiples, cells[needed != 1], needed[needed != 1])
+    # A multiple that has wrapped around is caught here, or is still a multiple.
+    multiples[cells[multiples[cells] % np.maximum(needed, 1) != 0]] = 0
+    multiples[(multiples % own != 0) | (multiples >= WHOLE_FLOATS) | (multiples < 0)] = 0
 
 
 def _denominators(numbers: Array) -> Array:

@@ -9,6 +9,7 @@ import zlib
 from collections.abc import MutableSequence
 
 from mpsim.circuit.exact import Array
+from mpsim.engines.shared.draws import mix
 
 
 def shuffle_key(seed: int, name: str) -> int:
@@ -16,12 +17,6 @@ def shuffle_key(seed: int, name: str) -> int:
 
 
 def shuffle(cells: Array | MutableSequence[int], key: int, tick: int, stream: int) -> None:
-    def mix(x: int) -> int:  # MurmurHash3's finalizer
-        x &= 0xFFFFFFFF
-        x = (x ^ x >> 16) * 0x85EBCA6B & 0xFFFFFFFF
-        x = (x ^ x >> 13) * 0xC2B2AE35 & 0xFFFFFFFF
-        return x ^ x >> 16
-
     # The stream enters after the tick, so that no stream is another one some ticks later.
     draw = mix(mix(key) + tick) ^ mix(stream)
     for i in range(1, len(cells)):

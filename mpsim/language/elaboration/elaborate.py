@@ -120,6 +120,8 @@ class _Builder:
         self.joins = Joins(self.module, elaboration.origins)
         self.seen: dict[str, s.Declaration] = {}
         self._origins: dict[s.Syntax, int] = {}
+        # Settings that name a signal wait here, because it may be declared after the cell.
+        self._signal_settings: dict[tuple[str, str], tuple[s.Expr, Scope]] = {}
 
     def build(self, scope: Scope) -> Module:
         module, declared = self.module, self._declarations(scope)
@@ -133,6 +135,11 @@ class _Builder:
             self._add_part(*item)
         first_output = module.names.count
         self._add_outputs(declared["output"])
+        for (name, key), (expr, inner) in self._signal_settings.items():
+            slots = np.ravel(resolve(module, expr, inner))
+            if slots.size != 1:
+                raise MpsimError(f"a `{key}` is one signal, and this is an array", expr.place)
+            module.setting_slots[name, key] = int(slots[0])
         for statement, inner in scope.walk(self.definition.body, wiring=True):
             try:
                 self._connect(statement, inner)
@@ -168,9 +175,8 @@ class _Builder:
                 module.totals = module.totals._replace(cells=module.totals.cells + math.prod(shape))
                 limits.CELLS.check(module.totals.cells)
                 exprs = {key: setting.value for key, setting in given.items() if setting.value}
-                numbers = self.elaboration.numbers
                 settings = {
-                    k: numbers(exprs[k], scope) if k in exprs else True
+                    k: self._setting(declaration.name, k, exprs[k], scope) if k in exprs else True
                     for k in given
                     if k in SETTINGS
                 }
@@ -179,6 +185,28 @@ class _Builder:
                 node = cell_node(kind, shape, order, settings)
             module.names.add(declaration.name, shape)
         module.nodes[declaration.name] = node | {"place": declaration.place}
+
+    def _setting(self, cell: str, key: str, expr: s.Expr, scope: Scope) -> Any:
+        """The numbers of a setting. For a signal it is 0, until `link` knows the flat name."""
+        if SETTINGS[key].takes_signal:
+            while isinstance(expr, s.Conditional):
+                expr = expr.then if scope.evaluate(expr.condition) else expr.otherwise
+            if self._is_signal(expr, scope):
+                self._signal_settings[cell, key] = expr, scope
+                return 0
+            for name in s.names_in(expr):
+                if self._is_signal(s.Name(expr.place, name), scope):
+                    message = f"`{name}` is a signal, so a `{key}` cannot compute with it"
+                    raise MpsimError(message, expr.place, "compute it in a `linear` cell")
+        return self.elaboration.numbers(expr, scope)
+
+    def _is_signal(self, expr: s.Expr, scope: Scope) -> bool:
+        """A parameter or a `let` comes before a signal of the same name, as in other settings."""
+        if isinstance(expr, s.Index | s.Member):
+            return self._is_signal(expr.base, scope)
+        if not isinstance(expr, s.Name) or (scope.has(expr.text) and not expr.quoted):
+            return False
+        return expr.text in self.seen or expr.text.partition("[")[0] in self.seen
 
     def _add_part(self, statement: s.Declare, declaration: s.Declaration, scope: Scope) -> None:
         assert statement.circuit is not None

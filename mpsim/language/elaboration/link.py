@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mpsim.circuit.cells import cell_node, kind_of
+from mpsim.circuit.cells import cell_node, kind_of, names_a_signal
 from mpsim.circuit.circuit import Circuit, Origin
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import Fibers
@@ -63,7 +63,20 @@ def link(top: Module, origins: list[Origin]) -> Circuit:
         ends = (signal[(first + end).ravel()] for end in (source, target))
         circuit.add_fibers(Fibers(*ends, *repeated))
     _add_ports(circuit, instances, signal)
+    _name_settings(circuit, instances, signal)
     return circuit
+
+
+def _name_settings(circuit: Circuit, instances: list[_Instance], signal: Array) -> None:
+    """Gives each setting that is a signal the flat name of that signal."""
+    for module, first, path in instances:
+        for (name, key), slot in module.setting_slots.items():
+            if (cell := ".".join([*path, name])) in circuit.directory.signals.entries:
+                node = circuit.node(cell)
+                node[key] = circuit.directory.signals.name(signal[first + slot])
+                if not names_a_signal(node[key]):
+                    message = f"the `{key}` is the signal `{node[key]}`, which looks like a number"
+                    raise MpsimError(message, node["place"], "give that signal another name")
 
 
 def _place(origin: Origin) -> Place | None:

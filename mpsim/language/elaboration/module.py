@@ -67,6 +67,8 @@ class Module:
     places: dict[str, Place] = field(default_factory=dict)  # of the outputs
     fibers: FiberList = field(default_factory=FiberList)
     joins: Array = field(default_factory=lambda: np.zeros((0, 3), np.int64))  # port, slot, origin
+    # For a cell and a setting such as `temperature`, the slot of the signal that gives it.
+    setting_slots: dict[tuple[str, str], int] = field(default_factory=dict)
     meta: dict[str, Any] = field(default_factory=dict)
     totals: Totals = field(default_factory=Totals)
 

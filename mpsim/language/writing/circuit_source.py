@@ -115,6 +115,8 @@ class _Writer:
         for key, value in (always | changed_settings(node)).items():
             if isinstance(value, np.ndarray):
                 text += f" {key} {self._numbers(value.reshape(node['shape']))}"
+            elif isinstance(value, str):
+                text += f" {key} {self._reference(self.circuit.directory.find(value).flat[0])}"
             else:
                 text += f" {key}" if value is True else f" {key} {_value(value)}"
         text += f" order {node['order']}" if "order" in node else ""

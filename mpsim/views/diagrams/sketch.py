@@ -141,7 +141,9 @@ def _settings(node: Node) -> Iterator[str]:
         yield node["order"]
     yield f"{'≥' if kind_of(node).is_threshold_test else 'θ'} {span(node['threshold'])}"
     for name, value in changed_settings(node).items():
-        if name != "threshold":
+        if isinstance(value, str):
+            yield f"{name} {value}"
+        elif name != "threshold":
             yield name if value is True else f"{name} {span(value)}"
 
 

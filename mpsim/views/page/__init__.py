@@ -41,6 +41,7 @@ def page(
     """The page starts as `simulator` does, and plays `stimulus` until an input is changed."""
     netlist = simulator.running
     _check_kinds(netlist)
+    netlist.refuse_noise("a page cannot run it")
     _SIGNALS.check(netlist.size)
     _INPUTS.check(int(netlist.is_input.sum()))
     _FIBERS.check(netlist.fibers.size)
