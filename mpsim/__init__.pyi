@@ -12,9 +12,10 @@ from .formats.circuits.node_link import from_json, to_json
 from .formats.circuits.verilog import to_verilog
 from .formats.machines.jflap_writer import to_jflap
 from .formats.reading import LoadOptions
+from .functions.function import Function
 from .language.writing.circuit_source import to_source
 from .language.writing.machine_source import machine_source
-from .loading import load, load_design, load_machine, parse, save, save_machine
+from .loading import load, load_design, load_function, load_machine, parse, save, save_machine
 from .machines.canonical import canonical_net
 from .machines.kleene.elimination import to_regex
 from .machines.machine import Machine
@@ -38,6 +39,7 @@ from .views.trace_formats import write_trace
 __all__ = [
     "Circuit",
     "FileResult",
+    "Function",
     "LoadOptions",
     "Machine",
     "Mark",
@@ -69,6 +71,7 @@ __all__ = [
     "latency",
     "load",
     "load_design",
+    "load_function",
     "load_machine",
     "machine_source",
     "mark",

@@ -62,7 +62,7 @@ REGEX = Limit(100_000, "symbols in a regular expression, with its repeats writte
 FUNCTION_FILE = Limit(2**24, "bytes in a function file")
 FUNCTION_PORTS = Limit(100_000, "inputs or outputs of a function")
 FUNCTION_GATES = Limit(1_000_000, "gates in a function")
-COMPARED_ROWS = Limit(100_000, "rows in a PLA of type fr or fdr")
+COMPARED_ROWS = Limit(100_000, "rows that may contradict each other, in a table or a PLA")
 WRITTEN_REGEX = Limit(10_000, "symbols in a regular expression that is written")
 
 # Files

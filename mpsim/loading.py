@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Unpack
 
 from mpsim.circuit.circuit import Circuit, check_circuit
-from mpsim.designs import Design, as_circuit, as_machine
+from mpsim.designs import Design, as_circuit, as_function, as_machine
 from mpsim.errors import MpsimError, Place, command, located, option
 from mpsim.formats.catalogue import format_to_write
 from mpsim.formats.reading import LoadOptions
+from mpsim.functions.function import Function
 from mpsim.language.elaboration.elaborate import Elaboration
 from mpsim.language.program import Params, Program
 from mpsim.machines.machine import Machine
@@ -20,12 +21,15 @@ from mpsim.support.files import PathLike
 
 
 def load(path: PathLike, params: Params | None = None, **options: Unpack[LoadOptions]) -> Circuit:
-    """Reads a file as a circuit. If the file holds a machine, you get its canonical net.
+    """Reads a file as a circuit.
+
+    If the file holds a machine, you get its canonical net. If it holds a function, you get a net
+    that is quick to build; `compile` finds a smaller one.
 
     For example, `load("counter.mp", {"bits": 8})`.
 
     Args:
-        path: a source file, a JSON file or a machine file.
+        path: a source file, a JSON file, a machine file or a function file.
         params: values for the parameters of the definition. Text is evaluated as an expression.
         **options: how to read the file. See `LoadOptions`.
 
@@ -58,6 +62,29 @@ def load_machine(
         return as_machine(load_design(path, params, **options))
 
 
+def load_function(
+    path: PathLike, params: Params | None = None, **options: Unpack[LoadOptions]
+) -> Function:
+    """Reads a file as a function from input bits to output bits.
+
+    For example, `load_function("half_adder.csv", targets=["sum", "carry"])`.
+
+    Args:
+        path: a truth table, a PLA, bench, BLIF or AIGER file, or a source file with `logic`. A
+            circuit without loops gives what it computes once it has settled.
+        params: values for the parameters of the definition, as for `load`.
+        **options: how to read the file. See `LoadOptions`.
+
+    Returns:
+        The function.
+
+    Raises:
+        MpsimError: the file cannot be read, has a mistake, or holds a machine or a loop.
+    """
+    with located(Place(str(path))):
+        return as_function(load_design(path, params, **options))
+
+
 def load_design(
     path: PathLike | None = None,
     params: Params | None = None,
@@ -65,18 +92,18 @@ def load_design(
     regex: str | None = None,
     **options: Unpack[LoadOptions],
 ) -> Design:
-    """Reads a file or a regular expression as whatever it is: a circuit or a machine.
+    """Reads a file or a regular expression as whatever it is: a circuit, machine or function.
 
     For example, `load_design("parity.jff")` or `load_design(regex=".*ab", alphabet="ab")`.
 
     Args:
-        path: a source file, a JSON file or a machine file.
+        path: a source file, a JSON file, a machine file or a function file.
         params: values for the parameters of the definition, as for `load`.
         regex: a regular expression, instead of `path`.
         **options: how to read it. See `LoadOptions`.
 
     Returns:
-        A `Circuit` or a `Machine`.
+        A `Circuit`, a `Machine` or a `Function`.
 
     Raises:
         MpsimError: both or neither of `path` and `regex` are given, the file cannot be read or has
@@ -103,7 +130,7 @@ def parse(text: str, params: Params | None = None, **options: Unpack[LoadOptions
 
 
 def parse_design(text: str, params: Params | None = None, **options: Unpack[LoadOptions]) -> Design:
-    """Like `parse`, but a machine stays a machine."""
+    """Like `parse`, but a machine or a function stays what it is."""
     return _build(Program("<text>", options, text), params)
 
 
@@ -137,7 +164,7 @@ def save(circuit: Design, path: PathLike, *, notation: str | None = None) -> lis
         MpsimError: the suffix is unknown, the format cannot express this circuit, or the file
             cannot be written.
     """
-    if not isinstance(circuit, Machine):
+    if not isinstance(circuit, Machine | Function):
         check_circuit(circuit)
     format = format_to_write(Path(path))
     if "circuit" in format.writers:

@@ -13,7 +13,7 @@ from mpsim.circuit.cells import Node
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist, lower
-from mpsim.designs import as_circuit
+from mpsim.designs import Design, as_circuit
 from mpsim.errors import Place, listing
 from mpsim.formats.reading import LoadOptions
 from mpsim.language.elaboration.elaborate import Elaboration
@@ -63,13 +63,13 @@ class Report:
     warnings: list[Remark]
 
 
-def check(design: Circuit | Machine, machine_parts: Iterable[Machine] = ()) -> Report:
+def check(design: Design, machine_parts: Iterable[Machine] = ()) -> Report:
     """Measures a circuit or a machine, and warns about likely mistakes.
 
     For example, it warns about a cell that can never fire, and about a state that is never reached.
 
     Args:
-        design: a circuit, or a machine. A machine is measured by its canonical net.
+        design: a circuit, a machine or a function. The last two are measured by their nets.
         machine_parts: machines that the circuit uses as parts, to get their warnings too.
 
     Returns:

@@ -36,7 +36,7 @@ _COMMANDS = {
         "attractors": "analyses.attractors",
     },
     "Build and convert circuits": {
-        "compile": "convert.compile_machine",
+        "compile": "compile.compile_design",
         "convert": "convert.convert",
     },
     "Learn from data": {

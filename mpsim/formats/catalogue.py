@@ -1,8 +1,10 @@
-"""The table of file formats for circuits and machines. A file's suffix selects its format.
+"""The table of file formats for circuits, machines and functions. A file's suffix selects one.
 
 docs/contributing/format.md shows how to add one.
 """
 
+import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,8 +17,9 @@ from mpsim.errors import MpsimError, Place, located, unknown
 from mpsim.formats.circuits.side_files import SideFiles
 from mpsim.formats.reading import InputFile, LoadOptions
 from mpsim.machines.regex import Regex
+from mpsim.support.files import read_text
 
-DesignKind = Literal["circuit", "machine"]
+DesignKind = Literal["circuit", "machine", "function"]
 Reader = Callable[[InputFile], Design | Regex]
 Writer = Callable[..., str | bytes]  # it gets the design, `SideFiles`, and its `write_options`
 
@@ -79,6 +82,14 @@ SOURCE = Format(
     },
 )
 
+TRUTH_TABLE = Format(
+    name="truth table",
+    suffixes=(".csv", ".tsv", ".xlsx"),
+    holds="function",
+    limit=limits.FUNCTION_FILE,
+    reader="mpsim.formats.functions.truth_table:read_truth_table",
+)
+
 FORMATS = [
     SOURCE,
     Format(
@@ -127,21 +138,59 @@ FORMATS = [
         writers={"machine": "mpsim.formats.machines.regex:write_regex"},
         write_options=("notation",),
     ),
+    TRUTH_TABLE,
+    Format(
+        name="PLA",
+        suffixes=(".pla",),
+        holds="function",
+        limit=limits.FUNCTION_FILE,
+        reader="mpsim.formats.functions.pla:read_pla",
+    ),
+    Format(
+        name="bench",
+        suffixes=(".bench",),
+        holds="function",
+        limit=limits.FUNCTION_FILE,
+        reader="mpsim.formats.functions.bench:read_bench",
+    ),
+    Format(
+        name="BLIF",
+        suffixes=(".blif",),
+        holds="function",
+        limit=limits.FUNCTION_FILE,
+        reader="mpsim.formats.functions.blif:read_blif",
+    ),
+    Format(
+        name="AIGER",
+        suffixes=(".aig", ".aag"),
+        holds="function",
+        limit=limits.FUNCTION_FILE,
+        reader="mpsim.formats.functions.aiger:read_aiger",
+    ),
 ]
 
 # Data and pictures. Reading one as source would give a confusing syntax error.
-_OTHER_FILES = (".csv", ".npy", ".npz", ".svg", ".png", ".pdf", ".vcd", ".html")
+_OTHER_FILES = (".npy", ".npz", ".svg", ".png", ".pdf", ".vcd", ".html")
 
 
 def _format_of(path: Path) -> Format | None:
     return next((format for format in FORMATS if path.suffix.lower() in format.suffixes), None)
 
 
+def _is_text_table(path: Path) -> bool:
+    """A `.txt` file may also be source, but source has braces or imports."""
+    if path.suffix.lower() != ".txt" or not os.path.isfile(path):  # noqa: PTH113 (it never raises)
+        return False
+    return not re.search(r'\{|\bimport\s*"', read_text(path))
+
+
 def format_to_read(path: Path) -> Format:
     """The format of a file. A file with an unknown suffix, or with none, is read as source."""
-    format = _format_of(path)
+    format = TRUTH_TABLE if _is_text_table(path) else _format_of(path)
     if not (format.is_readable if format else path.suffix.lower() not in _OTHER_FILES):
-        raise MpsimError(f"a {path.suffix} file holds no circuit or machine", Place(str(path)))
+        raise MpsimError(
+            f"a {path.suffix} file holds no circuit, machine or function", Place(str(path))
+        )
     return format or SOURCE
 
 

@@ -24,6 +24,8 @@ class LoadOptions(TypedDict, total=False):
             separate alternatives.
         notation: how to read a regular expression, `"python"` or `"textbook"`.
         alphabet: all the symbols, for a regular expression that has `.`, `[^a]` or `Σ`.
+        targets: the columns of a truth table that are outputs. The default is the last column.
+        partial: allow a truth table to lack rows. Any output is right for those inputs.
     """
 
     top: str | None
@@ -32,6 +34,8 @@ class LoadOptions(TypedDict, total=False):
     labels: str | None
     notation: str | None
     alphabet: Sequence[str] | None
+    targets: Sequence[str] | None
+    partial: bool
 
 
 class InputFile(NamedTuple):

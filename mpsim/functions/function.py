@@ -1,26 +1,35 @@
 """A function from input bits to output bits."""
 
+import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
-from mpsim.circuit.names import Shape, flat_names, readings
-from mpsim.errors import Place
+from mpsim.circuit.names import Shape, flat_names, fresh, readings
+from mpsim.errors import MpsimError, Place, counted
 from mpsim.functions.gates import Gates
 
+_MOST_SHOWN = 16  # inputs; of more, only those that are not 0
 
-@dataclass
+
+@dataclass(eq=False, repr=False)
 class Function:
-    """What the outputs are for each input.
+    """A function from input bits to output bits. It says nothing about cells.
+
+    `load_function` reads one from a `logic` definition, a truth table or a file of gates.
 
     Attributes:
+        name: the name of the definition, or of the file.
         inputs: the shape of each input port, in order. `gates.inputs` has a literal for each bit.
         outputs: the shape of each output port, in order.
-        values: a literal for each output bit.
+        gates: the graph of AND gates that defines the function.
+        values: a literal of that graph for each output bit.
         dont_cares: for each output bit, a literal that is true where any value is right.
         lag: the number of ticks after which a net must answer, if that is fixed.
+        meta: notes that are saved with its net.
+        place: where it is defined.
     """
 
     name: str
@@ -33,6 +42,9 @@ class Function:
     meta: dict[str, Any] = field(default_factory=dict)
     place: Place | None = None
 
+    def __repr__(self) -> str:
+        return f"<Function {self.name}({', '.join(self.inputs)}) -> {', '.join(self.outputs)}>"
+
     @property
     def input_names(self) -> list[str]:
         """The flat name of each input bit."""
@@ -44,11 +56,50 @@ class Function:
         return [flat for port in self.outputs.items() for flat in flat_names(*port)]
 
     def evaluate(self, bits: Sequence[int]) -> list[int | None]:
-        """The output bits for one row of input bits. A don't-care is None."""
+        """Computes one row of the truth table.
+
+        Args:
+            bits: a 0 or a 1 for each of `input_names`.
+
+        Returns:
+            A 0 or a 1 for each of `output_names`, or None where any value is right.
+
+        Raises:
+            MpsimError: there are too few or too many bits.
+        """
+        if len(bits) != len(self.gates.inputs):
+            raise MpsimError(f"`{self.name}` has {counted(len(self.gates.inputs), 'input bit')}")
         model = self.gates.model(self.values + self.dont_cares)
         found = [column[0] for column in model.run([list(map(bool, bits))])]
         pairs = zip(found, found[len(self.values) :], strict=False)
         return [None if is_free else value for value, is_free in pairs]
+
+
+def row_text(row: Mapping[str, int]) -> str:
+    """Input bits by flat name, as in `a = 5, c = 1`. An array is shown as its number."""
+    bits = iter(row.values())
+    numbers = {
+        name: sum(next(bits) << k for k in range(math.prod(shape)))
+        for name, shape in as_ports(list(row)).items()
+    }
+    if len(numbers) > _MOST_SHOWN:
+        shown = ", ".join(f"{name} = {_text(value)}" for name, value in numbers.items() if value)
+        return f"{shown}, and the other inputs 0" if shown else "all inputs 0"
+    return ", ".join(f"{name} = {_text(value)}" for name, value in numbers.items())
+
+
+def _text(number: int) -> str:
+    return hex(number) if number >> 64 else str(number)
+
+
+def renamed_outputs(inputs: Sequence[str], outputs: Sequence[str]) -> list[str]:
+    """The flat names of the outputs. One that has the name of an input gains `_`."""
+    names, input_names, taken = list(outputs), set(inputs), {*inputs, *outputs}
+    for k, name in enumerate(names):
+        if name in input_names:
+            names[k] = fresh(name, taken)
+            taken.add(names[k])
+    return names
 
 
 def as_ports(names: Sequence[str], others: Sequence[str] = ()) -> dict[str, Shape]:

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from mpsim.circuit.circuit import Circuit
 from mpsim.designs import Design
 from mpsim.errors import MpsimError, listing, option
+from mpsim.functions.function import Function
 from mpsim.machines.machine import Machine
 from mpsim.machines.regex import Regex
 from mpsim.marking.notations import Notations, likely_notation
-from mpsim.signals.words import flat_inputs, symbol_inputs
+from mpsim.proofs.equivalence.sides import ports_of
+from mpsim.signals.words import symbol_inputs
 
 _BITS = {"0", "1"}
 
@@ -76,7 +78,7 @@ class Alphabet:
         """The `named` symbols of the specification, and any others that this hand-in reads."""
         own = _symbols_of(design, notation, self.other_inputs)
         if not own and not isinstance(design, Regex):
-            wires = design.wires if isinstance(design, Machine) else flat_inputs(design.directory)
+            wires = design.wires if isinstance(design, Machine) else ports_of(design).inputs
             if named <= _BITS and sum(wire not in self.other_inputs for wire in wires) == 1:
                 return frozenset(_BITS)
         missing = {symbol.casefold() for symbol in named - own}  # it may have `A` instead of `a`
@@ -85,6 +87,8 @@ class Alphabet:
 
 def _symbols_of(design: Design | Regex, notation: str, ignored: Collection[str] = ()) -> set[str]:
     """The symbols that a design reads, except those whose inputs are `ignored`."""
+    if isinstance(design, Function):
+        return set()
     if isinstance(design, Circuit):
         inputs = symbol_inputs(design.directory)
     else:

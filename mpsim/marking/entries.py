@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 from mpsim.circuit.circuit import Circuit
 from mpsim.designs import Design
-from mpsim.formats.reading import LoadOptions
+from mpsim.errors import Place, located
+from mpsim.formats.catalogue import TRUTH_TABLE, format_to_read
+from mpsim.formats.functions.truth_table import TruthTable
+from mpsim.formats.reading import InputFile, LoadOptions
 from mpsim.language.elaboration.elaborate import Elaboration
 from mpsim.language.expressions.values import File
 from mpsim.language.program import Params, Program
@@ -25,25 +28,36 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True)
 class Entry:
-    design: Design | Regex  # a regular expression is built when its alphabet is known
+    # A regular expression is built when its alphabet is known, and a table when its outputs are.
+    design: Design | Regex | TruthTable
     file: Path | None = None
     params: Params = field(default_factory=dict)
     start: str | None = None  # if the caller's start state was used
     imports: list[str] = field(default_factory=list)
     origins: list[Origin] = field(default_factory=list)  # of the top definition, then its parts
     machine_parts: int = 0
+    logic_parts: int = 0
 
     @property
     def kind(self) -> str:
-        return {Circuit: "circuit", Machine: "fsm", Regex: "regex"}[type(self.design)]
+        return {Circuit: "circuit", Machine: "fsm", Regex: "regex"}.get(type(self.design), "logic")
+
+    @property
+    def reads_a_table(self) -> bool:
+        tables = (Path(name).suffix.lower() in TRUTH_TABLE.suffixes for name in self.imports)
+        return isinstance(self.design, TruthTable) or any(tables)
 
 
 def read_entry(
     source: PathLike | Regex, shared: Params, own: Params, options: LoadOptions
 ) -> Entry:
     """The `shared` parameters and the start state are used only if the definition has them."""
-    program, top, start = Program(source, options), options.get("top"), options.get("start")
     path = None if isinstance(source, Regex) else Path(source)
+    if path and format_to_read(path) is TRUTH_TABLE and not own:
+        with located(Place(str(path))):
+            table = TruthTable(InputFile(path, TRUTH_TABLE.limit, options))
+        return Entry(table, path, origins=[Origin(identity(path), table.file.name)])
+    program, top, start = Program(source, options), options.get("top"), options.get("start")
     if (expression := program.regex) and not own:
         origins = [Origin(identity(path), expression.name)] if path else []
         return Entry(expression, path, origins=origins)
@@ -58,7 +72,8 @@ def read_entry(
     used = [blueprint, *elaboration.blueprints]
     origins = [Origin(identity(each.file.path), each.definition.name) for each in used]
     imports = list(dict.fromkeys(_imports(program.file, program.file.path.parent, set())))
-    return Entry(design, path, params, start, imports, origins, len(elaboration.machines))
+    parts = len(elaboration.machines), len(elaboration.functions)
+    return Entry(design, path, params, start, imports, origins, *parts)
 
 
 def _imports(file: File, folder: Path, seen: set[File]) -> Iterator[str]:

@@ -11,10 +11,12 @@ from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.netlist import lower
 from mpsim.designs import Design, as_circuit
 from mpsim.errors import MpsimError, Place, counted, listing, located, unknown
-from mpsim.formats.catalogue import readable_suffixes
+from mpsim.formats.catalogue import TRUTH_TABLE, readable_suffixes
+from mpsim.formats.functions.truth_table import TruthTable
 from mpsim.formats.reading import LoadOptions
 from mpsim.formats.traces.states import parse_states
 from mpsim.formats.traces.stimuli import parse_stimulus
+from mpsim.functions.function import Function
 from mpsim.language.program import Params
 from mpsim.loading import file_or_regex
 from mpsim.machines.machine import Machine, alphabet_symbols
@@ -24,6 +26,7 @@ from mpsim.marking.entries import Entry, read_entry
 from mpsim.marking.marks import Mark
 from mpsim.marking.notations import Attempt, Notations, fairest_attempt
 from mpsim.marking.rules import Rules, figures
+from mpsim.marking.tables import with_tables_built
 from mpsim.proofs.equivalence.sides import ports_of
 from mpsim.proofs.equivalence.verification import verify
 from mpsim.signals.words import flat_inputs
@@ -99,6 +102,7 @@ def _split(keywords: dict[str, Any]) -> tuple[LoadOptions, dict[str, Any]]:
     if options.get("start"):
         options["start"] = composed(options["start"])
     proof = {name: value for name, value in keywords.items() if name not in names}
+    proof["partial"] = keywords.get("partial", False)  # a gap in a machine, or in a table
     proof |= {key: _with_composed_keys(proof.get(key)) for key in _BY_PORT}
     if proof.get("alphabet") is not None:
         proof["alphabet"] = alphabet_symbols(proof["alphabet"])
@@ -113,7 +117,9 @@ def _hand_ins(
     given: PathLike | Iterable[PathLike], spec: PathLike | None, note: Callable[[str], None] | None
 ) -> list[Found]:
     paths = [given] if isinstance(given, str | os.PathLike) else given
-    files, others = files_in(paths, readable_suffixes())
+    # A table in a folder is more likely a list of marks, or a matrix that a hand-in reads.
+    files, others = files_in(paths, {*readable_suffixes()} - {*TRUTH_TABLE.suffixes})
+    others = [path for path in others if not spec or identity(path) != identity(spec)]
     if others and note:
         note(f"left out {counted(len(others), 'file')} of other kinds: {listing(others, 20)}")
     if spec:  # the specification may be in the same folder as the hand-ins
@@ -143,7 +149,8 @@ class _Marker:
     def _designs(self) -> Iterator[Design | Regex]:
         for file in self.files:
             with suppress(MpsimError):  # the error is reported when the file is marked
-                yield self._read(file).design
+                if not isinstance(design := self._read(file).design, TruthTable):
+                    yield design
 
     def prepare(self) -> None:
         """Finds the teacher's own mistakes, and the alphabet that the class shares."""
@@ -159,8 +166,8 @@ class _Marker:
     def mark(self, file: Found) -> Mark:
         entry, given = self._read(file), self.options.get("notation")
         self._check(entry)
-        sides = [entry.design, self.spec.design]
-        notations, design, verdict = fairest_attempt(partial(self._verify, entry), sides, given)
+        sides = with_tables_built(entry.design, self.spec.design, self.proof["mapping"])
+        notations, design, verdict = fairest_attempt(partial(self._verify, sides), sides, given)
         circuit = as_circuit(design)
         broken = self.rules.broken(figures(entry, circuit, verdict.lag)) if self.rules else []
         options: dict[str, Any] = {"params": entry.params, **self.options, "start": entry.start}
@@ -168,6 +175,10 @@ class _Marker:
             notation = notations.hand_in
             options["notation"] = given if notation == "python" else notation
             options["alphabet"] = design.symbols if entry.design.needs_alphabet(notation) else None
+        if not entry.reads_a_table:
+            options |= {"targets": None, "partial": False}
+        elif isinstance(entry.design, TruthTable) and isinstance(design, Function):
+            options["targets"] = entry.design.targets_of(design)
         options |= {"hold": verdict.hold and isinstance(design, Machine)}
         options |= {"stuck": self._own("stuck", circuit)}
         marked = design.name, entry.kind, entry.imports, circuit.cell_count
@@ -186,8 +197,8 @@ class _Marker:
             message = f"it is built from the specification itself, `{spec.origins[0].name}`"
             raise MpsimError(message, hint=f"`{spec.file.name}` is imported, so nothing is proved")
 
-    def _verify(self, entry: Entry, notations: Notations) -> Attempt:
-        design, spec = self.alphabet.build_sides(entry.design, self.spec.design, notations)
+    def _verify(self, sides: list[Design | Regex], notations: Notations) -> Attempt:
+        design, spec = self.alphabet.build_sides(sides[0], sides[1], notations)
         circuit = as_circuit(design)
         proof: dict[str, Any] = self.proof | {key: self._own(key, circuit) for key in _BY_PORT}
         if proof["stimulus"] or proof["stuck"]:
@@ -210,4 +221,4 @@ class _Marker:
 def _inputs_of(design: Design | Regex) -> set[str]:
     if isinstance(design, Circuit):
         return {*design.inputs, *flat_inputs(design.directory)}
-    return {*design.inputs, *ports_of(design).inputs} if isinstance(design, Machine) else set()
+    return set() if isinstance(design, Regex) else {*design.inputs, *ports_of(design).inputs}

@@ -17,9 +17,9 @@ class Mark:
         verdict: the result of the proof, or None after an error.
         error: why the file could not be marked, or None.
         definition: the name of the definition that was marked.
-        kind: `circuit`, `fsm` or `regex`.
+        kind: `circuit`, `fsm`, `regex`, or `logic` for a function in any format.
         imports: the files that it imports, directly or not.
-        cells: how many cells it has. For a machine, those of its canonical net.
+        cells: how many cells it has. For a machine or a function, those of its net.
         broken_rules: for each required rule that fails, the figures that break it.
         options: the keywords that it was read with, such as `params` and `notation`.
     """

@@ -15,26 +15,28 @@ from mpsim.language.parsing import syntax
 from mpsim.language.parsing.parser import parse_expression
 from mpsim.marking.entries import Entry
 
-_KINDS = ("circuit", "fsm", "regex")
+_KINDS = ("circuit", "fsm", "regex", "logic")
 
 
-def figures(entry: Entry, circuit: Circuit, lag: int) -> dict[str, Value]:
+def figures(entry: Entry, circuit: Circuit, lag: int | None) -> dict[str, Value]:
     """The values that a rule can use, by name."""
     netlist = lower(circuit)
     fibers = netlist.fibers
+    latency = structure.latency(netlist)
     weights = fibers.weight[~fibers.veto]
     return {
         "kind": entry.kind,
         "imports": len(entry.imports),
         "parts": len(circuit.parts),
         "machine_parts": entry.machine_parts,
+        "logic_parts": entry.logic_parts,
         "inputs": netlist.size - circuit.cell_count,
         "outputs": len(circuit.directory.outputs.signals),
         "cells": circuit.cell_count,
         "fibers": fibers.size,
         "vetoes": int(fibers.veto.sum()),
-        "lag": lag,
-        "latency": structure.latency(netlist),
+        "lag": latency if lag is None else lag,
+        "latency": latency,
         "largest_fan_in": int(np.bincount(fibers.target).max(initial=0)),
         "largest_weight": exact.largest(weights),
         "smallest_weight": exact.number(weights.min()) if weights.size else 1,

@@ -6,10 +6,11 @@ import numpy as np
 
 from mpsim import limits
 from mpsim.circuit import kinds, structure
-from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
+from mpsim.designs import Design, as_circuit
 from mpsim.errors import MpsimError, command
+from mpsim.functions.settled import check_settles
 from mpsim.proofs.logic import lanes
 from mpsim.signals.words import flat_inputs
 from mpsim.simulation.simulator import Simulator
@@ -31,13 +32,13 @@ class TruthTable(NamedTuple):
     outputs: dict[str, Array]
 
 
-def truth_table(circuit: Circuit) -> TruthTable:
+def truth_table(circuit: Design) -> TruthTable:
     """Computes the truth table of a circuit without loops.
 
     For each row, the circuit starts at tick 0 and its inputs stay constant until it has settled.
 
     Args:
-        circuit: A circuit with at most 20 input bits.
+        circuit: A circuit or a function with at most 20 input bits.
 
     Returns:
         The columns of the inputs and of the outputs.
@@ -45,6 +46,7 @@ def truth_table(circuit: Circuit) -> TruthTable:
     Raises:
         MpsimError: The circuit has a loop, a `real` input or no output, or the table is too large.
     """
+    circuit = as_circuit(circuit)
     simulator = Simulator(circuit)
     netlist = simulator.netlist
     _check_has_table(netlist)
@@ -73,14 +75,5 @@ def _check_has_table(netlist: Netlist) -> None:
     if real := np.flatnonzero(netlist.is_kind(kinds.REAL_INPUT)).tolist():
         message = f"`{netlist.name(real[0])}` is `real`, so it has no truth table"
         raise MpsimError(message, netlist.place(real[0]))
-    for cell in np.flatnonzero(netlist.where(lambda kind: kind.has_memory))[:1].tolist():
-        what = f"{netlist.kind_of(cell).a_noun}, which remembers its past"
-        message = f"`{netlist.name(cell)}` is {what}, so there is no truth table"
-        raise MpsimError(message, netlist.place(cell))
-    netlist.refuse_noise("there is no truth table")
-    if looping := structure.loop_cells(netlist).tolist():
-        message = f"`{netlist.name(looping[0])}` is in a loop, so there is no truth table"
-        hint = (
-            f"try {command('extract')} for its machine, or {command('attractors')} for its cycles"
-        )
-        raise MpsimError(message, netlist.place(looping[0]), hint)
+    hint = f"try {command('extract')} for its machine, or {command('attractors')} for its cycles"
+    check_settles(netlist, "there is no truth table", hint)

@@ -20,7 +20,7 @@ def picture(subject: Circuit | Machine | Trace | Verdict) -> str | None:
         if isinstance(subject, Trace):
             return plots.trace_picture(subject, "svg").decode()
         if isinstance(subject, Refuted):
-            title = f"refuted at lag {subject.lag}"
+            title = "refuted" if subject.lag is None else f"refuted at lag {subject.lag}"
             return plots.trace_picture(subject.trace(), "svg", title=title).decode()
         return plots.banner(subject.summary(), "svg").decode()
     except MpsimError:

@@ -29,7 +29,7 @@ MIXED = "circuit c { input a[4]; input x real; output m, y; cell m[4]; cell y li
         ("run grows.mp --ticks 100000 -o old.csv", "overflows at tick 71333"),
         ("run none.mp --ticks 1", "cannot read `none.mp`"),
         ("run . --ticks 1", "cannot read"),
-        ("compile c.mp -o old.mp", "not a machine"),
+        ("compile c.mp -o old.mp", "is a `real` input"),
         ("convert bad.mp old.mp", "bad.mp:1"),
         ("convert c.mp c.mp", "both read and written"),
         ("convert user.mp c.mp", "both read and written"),

@@ -34,7 +34,7 @@ def test_every_format_that_is_read_has_a_sample():
 @pytest.mark.parametrize("name", DESIGNS)
 def test_every_suffix_works_in_either_case(write, name):
     wanted = description(mpsim.load(write(name, DESIGNS[name])))
-    for suffix in format_to_read(Path(name)).suffixes:
+    for suffix in {*format_to_read(Path(name)).suffixes} - {".xlsx"}:  # a workbook is not text
         path = write(Path("other", name).with_suffix(suffix.upper()), DESIGNS[name])
         assert description(mpsim.load(path)) == wanted
 
@@ -52,7 +52,8 @@ def test_a_sample_can_be_imported_unless_it_is_a_finished_circuit(write, name):
 @pytest.mark.parametrize("name", DESIGNS)
 def test_marking_finds_a_sample_in_a_folder(write, name):
     hand_in, spec = write(f"class/{name}", DESIGNS[name]), write(name, DESIGNS[name])
-    (mark,) = mpsim.mark(hand_in.parent, spec)
+    is_table = format_to_read(Path(name)) is catalogue.TRUTH_TABLE  # only when it is named
+    (mark,) = mpsim.mark(hand_in if is_table else hand_in.parent, spec)
     assert (mark.file, mark.result) == (hand_in, "proved")
 
 

@@ -1,4 +1,4 @@
-"""The commands that write files: compile, convert and examples."""
+"""The commands that write files: convert and examples."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 import mpsim
-from mpsim.cli.options import common as options
 from mpsim.cli.options.loading import Loading
-from mpsim.cli.output.console import emit, note, say
+from mpsim.cli.output.console import note, say
 from mpsim.designs import as_machine
 from mpsim.errors import MpsimError, counted
 from mpsim.formats.catalogue import SOURCE, format_to_write, writable_suffixes
@@ -18,30 +17,10 @@ from mpsim.support.files import read_text
 _OUT_HELP = f"The file to write: {', '.join(writable_suffixes())}."
 
 
-def compile_machine(
-    file: options.FileOrRegex = None,
-    output: options.Source = None,
-    regex: options.Regex = None,
-    alphabet: options.Alphabet = None,
-    minimize: options.Minimize = False,
-    hold: options.Hold = False,
-    *,
-    loading: Loading,
-) -> None:
-    """Build a McCulloch-Pitts net from a machine or a regular expression.
-
-    mpsim compile demo/machines/trailing_edge.mp -o net.mp
-    mpsim compile --regex '[ab]*abb' --minimize
-    """
-    net = mpsim.compile(loading.design(file, regex, alphabet), minimize=minimize, hold=hold)
-    if output is None:
-        emit([mpsim.to_source(net)])
-    else:
-        mpsim.save(net, output)
-
-
 def convert(
-    file: Annotated[Path, typer.Argument(metavar="IN", help="The circuit or machine to read.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="IN", help="The circuit, machine or function to read.")
+    ],
     out: Annotated[Path | None, typer.Argument(metavar="OUT", help=_OUT_HELP)] = None,
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="OUT", help="Another way to give OUT.")

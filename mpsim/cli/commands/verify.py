@@ -11,7 +11,7 @@ import typer
 
 import mpsim
 from mpsim.cli.options import common as options
-from mpsim.cli.options.loading import Loading
+from mpsim.cli.options.loading import MarkLoading
 from mpsim.cli.output import verdicts
 from mpsim.cli.output.console import BAD_INPUT, FAILED, UNDECIDED, emit, note, report, say
 from mpsim.errors import MpsimError, counted
@@ -35,8 +35,8 @@ _Paths = Annotated[
     list[Path],
     typer.Argument(
         metavar="CIRCUIT... SPEC",
-        help="The files or folders to verify, and last the specification: a circuit or a machine "
-        "that is known to be right.",
+        help="The files or folders to verify, and last the specification: a circuit, a machine "
+        "or a function that is known to be right.",
     ),
 ]
 _Require = Annotated[
@@ -69,8 +69,11 @@ _From = Annotated[
     str | None,
     _timing("--from", metavar="T|latency", help="Ignore the outputs of CIRCUIT before this tick."),
 ]
+_Settled = Annotated[
+    bool, _timing("--settled", help="Hold each input, and compare the outputs once they settle.")
+]
 _Partial = Annotated[
-    bool, _scope("--partial", help="Stop comparing when SPEC has no transition for its input.")
+    bool, _scope("--partial", help="Compare nothing where SPEC lacks a transition or a row.")
 ]
 _Hold = Annotated[bool, _scope("--hold", help="Allow ticks without a symbol inside a word.")]
 _Alphabet = Annotated[
@@ -100,6 +103,7 @@ class Proving:
     lag: _Lag = None
     max_lag: _MaxLag = None
     from_: _From = None
+    settled: _Settled = False
     partial: _Partial = False
     hold: _Hold = False
     alphabet: _Alphabet = None
@@ -112,7 +116,7 @@ class Proving:
         start = self.from_
         if start not in (None, "latency") and not (start or "").isdecimal():
             raise MpsimError(f"--from takes a tick or `latency`, not `{start}`")
-        same = "regex lag max_lag partial hold timeout method spec_top every_input require"
+        same = "regex lag max_lag settled partial hold timeout method spec_top every_input require"
         return {key: getattr(self, key) for key in same.split()} | {
             "from_tick": int(start) if start and start.isdecimal() else start,
             "alphabet": options.symbols_of(self.alphabet) or None,
@@ -128,7 +132,7 @@ def verify(
     format: Annotated[Literal["text", "csv", "json"], options.FORMAT] = "text",
     *,
     proving: Proving,
-    loading: Loading,
+    loading: MarkLoading,
 ) -> None:
     """Prove that a circuit matches a specification, or find an input on which it fails.
 

@@ -15,7 +15,7 @@ from mpsim.support.unicode import composed
 from mpsim.views import picture_format
 
 _FILE = typer.Argument(
-    metavar="FILE", help=f"A circuit or a machine: {', '.join(readable_suffixes())}."
+    metavar="FILE", help=f"A circuit, a machine or a function: {', '.join(readable_suffixes())}."
 )
 FORMAT = typer.Option(help="How to print the result.")
 _machine_option = partial(typer.Option, rich_help_panel="Machines and regular expressions")

@@ -10,7 +10,7 @@ import typer
 from mpsim.circuit.circuit import Circuit
 from mpsim.cli.options.common import assignments, symbols_of
 from mpsim.cli.output.console import note
-from mpsim.designs import as_circuit
+from mpsim.designs import Design, as_circuit
 from mpsim.loading import load_design
 from mpsim.machines.machine import Machine
 
@@ -43,6 +43,13 @@ _Notation = Annotated[
         help="The notation of a regular expression. In textbook notation, + means `or`.",
     ),
 ]
+_Target = Annotated[
+    list[str] | None,
+    _option(metavar="NAME,...", help="The output columns of a truth table, if not only the last."),
+]
+_Partial = Annotated[
+    bool, _option("--partial", help="Allow any output for the rows that a truth table lacks.")
+]
 
 
 @dataclass(frozen=True)
@@ -64,7 +71,7 @@ class NetLoading:
     def circuit(self, file: Path) -> Circuit:
         return as_circuit(self._read(file))
 
-    def _read(self, file: Path | None, **more: Any) -> Circuit | Machine:
+    def _read(self, file: Path | None, **more: Any) -> Design:
         found = load_design(file, self.params, **self.keywords, **more)
         if isinstance(found, Machine) and not found.outputs:
             note(f"warning: {file}: this machine has no output")
@@ -72,17 +79,30 @@ class NetLoading:
 
 
 @dataclass(frozen=True)
-class Loading(NetLoading):
+class MarkLoading(NetLoading):
+    """For `verify`, whose own `--partial` has a wider meaning."""
+
     start: _Start = None
     labels: _Labels = None
     notation: _Notation = None
+    target: _Target = None
 
     @property
     def keywords(self) -> dict[str, Any]:
         own = {"start": self.start, "labels": self.labels, "notation": self.notation}
-        return super().keywords | own
+        targets = [name.strip() for text in self.target or () for name in text.split(",")]
+        return super().keywords | own | {"targets": targets or None}
+
+
+@dataclass(frozen=True)
+class Loading(MarkLoading):
+    partial: _Partial = False
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        return super().keywords | {"partial": self.partial}
 
     def design(
         self, file: Path | None, regex: str | None = None, alphabet: str | None = None
-    ) -> Circuit | Machine:
+    ) -> Design:
         return self._read(file, regex=regex, alphabet=symbols_of(alphabet) or None)

@@ -12,7 +12,9 @@ _LOG_SECONDS = 5.0  # between lines, where there is no terminal to redraw
 
 
 @contextmanager
-def progress(what: str) -> Iterator[Callable[[int, int], None]]:
+def progress(
+    what: str, form: str = "{done:,} of at most {total:,}"
+) -> Iterator[Callable[[int, int], None]]:
     due = time.monotonic() + _QUIET_SECONDS
     show: Callable[[int, int], None] | None = None
 
@@ -25,8 +27,24 @@ def progress(what: str) -> Iterator[Callable[[int, int], None]]:
             show(done, total)
             due = time.monotonic() + 0.1
         else:
-            note(f"{what}: {done:,} of at most {total:,}")
+            note(f"{what}: {form.format(done=done, total=total)}")
             due = time.monotonic() + _LOG_SECONDS
+
+    with ExitStack() as stack:
+        yield report
+
+
+@contextmanager
+def steps() -> Iterator[Callable[[str, float], None]]:
+    """For a job of several steps, which reports a step's name and the share of it that is done."""
+    current: dict[str, Callable[[int, int], None]] = {}
+
+    def report(step: str, share: float) -> None:
+        if step not in current:
+            stack.close()
+            current.clear()
+            current[step] = stack.enter_context(progress(step, "{done}%"))
+        current[step](int(100 * share), 100)
 
     with ExitStack() as stack:
         yield report

@@ -7,6 +7,7 @@ from mpsim.circuit.exact import Array
 from mpsim.cli.options.spelling import flag_words
 from mpsim.cli.output.console import shell_line, width
 from mpsim.errors import counted, listing
+from mpsim.functions.function import row_text
 from mpsim.machines.machine import ACCEPT
 from mpsim.signals.stimulus import number_of
 from mpsim.views.terminal import waveform
@@ -33,8 +34,9 @@ def row(mark: mpsim.Mark) -> list[object]:
     remarks = [*_mistake(verdict)] if isinstance(verdict, mpsim.Refuted) else [verdict.summary()]
     remark = "; ".join([*remarks, *_remarks(mark, verdict)])
     marked = mark.definition, mark.kind, " ".join(mark.imports), " ".join(verdict.alphabet or ())
+    lag = "" if verdict.lag is None else verdict.lag
     command = _replay(mark, verdict) if isinstance(verdict, mpsim.Refuted) else ""
-    return [str(mark.file), mark.result, verdict.lag, mark.cells, remark, command, *marked]
+    return [str(mark.file), mark.result, lag, mark.cells, remark, command, *marked]
 
 
 def lines(mark: mpsim.Mark) -> Iterator[str]:
@@ -73,8 +75,15 @@ def _word(symbols: list[str]) -> str:
 
 
 def _mistake(verdict: mpsim.Refuted) -> Iterator[str]:
-    found = f"`{verdict.output}` is {verdict.got} at tick {verdict.tick}"
-    yield f"{found}, and should be {verdict.expected}"
+    got = "a don't-care" if verdict.left_open else verdict.got
+    when = "" if verdict.lag is None else f" at tick {verdict.tick}"
+    found = f"`{verdict.output}` is {got}{when}, and should be {verdict.expected}"
+    if verdict.row and verdict.lag is None:
+        yield f"for {row_text(verdict.row)}: {found}"
+        return
+    yield found
+    if verdict.row:
+        yield f"that is its answer to {row_text(verdict.row)}"
     if verdict.word is None:
         return
     word = _word(verdict.word)
@@ -89,7 +98,9 @@ def _mistake(verdict: mpsim.Refuted) -> Iterator[str]:
 def _advice(verdict: mpsim.Refuted) -> Iterator[str]:
     if verdict.after_gap and verdict.output != ACCEPT:  # for an acceptor, a gap means "reject"
         yield "that is after a gap in the machine, where only --partial lets the circuit fire"
-    if verdict.remedy:
+    if verdict.right_when_settled:
+        yield "only its timing is wrong: it is right once it has settled, as --settled shows"
+    elif verdict.remedy:
         yield "it differs only at start-up: --from {} --lag {} proves it".format(*verdict.remedy)
     elif verdict.before_latency:
         yield "that is before the circuit's latency; --from latency looks past its start-up"
@@ -98,7 +109,7 @@ def _advice(verdict: mpsim.Refuted) -> Iterator[str]:
 
 
 def _history(verdict: mpsim.Refuted) -> Iterator[str]:
-    if verdict.tick < 0:
+    if verdict.tick < 0 or verdict.lag is None:
         return
     answering = verdict.lag if verdict.lag <= verdict.tick else 0
     first = max(verdict.tick + 1 - _MOST_TICKS_SHOWN, answering, verdict.from_tick or 0)

@@ -1,10 +1,9 @@
 """Espresso's PLA format, with the types f, fd, fr and fdr."""
 
-from typing import NamedTuple
-
 from mpsim import limits
 from mpsim.circuit.names import flat_names
 from mpsim.errors import MpsimError, Place, counted, located, unknown
+from mpsim.formats.functions.rows import Row, refuse_contradictions
 from mpsim.formats.functions.wires import Port, cube, function_of, lines_of, whole_number
 from mpsim.formats.reading import InputFile
 from mpsim.functions.function import Function
@@ -16,12 +15,6 @@ _TYPES = ("f", "fd", "fr", "fdr")
 _SPELLINGS = str.maketrans("243", "-1~", "| \t")
 
 Line = tuple[list[str], Place]
-
-
-class _Row(NamedTuple):
-    pattern: str
-    answers: str
-    place: Place
 
 
 def read_pla(file: InputFile) -> Function:
@@ -37,7 +30,7 @@ def read_pla(file: InputFile) -> Function:
         message = f"`.p` promises {counted(promised, 'row')}, and the table has {len(rows):,}"
         raise MpsimError(message, headers[".p"][1], "is the file whole? If so, correct `.p`")
     if "r" in kind:
-        _refuse_contradictions(rows, outputs)
+        refuse_contradictions(rows, [name for name, _ in outputs])
 
     gates = Gates()
     literals = [gates.input() for _ in inputs]
@@ -94,7 +87,7 @@ def _ports(headers: dict[str, Line], key: str, labels: str, stem: str, whole: Pl
     return [(name, named_at) for name in names]
 
 
-def _rows(lines: list[tuple[str, Place]], inputs: int, outputs: int) -> list[_Row]:
+def _rows(lines: list[tuple[str, Place]], inputs: int, outputs: int) -> list[Row]:
     """A long row may take several lines, but it ends where a line ends."""
     rows, text, first = [], "", None
     hint = f"a row has {counted(inputs, 'input')} and {counted(outputs, 'output')}, each 0, 1 or -"
@@ -105,34 +98,8 @@ def _rows(lines: list[tuple[str, Place]], inputs: int, outputs: int) -> list[_Ro
         if len(text) == inputs + outputs:
             if wrong := text[:inputs].strip("01-") or text[inputs:].strip("01-~"):
                 raise MpsimError(f"`{wrong[0]}` cannot stand here in a row", first, hint)
-            rows.append(_Row(text[:inputs], text[inputs:], first))
+            rows.append(Row(text[:inputs], text[inputs:], first))
             text, first = "", None
     if first:
         raise MpsimError("this row has the wrong length", first, hint)
     return rows
-
-
-def _refuse_contradictions(rows: list[_Row], outputs: list[Port]) -> None:
-    """Sets of rows are the bits of whole numbers, so that a row meets all others at once."""
-    limits.COMPARED_ROWS.check(len(rows), rows[-1].place if rows else None)
-
-    def having(columns: list[str], mark: str) -> list[int]:
-        table = {ord(other): "01"[other == mark] for other in "01-~"}
-        return [int(column.translate(table)[::-1], 2) for column in columns]
-
-    patterns = ["".join(c) for c in zip(*(row.pattern for row in rows), strict=True)]
-    answers = ["".join(c) for c in zip(*(row.answers for row in rows), strict=True)]
-    opposed = {"0": having(patterns, "1"), "1": having(patterns, "0")}
-    zeros = having(answers, "0")
-    for row in rows:
-        apart = 0
-        for k, bit in enumerate(row.pattern if "1" in row.answers else ""):
-            if bit != "-":
-                apart |= opposed[bit][k]
-        for k, answer in enumerate(row.answers):
-            if answer == "1" and (clashes := zeros[k] & ~apart):
-                other = rows[clashes.bit_length() - 1]
-                both = zip(row.pattern, other.pattern, strict=True)
-                shared = "".join("1" if "1" in pair else "0" for pair in both)
-                message = f"two rows contradict each other: `{outputs[k][0]}` is 1 and 0"
-                raise MpsimError(f"{message} for the input {shared}", row.place, other=other.place)

@@ -4,10 +4,10 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from mpsim import limits
-from mpsim.circuit.names import check_name, fresh
+from mpsim.circuit.names import check_name
 from mpsim.errors import MpsimError, Place, listing, located
 from mpsim.formats.reading import InputFile
-from mpsim.functions.function import Function, as_ports
+from mpsim.functions.function import Function, as_ports, renamed_outputs
 from mpsim.functions.gates import Gates
 from mpsim.proofs.logic.gates import FALSE
 
@@ -61,11 +61,7 @@ def function_of(
                 raise MpsimError(f"the {kind} `{name}` is declared twice", place, other=seen[name])
             seen[name] = place
     ins, outs = [name for name, _ in inputs], [name for name, _ in outputs]
-    input_names, taken = set(ins), {*ins, *outs}
-    for k, name in enumerate(outs):
-        if name in input_names:
-            outs[k] = fresh(name, taken)
-            taken.add(outs[k])
+    outs = renamed_outputs(ins, outs)
     shapes = as_ports(ins, outs), as_ports(outs, ins)
     dont_cares = dont_cares or [FALSE] * len(values)
     return Function(file.name, *shapes, gates, values, dont_cares, place=whole)

@@ -1,5 +1,6 @@
 """Finds a table's header and its first row of data, below any title lines."""
 
+from collections.abc import Collection
 from itertools import pairwise
 
 from mpsim.formats.tables.fields import is_missing, is_number
@@ -15,10 +16,15 @@ def title(field: str) -> str:
 
 
 def split_top(
-    top: list[Row], names: set[str], may_be_numbered: bool, words: set[str]
+    top: list[Row],
+    names: set[str],
+    may_be_numbered: bool,
+    words: set[str],
+    marks: Collection[str] = (),
 ) -> tuple[Row | None, list[Row]]:
     """The header, if there is one, and the rows of data. `words` are known to be data."""
     rows = [[title(field) for field in fields] for _, fields in top]
+    rows = [["0" if field in marks else field for field in row] for row in rows]
     if (header := _by_names(rows, names)) is not None:
         return top[header], top[header + 1 :]
     if any(field.casefold() in words and not is_number(field) for field in rows[0]):

@@ -135,6 +135,7 @@ def read_table(
     may_be_numbered: bool = False,
     *,
     words: Collection[str] = (),
+    marks: Collection[str] = (),
     text: str | None = None,
 ) -> Table:
     """Reads a table. The header is the row with `names`, or else the fullest row above the data.
@@ -144,6 +145,7 @@ def read_table(
         names: Titles that the header is likely to have.
         may_be_numbered: Accept 0, 1, 2, ... as a header, as pandas writes it.
         words: Text that is known to be data, so that its row is not the header.
+        marks: Fields that count as numbers when the header is looked for, such as `-`.
         text: The file's text, if it has been read already.
     """
     known = {name.casefold() for name in names}
@@ -164,7 +166,7 @@ def read_table(
     top = list(islice(rows, MOST_TITLE_ROWS))
     if not top:
         raise MpsimError("this table is empty", place)
-    header, body = split_top(top, known, may_be_numbered, {word.casefold() for word in words})
+    header, body = split_top(top, known, may_be_numbered, {w.casefold() for w in words}, marks)
     if header is None and (fault := size_line_error([fields for _, fields in body])):
         raise MpsimError(fault[0], place._replace(line=body[0][0]), fault[1])
 

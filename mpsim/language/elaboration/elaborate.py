@@ -8,11 +8,12 @@ import numpy as np
 
 from mpsim import limits
 from mpsim.circuit.cells import cell_node, input_node, sized
-from mpsim.circuit.circuit import Origin
+from mpsim.circuit.circuit import Circuit, Origin
 from mpsim.circuit.kinds import SETTINGS
 from mpsim.circuit.names import Shape
-from mpsim.designs import Design
+from mpsim.designs import Design, as_circuit, noun
 from mpsim.errors import MpsimError, Place, located
+from mpsim.functions.function import Function
 from mpsim.language.elaboration.declarations import SIZE_HINT, add_meta, declare_once, shape_of
 from mpsim.language.elaboration.fsm import build_machine
 from mpsim.language.elaboration.joins import Joins
@@ -40,6 +41,7 @@ class Elaboration:
         self.budget = Budget()
         self.origins: list[Origin] = []
         self.machines: list[Machine] = []  # those used as parts
+        self.functions: list[Function] = []  # those used as parts
         self._modules: dict[Blueprint, Module] = {}
         self._depth = 0
 
@@ -56,7 +58,8 @@ class Elaboration:
         if start is None:
             return design
         if not isinstance(design, Machine):
-            raise MpsimError(f"`{design.name}` is a circuit, and only a machine has a start state")
+            message = f"`{design.name}` is a {noun(design)}, and only a machine has a start state"
+            raise MpsimError(message)
         return design.starting_at(start)
 
     def _build(self, blueprint: Blueprint) -> Design:
@@ -91,14 +94,20 @@ class Elaboration:
         if blueprint not in self._modules:
             definition = blueprint.definition
             if not isinstance(definition, s.Definition) or definition.is_machine:
-                machine = self._build(blueprint)
-                assert isinstance(machine, Machine)
-                self.machines.append(machine)
-                module = Module.of_net(canonical_net(machine, hold=True), self.origins)
+                module = Module.of_net(self._net(self._build(blueprint)), self.origins)
             else:
                 module = _Builder(self, definition).build(open_scope(blueprint, self.budget))
             self._modules[blueprint] = module
         return self._modules[blueprint]
+
+    def _net(self, design: Design) -> Circuit:
+        """The net of a machine or a function that is used as a part."""
+        if isinstance(design, Machine):
+            self.machines.append(design)
+            return canonical_net(design, hold=True)
+        assert isinstance(design, Function)
+        self.functions.append(design)
+        return as_circuit(design)
 
     def numbers(self, expr: s.Expr, scope: Scope) -> Any:
         """A number, an array from a list, or what a matrix file holds."""

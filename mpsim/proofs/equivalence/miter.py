@@ -4,12 +4,15 @@ At a positive lag the specification's outputs are delayed, and at a negative one
 tick of the logic is always the later of the two ticks that are compared.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from mpsim.circuit.exact import Array
+from mpsim.circuit.netlist import Netlist
+from mpsim.functions.function import Function
+from mpsim.functions.settled import encode_settled
 from mpsim.machines.machine import Machine
 from mpsim.proofs.equivalence.sides import Sides
 from mpsim.proofs.logic.encoding import Value, encode_circuit, encode_machine, one_of
@@ -61,7 +64,17 @@ class Miter:
             name: own[name] if name in own else logic.and_(self.is_running, logic.input())
             for name in flat_inputs(circuit.directory)
         }
-        self.got = encode_circuit(sums, circuit, self.inputs, deadline)
+
+        def encode(net: Netlist, inputs: Mapping[str, int]) -> dict[str, Value]:
+            if sides.settled:
+                return encode_settled(logic, sums, net, inputs, deadline)
+            return encode_circuit(sums, net, inputs, deadline)
+
+        self.left_open: dict[str, int] = {}  # the don't-cares on the circuit's side
+        if sides.function:
+            self.got, self.left_open = _encode_function(logic, sides.function, self.inputs)
+        else:
+            self.got = encode(circuit, self.inputs)
 
         self.before: frozenset[str] = frozenset()  # the outputs that are 1 at tick -1
         self.unspecified: dict[str, int] = {}
@@ -79,9 +92,11 @@ class Miter:
             emits, self.unspecified, self.halted = encode_machine(logic, spec, letters, moves)
             self.wanted = {name: Value(literal) for name, literal in emits.items()}
             self.before = spec.moore_outputs(spec.closure(spec.starts))
+        elif isinstance(spec, Function):
+            self.wanted, self.unspecified = _encode_function(logic, spec, given)
         else:
             self.spec_inputs = {name: given[name] for name in flat_inputs(spec.directory)}
-            self.wanted = encode_circuit(sums, spec, self.spec_inputs, deadline)
+            self.wanted = encode(spec, self.spec_inputs)
 
     def differs(self, question: Question) -> int:
         logic, ours, theirs = self.logic, max(-question.lag, 0), max(question.lag, 0)
@@ -94,7 +109,8 @@ class Miter:
             )
             below = logic.xor(logic.delayed(got.below, ours), logic.delayed(wanted.below, theirs))
             is_open = logic.delayed(self.unspecified.get(name, FALSE), theirs)
-            differences.append(logic.and_(logic.or_(above, below), is_open ^ 1))
+            is_wrong = logic.any([above, below, self.left_open.get(own, FALSE)])
+            differences.append(logic.and_(is_wrong, is_open ^ 1))
         first = question.from_tick
         has_begun = TRUE if first is None else logic.delayed(TRUE, first + ours)
         is_over = logic.delayed(self.halted, theirs) if question.partial else FALSE
@@ -116,6 +132,20 @@ class Miter:
         own = dict(zip(self.inputs, columns[: len(self.inputs)], strict=True))
         theirs = dict(zip(self.spec_inputs, columns[len(self.inputs) :], strict=True))
         return Streams(own, theirs, int(is_running.sum()))
+
+
+def _encode_function(
+    logic: Logic, function: Function, inputs: Mapping[str, int]
+) -> tuple[dict[str, Value], dict[str, int]]:
+    """Each output's value, and the literal that says that any value is right."""
+    model, names = (
+        function.gates.model(function.values + function.dont_cares),
+        function.output_names,
+    )
+    new = model.copy_into(logic, (inputs[name] for name in function.input_names), [])
+    found = [new[literal] for literal in model.outputs]
+    values, dont_cares = map(Value, found[: len(names)]), found[len(names) :]
+    return dict(zip(names, values, strict=True)), dict(zip(names, dont_cares, strict=True))
 
 
 def _fixed(logic: Logic, sequence: Sequence[int]) -> int:

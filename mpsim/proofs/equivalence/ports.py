@@ -73,12 +73,17 @@ def _without(names: Sequence[str], taken: Iterable[str]) -> list[str]:
     return [name for name in names if name not in taken]
 
 
+def plain_name(name: str) -> str:
+    """What similar names have in common."""
+    return name.casefold().removeprefix("s_").removeprefix("r_").removesuffix("_")
+
+
 def _similar(own: Sequence[str], spec: Sequence[str]) -> dict[str, str]:
-    """Pairs names that differ only in case or by `s_` or `r_`, if there is only one way."""
+    """Pairs names that differ only in case, or by `s_`, `r_` or a last `_`, if unambiguous."""
     groups: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
     for side, names in enumerate((own, spec)):
         for name in names:
-            groups[name.casefold().removeprefix("s_").removeprefix("r_")][side].append(name)
+            groups[plain_name(name)][side].append(name)
     return {ours[0]: theirs[0] for ours, theirs in groups.values() if len(ours) == len(theirs) == 1}
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from mpsim.circuit import structure
 from mpsim.circuit.exact import Array
+from mpsim.circuit.netlist import Netlist
 from mpsim.machines.machine import Machine
 from mpsim.proofs.equivalence.miter import Miter, Question, Streams
 from mpsim.proofs.equivalence.replay import Difference, first_difference, shortened
@@ -21,7 +22,7 @@ from mpsim.proofs.methods.method import Finding
 from mpsim.proofs.methods.portfolio import decide
 
 _EXTRA_SAMPLED_TICKS = 16
-_EXTRA_SECONDS = 5  # for work that only improves the message about a verdict
+EXTRA_SECONDS = 5  # for work that only improves the message about a verdict
 
 
 class _Answer(NamedTuple):
@@ -55,9 +56,7 @@ class Prover:
 
     @cached_property
     def _shortest_delays(self) -> list[int]:
-        nets = [
-            net for net in (self.sides.circuit, self.sides.spec) if not isinstance(net, Machine)
-        ]
+        nets = [net for net in (self.sides.circuit, self.sides.spec) if isinstance(net, Netlist)]
         return [structure.shortest_delay(net) for net in nets]
 
     def _reads_past_the_word(self, lag: int) -> bool:
@@ -212,7 +211,7 @@ class Prover:
         return difference and (streams, difference)
 
     def _limit_extra_time(self) -> None:
-        self.deadline = min(self.deadline, time.monotonic() + _EXTRA_SECONDS)
+        self.deadline = min(self.deadline, time.monotonic() + EXTRA_SECONDS)
 
     def unfinished_word(self, question: Question) -> list[str] | None:
         """Finds a word whose answer is right on endless streams, but wrong if it is the end."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mpsim.circuit.exact import Array
+from mpsim.functions.function import Function
 from mpsim.machines.answers import answers
 from mpsim.machines.machine import Machine
 from mpsim.proofs.equivalence.miter import Question, Streams
@@ -56,6 +57,11 @@ def _specified(
 ) -> tuple[dict[str, list[int | None]], list[bool]]:
     """The specification's outputs from tick -1 on (None: any value), and whether it has halted."""
     spec = sides.spec
+    if isinstance(spec, Function):
+        names = spec.input_names
+        rows = [spec.evaluate([inputs[name][tick] for name in names]) for tick in range(ticks)]
+        columns = {n: [None, *(row[k] for row in rows)] for k, n in enumerate(spec.output_names)}
+        return columns, [False] * (ticks + 1)
     if not isinstance(spec, Machine):
         trace = Simulator(spec).run(inputs, ticks)
         outputs = {name: [0, *trace[name].tolist()] for name in sides.ports.outputs}

@@ -7,7 +7,9 @@ import numpy as np
 
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.netlist import Netlist, lower
+from mpsim.designs import Design
 from mpsim.errors import MpsimError, listing, option
+from mpsim.functions.function import Function
 from mpsim.machines.canonical import LAG, canonical_net
 from mpsim.machines.machine import ACCEPT, Machine
 from mpsim.proofs.equivalence.ports import PortNames, Ports, check_partners, match_ports
@@ -19,13 +21,15 @@ from mpsim.signals.words import flat_inputs, symbol_inputs
 @dataclass(frozen=True)
 class Sides:
     circuit: Netlist
-    spec: Netlist | Machine
+    spec: Netlist | Machine | Function
     ports: Ports
     inputs: Sequence[str]  # of the specification; on words, one for each symbol of the alphabet
     fixed: Mapping[str, Sequence[int]]  # an input of the circuit: its values; the last one stays
     alphabet: Sequence[str] = ()  # if only words count
     holds: bool = False  # whether a word may have ticks without a symbol
     answer_lag: int | None = None  # how long after a symbol the specification answers, if known
+    settled: bool = False  # whether the inputs are held, and only the final outputs count
+    function: Function | None = None  # what is compared instead of `circuit`, which is its net
 
     @property
     def is_acceptor(self) -> bool:
@@ -38,7 +42,7 @@ class Pairing:
     def __init__(
         self,
         circuit: Circuit | Machine,
-        spec: Circuit | Machine,
+        spec: Design,
         mapping: Mapping[str, str],
         stimulus: Mapping[str, object],
         stuck: Mapping[str, object],
@@ -46,10 +50,12 @@ class Pairing:
         self.design, self.mapping, self.stimulus, self.stuck = circuit, mapping, stimulus, stuck
         self.circuit, self.fixed = self._lowered(hold=False)
         self.lag = stated_lag(circuit)
-        self.spec: Netlist | Machine
+        self.spec: Netlist | Machine | Function
         if isinstance(spec, Machine):
             spec.check()
             self.spec, self.spec_lag = spec, None
+        elif isinstance(spec, Function):
+            self.spec, self.spec_lag = spec, spec.lag
         else:
             self.spec, self.spec_lag = _discrete(spec), stated_lag(spec)
         self.wanted = ports_of(self.spec)
@@ -84,7 +90,7 @@ class Pairing:
     @property
     def are_nets_on_words(self) -> bool:
         """Whether both sides are circuits that were clearly made for one symbol a tick."""
-        if isinstance(self.spec, Machine):
+        if not isinstance(self.spec, Netlist):
             return False
         own = [name for name in flat_inputs(self.circuit.directory) if name not in self.fixed]
         own = [self.ports.inputs.get(name, name) for name in own]
@@ -130,7 +136,7 @@ class Pairing:
         if isinstance(spec, Machine):
             symbols = {symbol: f"s_{symbol}" for symbol in spec.symbols}
         else:
-            symbols = symbol_inputs(spec.directory)
+            symbols = symbol_inputs(spec.directory) if isinstance(spec, Netlist) else {}
         if given is None:
             # The extra inputs of a hand-built net are free, even if they are named `s_X`.
             are_symbols = self.lag == LAG or not isinstance(spec, Machine)
@@ -144,7 +150,9 @@ class Pairing:
         return {symbol: f"s_{symbol}" for symbol in given} | symbols
 
 
-def ports_of(spec: Netlist | Machine) -> PortNames:
+def ports_of(spec: Netlist | Design) -> PortNames:
+    if isinstance(spec, Function):
+        return PortNames(spec.input_names, spec.output_names)
     if not isinstance(spec, Machine):
         return PortNames.of(spec.directory)
     symbols = [f"s_{symbol}" for symbol in spec.symbols]

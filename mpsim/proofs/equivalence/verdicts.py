@@ -20,7 +20,8 @@ class Verdict(Displayable):
     """The result of `verify`. It is always a `Proved`, a `Refuted` or an `Undecided`.
 
     Attributes:
-        lag: How many ticks after the specification the circuit was expected to answer.
+        lag: How many ticks after the specification the circuit was expected to answer. None if
+            time played no part, because the circuit had settled or both sides are functions.
         method: The proof method that reached the verdict.
         from_tick: The first tick of the circuit that was compared, or None if all were.
         streams: A description of the inputs that were covered, such as "every input".
@@ -28,9 +29,10 @@ class Verdict(Displayable):
         hold: Whether ticks without a symbol were covered too.
         matched: The ports of the circuit that were matched by a similar but not equal name, each
             with its name in the specification.
+        settled: Whether the inputs were held, and the outputs compared once they had settled.
     """
 
-    lag: int
+    lag: int | None
     method: str
     from_tick: int | None
     streams: str
@@ -38,6 +40,7 @@ class Verdict(Displayable):
     alphabet: list[str] | None = None
     hold: bool = False
     matched: dict[str, str] = field(default_factory=dict)
+    settled: bool = False
 
     @property
     def result(self) -> str:
@@ -46,6 +49,9 @@ class Verdict(Displayable):
 
     def summary(self) -> str:
         """Returns the verdict as one line of text, such as "proved at lag 1, on every input"."""
+        if self.lag is None:
+            how = "once it has settled" if self.settled else "as a function"
+            return f"{self.result} {how}, on {self.streams}"
         start = "" if self.from_tick is None else f" from tick {self.from_tick}"
         return f"{self.result} at lag {self.lag}{start}, on {self.streams}"
 
@@ -57,7 +63,7 @@ class Verdict(Displayable):
             "from": self.from_tick,
             "method": self.method,
             "streams": self.streams,
-        } | {key: value for key in ("alphabet", "matched") if (value := getattr(self, key))}
+        } | {key: v for key in ("alphabet", "matched", "settled") if (v := getattr(self, key))}
 
 
 @dataclass(frozen=True)
@@ -83,6 +89,8 @@ class Undecided(Verdict):
     depth: int
 
     def summary(self) -> str:
+        if self.lag is None:
+            return super().summary()
         return f"{super().summary()}: no difference to a depth of {counted(self.depth, 'tick')}"
 
     def as_json(self) -> dict[str, Any]:
@@ -108,6 +116,11 @@ class Refuted(Verdict):
         remedy: A `from_tick` and a `lag` that give a proof, if the circuit is wrong only at
             start-up. Otherwise None.
         before_latency: Whether `tick` is less than the circuit's latency.
+        row: The input of the specification that gets the wrong answer, as in a row of a truth
+            table. None unless the specification is a function, or `settled` is true.
+        left_open: Whether the circuit is a function that has a don't-care there.
+        right_when_settled: Whether only the timing is wrong: the circuit gives the function's
+            answers if each input is held until it has settled.
     """
 
     inputs: dict[str, list[int]]
@@ -122,10 +135,13 @@ class Refuted(Verdict):
     tried_lags: int = 1
     remedy: tuple[int, int] | None = None
     before_latency: bool = False
+    row: dict[str, int] | None = None
+    left_open: bool = False
+    right_when_settled: bool = False
 
     def as_json(self) -> dict[str, Any]:
         keys = ["inputs", "output", "tick", "expected", "got"]
-        keys += [] if self.word is None else ["word"]
+        keys += [key for key in ("word", "row") if getattr(self, key) is not None]
         return super().as_json() | {key: getattr(self, key) for key in keys}
 
     def stimulus(self) -> dict[str, Array]:

@@ -6,10 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from mpsim.circuit import structure
-from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.netlist import Netlist
+from mpsim.designs import Design, as_circuit
 from mpsim.errors import MpsimError, option
+from mpsim.functions.function import Function
 from mpsim.machines.canonical import LAG
 from mpsim.machines.machine import ACCEPT, Machine, alphabet_symbols
+from mpsim.proofs.equivalence.functions import compare_settled, compare_streams, is_timeless
 from mpsim.proofs.equivalence.miter import Question
 from mpsim.proofs.equivalence.prover import Prover
 from mpsim.proofs.equivalence.sides import Pairing, Sides
@@ -27,12 +30,13 @@ class AmbiguousError(MpsimError):
 
 
 def verify(
-    circuit: Circuit | Machine,
-    spec: Circuit | Machine,
+    circuit: Design,
+    spec: Design,
     *,
     lag: int | None = None,
     max_lag: int | None = None,
     from_tick: int | Literal["latency"] | None = None,
+    settled: bool = False,
     partial: bool = False,
     hold: bool = False,
     mapping: Mapping[str, str] | None = None,
@@ -45,13 +49,18 @@ def verify(
 ) -> Verdict:
     """Proves that the circuit's outputs are the specification's, `lag` ticks later, on every input.
 
+    If the specification is a function, the lag is `lag`, or else the function's own, or else the
+    circuit's `meta lag`. If there is none of these, the circuit is compared once it has settled.
+
     Args:
-        circuit: The circuit or machine to check.
-        spec: The specification: a circuit or machine that is known to be right.
+        circuit: The circuit, machine or function to check.
+        spec: The specification: a circuit, machine or function that is known to be right.
         lag: How many ticks later the circuit answers. The default is its `meta lag`, or else the
             lag nearest 0 that gives a proof.
         max_lag: The largest lag to try. The default is the circuit's latency plus 16.
         from_tick: Ignore the circuit's ticks before this one, or before its `"latency"`.
+        settled: Hold each input, and compare the outputs once they have settled. Neither side may
+            have a loop.
         partial: Stop comparing when the machine has no transition for its input. By default, the
             circuit's outputs must be 0 from then on.
         hold: Allow ticks without a symbol in a word.
@@ -78,7 +87,20 @@ def verify(
     deadline = time.monotonic() + timeout
     mapping = {composed(own): composed(other) for own, other in (mapping or {}).items()}
     alphabet = None if alphabet is None else alphabet_symbols(alphabet)
-    pairing = Pairing(circuit, spec, mapping, stimulus or {}, stuck or {})
+    if settled and lag is not None:
+        raise MpsimError(f"give either {option('settled')} or {option('lag')}")
+    function = circuit if isinstance(circuit, Function) else None
+    settled = settled or is_timeless(circuit, spec, lag)
+    net = as_circuit(circuit) if isinstance(circuit, Function) else circuit
+    pairing = Pairing(net, spec, mapping, stimulus or {}, stuck or {})
+    if alphabet is not None and (settled or isinstance(spec, Function)):
+        raise MpsimError(f"a function reads no words, so {option('alphabet')} does not apply")
+    if settled:
+        return compare_settled(pairing, None if stuck else function, method, deadline)
+    if isinstance(spec, Function):
+        return compare_streams(pairing, lag, from_tick, method, deadline)
+    if function and from_tick is None:
+        from_tick = pairing.lag  # before that, the outputs of a function's net are unspecified
     has_symbols = isinstance(spec, Machine) and bool(spec.symbols)
     if every_input and (has_symbols or alphabet is not None):
         hint = f"leave out {option('every_input')}"
@@ -162,7 +184,7 @@ class _Proof:
 
     def _lags_between_nets(self) -> list[int]:
         pairing = self.pairing
-        assert not isinstance(pairing.spec, Machine)
+        assert isinstance(pairing.spec, Netlist)
         if self.lag is not None:
             return [self.lag]
         if pairing.lag == pairing.spec_lag == LAG:

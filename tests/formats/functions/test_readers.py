@@ -5,22 +5,25 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mpsim.errors import MpsimError
-from mpsim.formats.functions.readers import read_function
+from mpsim.loading import load_function
 
 # Each is a full adder, with the outputs s and c.
+SAMPLES = {
+    "adder.pla": ".i 3\n.o 2\n.ilb a b d\n.ob s c\n.p 7\n100 10\n010 10\n001 1~\n111 10\n11- 01\n1-1|01\n-11\n01\n.e\n",
+    "adder.bench": "# adder\nINPUT(a)\nINPUT(b)\nINPUT(d)\nOUTPUT(s)\nOUTPUT(c)\nc = nand(p, q)\ns = XOR(a, b, d)\np = NAND(a, b)\no = NOR(a, b)\nn = NOT(d)\nq = OR(o, n)\n",
+    "adder.blif": ".model m\n.inputs a b \\\n d\n.outputs s c\n.names h d s\n01 1\n10 1\n.names a b h\n00 0\n11 0\n.names a b d c\n11- 1\n1-1 1\n-11 1\n.end\n",
+    "adder.aag": "aag 10 3 0 2 7\n2\n4\n6\n18\n21\n20 15 9\n8 4 2\n10 5 3\n12 11 9\n14 12 6\n16 13 7\n18 17 15\ni0 a\ni1 b\ni2 d\no0 s\no1 c\nc\nhello\n",
+    "adder.aig": b"aig 10 3 0 2 7\n18\n21\n\4\2\5\2\1\2\2\6\3\6\1\2\5\6i0 a\ni1 b\ni2 d\no0 s\no1 c\n",
+}
 ADDERS = {
-    ".pla": b".i 3\n.o 2\n.ilb a b d\n.ob s c\n.p 7\n100 10\n010 10\n001 1~\n111 10\n11- 01\n1-1|01\n-11\n01\n.e\n",
-    ".bench": b"# adder\nINPUT(a)\nINPUT(b)\nINPUT(d)\nOUTPUT(s)\nOUTPUT(c)\nc = nand(p, q)\ns = XOR(a, b, d)\np = NAND(a, b)\no = NOR(a, b)\nn = NOT(d)\nq = OR(o, n)\n",
-    ".blif": b".model m\n.inputs a b \\\n d\n.outputs s c\n.names h d s\n01 1\n10 1\n.names a b h\n00 0\n11 0\n.names a b d c\n11- 1\n1-1 1\n-11 1\n.end\n",
-    ".aag": b"aag 10 3 0 2 7\n2\n4\n6\n18\n21\n20 15 9\n8 4 2\n10 5 3\n12 11 9\n14 12 6\n16 13 7\n18 17 15\ni0 a\ni1 b\ni2 d\no0 s\no1 c\nc\nhello\n",
-    ".aig": b"aig 10 3 0 2 7\n18\n21\n\4\2\5\2\1\2\2\6\3\6\1\2\5\6i0 a\ni1 b\ni2 d\no0 s\no1 c\n",
+    name[5:]: text if name == "adder.aig" else text.encode() for name, text in SAMPLES.items()
 }
 
 
 def read(folder, extension, content):
     path = folder / f"f{extension}"
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_function(path)
+    return load_function(path)
 
 
 def table(function):
