@@ -34,6 +34,7 @@ def test_a_table_of_marks(cli, write):
     assert rows["right.mp"]["cells"] == "6"  # 2 states by 2 symbols, `start` and `accept`
     assert "rejects the empty word" in rows["no_empty.re"]["remark"]
     assert "rejects the word `aa`" in rows["stuck.mp"]["remark"]
+    assert "fsm `m`, 6 cells, no imports; alphabet `a`, `b`" in rows["right.mp"]["remark"]
     assert "typo.mp:2" in rows["typo.mp"]["remark"]
     assert "`accept Q1, Q2`" in rows["typo.mp"]["remark"]
     assert "notepad.mp.txt" in result.err

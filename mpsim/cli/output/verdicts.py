@@ -12,31 +12,19 @@ from mpsim.machines.machine import ACCEPT
 from mpsim.signals.stimulus import number_of
 from mpsim.views.terminal import waveform
 
-COLUMNS = (
-    "file",
-    "result",
-    "lag",
-    "cells",
-    "remark",
-    "command",
-    "definition",
-    "kind",
-    "imports",
-    "alphabet",
-)
+COLUMNS = ("file", "result", "lag", "cells", "remark", "command")
 _MOST_TICKS_SHOWN = 80
 
 
 def row(mark: mpsim.Mark) -> list[object]:
     verdict = mark.verdict
     if verdict is None:
-        return [str(mark.file), "error", "", "", str(mark.error), *[""] * 5]
+        return [str(mark.file), "error", "", "", str(mark.error), ""]
     remarks = [*_mistake(verdict)] if isinstance(verdict, mpsim.Refuted) else [verdict.summary()]
-    remark = "; ".join([*remarks, *_remarks(mark, verdict)])
-    marked = mark.definition, mark.kind, " ".join(mark.imports), " ".join(verdict.alphabet or ())
+    remark = "; ".join([*remarks, *_remarks(mark, verdict), _marked(mark, verdict)])
     lag = "" if verdict.lag is None else verdict.lag
     command = _replay(mark, verdict) if isinstance(verdict, mpsim.Refuted) else ""
-    return [str(mark.file), mark.result, lag, mark.cells, remark, command, *marked]
+    return [str(mark.file), mark.result, lag, mark.cells, remark, command]
 
 
 def lines(mark: mpsim.Mark) -> Iterator[str]:
