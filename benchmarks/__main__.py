@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import attractors, learning, nets, processes, proofs, timing, workloads
+from benchmarks import attractors, learning, nets, processes, proofs, smallest, timing, workloads
 from benchmarks.peers.scipy_loop import SciPy
 from benchmarks.peers.spiking import Brian2, SuperNeuroMAT
 from benchmarks.peers.verilator import Verilator
@@ -108,8 +108,8 @@ JOBS: dict[str, Callable[[np.random.Generator], str]] = {
     "bgn": lambda _: learning.bgn(sized(100), repeats),
 }
 
-names = options.names or [*JOBS, "growth", "attractors", "proofs"]
-if strange := set(names) - {*JOBS, "growth", "attractors", "proofs"}:
+names = options.names or [*JOBS, "growth", "attractors", "smallest", "proofs"]
+if strange := set(names) - {*JOBS, "growth", "attractors", "smallest", "proofs"}:
     parser.error(f"no workload is named {', '.join(strange)}")
 print(timing.HEADER)
 for name in (name for name in names if name in JOBS):
@@ -118,5 +118,10 @@ if "growth" in names:
     print("", *processes.growth(share), sep="\n", flush=True)
 if "attractors" in names:
     print("", *attractors.report(options.seed, options.quick), sep="\n", flush=True)
+if "smallest" in names:
+    machines = [] if options.quick else sorted(corpus.glob("*.kiss2"))
+    print("", flush=True)
+    for line in smallest.report(machines, 3 if options.quick else 7):
+        print(line, flush=True)
 if "proofs" in names:
     print("", *proofs.report([] if options.quick else sorted(corpus.glob("*.kiss2"))), sep="\n")

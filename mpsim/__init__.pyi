@@ -5,7 +5,7 @@ from .analysis.folders import FileResult, check_files, run_test_files
 from .analysis.testing import run_tests
 from .circuit.circuit import Circuit
 from .circuit.graphs import from_graph
-from .compiling import compile
+from .compiling import compile, smallest_net, why_not_threshold
 from .designs import latency
 from .errors import MpsimError, Place
 from .formats.circuits.node_link import from_json, to_json
@@ -33,6 +33,8 @@ from .signals.stimulus import RandomBits
 from .signals.trace import Trace
 from .simulation.simulator import Simulator
 from .support.examples import copy_examples, examples
+from .synthesis.smallest.record import Smallest
+from .synthesis.smallest.summability import NotThreshold
 from .views.output import draw, draw_basins, plot, view
 from .views.trace_formats import write_trace
 
@@ -44,6 +46,7 @@ __all__ = [
     "Machine",
     "Mark",
     "MpsimError",
+    "NotThreshold",
     "Place",
     "Proved",
     "RandomBits",
@@ -51,6 +54,7 @@ __all__ = [
     "Report",
     "Setup",
     "Simulator",
+    "Smallest",
     "Trace",
     "Undecided",
     "Verdict",
@@ -85,6 +89,7 @@ __all__ = [
     "run_tests",
     "save",
     "save_machine",
+    "smallest_net",
     "stream",
     "to_jflap",
     "to_json",
@@ -95,5 +100,6 @@ __all__ = [
     "verify",
     "view",
     "why",
+    "why_not_threshold",
     "write_trace",
 ]

@@ -1,6 +1,8 @@
 """Builds a circuit from a description of what it should do."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
 
 from mpsim import limits
 from mpsim.circuit.circuit import Circuit
@@ -10,10 +12,18 @@ from mpsim.machines import minimize as minimization
 from mpsim.machines.canonical import LAG, canonical_net
 from mpsim.machines.machine import Machine
 
+if TYPE_CHECKING:
+    from mpsim.synthesis.smallest.exact_machine import Example
+    from mpsim.synthesis.smallest.record import Smallest
+    from mpsim.synthesis.smallest.summability import NotThreshold
+
+_SEARCH_SECONDS = 60
+
 
 def compile(
     design: Design,
     *,
+    smallest: bool = False,
     minimize: bool = False,
     hold: bool = False,
     lag: int | None = None,
@@ -31,6 +41,8 @@ def compile(
     Args:
         design: A function or a machine, for example from `load_design`. A circuit without loops
             stands for the function that it computes once it has settled.
+        smallest: Search for the fewest cells. `smallest_net` does the same, and also says whether
+            fewer are possible.
         minimize: First make the machine deterministic, with as few states as possible. This is
             only for a machine that reads symbols.
         hold: Add cells that keep the machine's state during a tick without a symbol.
@@ -50,9 +62,23 @@ def compile(
         MpsimError: The circuit has a loop, the lag cannot be met, an argument does not suit the
             design, or the net would be too large.
     """
+    if smallest:
+        return smallest_net(
+            design,
+            minimize=minimize,
+            hold=hold,
+            lag=lag,
+            unit=unit,
+            max_weight=max_weight,
+            timeout=timeout,
+            progress=progress,
+        ).circuit
     _check_numbers(lag, max_weight, timeout)
     if isinstance(design, Machine):
-        _refuse(design, lag=lag not in (None, LAG), unit=unit, max_weight=max_weight is not None)
+        _refuse(design, unit=unit, max_weight=max_weight is not None)
+        if lag not in (None, LAG):
+            hint = f"add {option('smallest', True)} to search for a net with {option('lag', lag)}"
+            raise MpsimError(f"the canonical net of a machine has lag {LAG}", hint=hint)
         return canonical_net(minimization.minimize(design) if minimize else design, hold=hold)
     from mpsim.synthesis.compiler import synthesize
 
@@ -67,6 +93,87 @@ def compile(
             timeout=timeout,
             progress=progress or (lambda step, share: None),
         )
+
+
+def smallest_net(
+    design: Design,
+    *,
+    minimize: bool = False,
+    hold: bool = False,
+    lag: int | None = None,
+    unit: bool = False,
+    max_weight: int | None = None,
+    timeout: float | None = None,
+    progress: Callable[[str, float], None] | None = None,
+) -> "Smallest":
+    """Searches for the net with the fewest cells, and finds out whether fewer are possible.
+
+    Args:
+        design: A function, a machine, or a circuit without loops, as for `compile`.
+        minimize: First make a machine that reads symbols deterministic.
+        hold: Keep the machine's state during a tick without a symbol.
+        lag: After how many ticks the net answers. For a machine, the default is 2. For a function,
+            it is the function's own lag, or else the one that needs the fewest cells.
+        unit: Use only fibers of weight 1 and vetoes, all with delay 1. Only for a function.
+        max_weight: The largest absolute value that a weight may have. Only for a function.
+        timeout: The number of seconds after which the search ends with the best net so far. The
+            default is 60. The proof of that net may take longer.
+        progress: A function that is called often, as for `compile`.
+
+    Returns:
+        The net, which is proved to be right, and what is known about smaller nets.
+
+    Raises:
+        MpsimError: The circuit has a loop, no net with this lag was found, or an argument does not
+            suit the design.
+    """
+    from mpsim.synthesis.smallest import functions, machines
+    from mpsim.synthesis.smallest.record import Record
+
+    _check_numbers(lag, max_weight, timeout)
+    record = Record(timeout or _SEARCH_SECONDS, progress or (lambda step, share: None))
+    if not isinstance(design, Machine):
+        _refuse(design, minimize=minimize, hold=hold)
+        function = as_function(design)
+        with located(function.place):
+            return functions.fewest_cells(function, lag, max_weight, unit, record)
+    _refuse(design, unit=unit, max_weight=max_weight is not None)
+    machine = minimization.minimize(design) if minimize else design
+    hold, lag = hold and bool(design.symbols), LAG if lag is None else lag
+    return machines.fewest_cells(machine, lag, hold, partial(_mistake, design, hold), record)
+
+
+def _mistake(machine: Machine, hold: bool, net: Circuit, seconds: float) -> "Example | None":
+    from mpsim.proofs.equivalence.verdicts import Refuted, Undecided
+    from mpsim.proofs.equivalence.verification import verify
+    from mpsim.synthesis.smallest.exact_machine import Example
+
+    # With a first tick, `verify` does not search for a later one that would give a proof.
+    verdict = verify(net, machine, hold=hold, from_tick=0, timeout=seconds)
+    if isinstance(verdict, Undecided):
+        raise TimeoutError
+    if not isinstance(verdict, Refuted):
+        return None
+    rows = list(zip(*verdict.inputs.values(), strict=True))
+    return Example(rows, machine.output_names.index(verdict.output), verdict.expected_so_far)
+
+
+def why_not_threshold(design: Design) -> "NotThreshold | None":
+    """Shows why no single cell computes a function of one output.
+
+    Args:
+        design: A function, or a circuit without loops.
+
+    Returns:
+        The proof, with as few rows as could be found. It uses no don't-care. It is None if the
+        function is a threshold function, has several outputs, or depends on more than 12 inputs.
+
+    Raises:
+        MpsimError: The design is a machine, or a circuit with a loop.
+    """
+    from mpsim.synthesis.smallest.summability import equal_sums
+
+    return equal_sums(as_function(design))
 
 
 def _check_numbers(lag: int | None, max_weight: int | None, timeout: float | None) -> None:

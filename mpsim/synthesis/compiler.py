@@ -10,9 +10,11 @@ from functools import partial
 from mpsim.circuit.circuit import Circuit
 from mpsim.errors import MpsimError, option
 from mpsim.functions.function import Function
+from mpsim.proofs.logic.gates import FALSE
 from mpsim.synthesis.network import Network
 from mpsim.synthesis.optimisation.search import Result, Search
 from mpsim.synthesis.proof import prove
+from mpsim.synthesis.smallest.one_cell import single_cells, unit_cells, with_cells
 from mpsim.synthesis.timing import LagError, build, least_lag, to_circuit
 from mpsim.synthesis.translation import translate
 from mpsim.synthesis.unit import unit_schedule
@@ -56,8 +58,12 @@ def networks(
 
     deadline = math.inf if timeout is None else time.monotonic() + timeout
     report = partial(progress, "optimising")
+    singles = single_cells(function, max_weight, unit, deadline)
+    if len(singles) == len(function.values):
+        empty = Network(len(function.gates.inputs), outputs=[FALSE] * len(singles))
+        return [with_cells(empty, function, singles)]
     results = Search(function, lag, 1 if unit else max_weight, measure, deadline, report).run()
-    return [result.network for result in results]
+    return [with_cells(result.network, function, singles) for result in results]
 
 
 def synthesize(
@@ -89,6 +95,9 @@ def synthesize(
     def report(done: int, total: int) -> None:
         progress("proving", done / total)
 
+    if unit and (cells := unit_cells(function, lag, timeout)):
+        prove(cells, function, None, report)
+        return cells
     best, *others = networks(
         function, lag=lag, max_weight=max_weight, unit=unit, timeout=timeout, progress=progress
     )

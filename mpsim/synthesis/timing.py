@@ -6,7 +6,7 @@ values that cells have at tick 0, or on the inputs before it.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import NamedTuple
 
@@ -109,7 +109,8 @@ def build(timed: Schedule, function: Function) -> Circuit:
         circuit.add_input(name, shape)
     inputs = len(function.gates.inputs)
     signals = {node: node - 1 for node in range(1, inputs + 1)}
-    for name, shape, nodes in _declarations(timed, function):
+    ports = function.inputs, function.outputs
+    for name, shape, nodes in declarations(timed.cells, timed.outputs, *ports):
         thresholds = np.array([timed.cells[node].rule.threshold for node in nodes], dtype=object)
         added = circuit.add_cell(name, shape, threshold=thresholds.reshape(shape).tolist())
         signals.update(zip(nodes, added.ravel().tolist(), strict=True))
@@ -133,17 +134,19 @@ def _time(cells: Mapping[int, TimedCell], node: int) -> int:
     return cells[node].time if node in cells else 0
 
 
-def _declarations(timed: Schedule, function: Function) -> list[tuple[str, Shape, list[int]]]:
+def declarations(
+    cells: Iterable[int], shown: Iterable[int], inputs: Iterable[str], ports: Mapping[str, Shape]
+) -> list[tuple[str, Shape, list[int]]]:
     """Names, shapes and nodes. The hidden cells are h1, h2 and so on.
 
     An output's cells have the output's name. If an array shares cells, as when two of its
     elements are equal, its own cells are named y_0, y_1 and so on.
     """
-    ports = [*function.inputs, *function.outputs]
-    taken = {*ports, *(array for port in ports for array, _ in readings(port))}
-    unnamed, outputs = dict.fromkeys(timed.cells), iter(timed.outputs)
+    names = [*inputs, *ports]
+    taken = {*names, *(array for port in names for array, _ in readings(port))}
+    unnamed, outputs = dict.fromkeys(cells), iter(shown)
     found: list[tuple[str, Shape, list[int]]] = []
-    for name, shape in function.outputs.items():
+    for name, shape in ports.items():
         nodes = list(islice(outputs, math.prod(shape)))
         if len(unnamed.keys() & nodes) == len(nodes):
             found.append((name, shape, nodes))

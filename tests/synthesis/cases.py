@@ -1,5 +1,7 @@
 """Functions with a meaning in plain Python, and a check of a circuit on the simulator."""
 
+from dataclasses import replace
+
 import numpy as np
 
 import mpsim
@@ -65,3 +67,9 @@ def alu(n):
         return [*bits, gates.any(bits[:n]) ^ 1]
 
     return function_of(2 * n + 3, make)
+
+
+def partial_function(inputs, column, free):
+    """One output, whose value does not matter in the rows of `free`."""
+    both = table_function(inputs, [column, free])
+    return replace(both, outputs={"y": (1,)}, values=both.values[:1], dont_cares=both.values[1:])

@@ -17,6 +17,9 @@ from mpsim.support.files import refuse_overwrite
 
 _option = partial(typer.Option, rich_help_panel="The net of a function")
 
+_Smallest = Annotated[
+    bool, typer.Option("--smallest", help="Search for the fewest cells, by default for 60 s.")
+]
 _Lag = Annotated[
     int | None, _option(metavar="N", help="Answer after N ticks. By default, the lag is chosen.")
 ]
@@ -44,6 +47,7 @@ def compile_design(
     output: options.Source = None,
     regex: options.Regex = None,
     alphabet: options.Alphabet = None,
+    smallest: _Smallest = False,
     *,
     compiling: Compiling,
     loading: Loading,
@@ -55,17 +59,30 @@ def compile_design(
 
     mpsim compile demo/logic/xor.csv
     mpsim compile demo/machines/trailing_edge.mp -o net.mp
+    mpsim compile demo/machines/half.mp --smallest --lag 1
     mpsim compile --regex '[ab]*abb' --minimize
     """
     design = loading.design(file, regex, alphabet)
     if output is not None:  # a wrong name is reported before the long work
         format_to_write(output)
         refuse_overwrite(output)
+    is_function = not isinstance(design, mpsim.Machine)
+    if is_function and (proof := mpsim.why_not_threshold(design)):
+        _notes(proof.summary())
     with steps() as progress:
-        net = mpsim.compile(design, progress=progress, **asdict(compiling))
+        given = asdict(compiling)
+        found = mpsim.smallest_net(design, progress=progress, **given) if smallest else None
+        net = found.circuit if found else mpsim.compile(design, progress=progress, **given)
     if output is None:
         emit([mpsim.to_source(net)])
     else:
         mpsim.save(net, output)
-    if not isinstance(design, mpsim.Machine):
+    if found:
+        _notes(found.summary())
+    elif is_function:
         note(f"{counted(net.cell_count, 'cell')} at lag {net.meta['lag']}, proved on every input")
+
+
+def _notes(text: str) -> None:
+    for line in text.split("\n"):
+        note(line)

@@ -1,0 +1,1 @@
+"""The searches for the least weights and for the fewest cells."""

@@ -1,0 +1,109 @@
+"""The search for the fewest cells that behave as a machine."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+
+from mpsim.circuit.circuit import Circuit
+from mpsim.errors import MpsimError, option
+from mpsim.machines.canonical import LAG, canonical_net
+from mpsim.machines.machine import Machine
+from mpsim.machines.minimize import minimize
+from mpsim.synthesis.proof import WrongNetError
+from mpsim.synthesis.smallest.cover import Cover
+from mpsim.synthesis.smallest.exact_machine import Example, Sizes, find_net
+from mpsim.synthesis.smallest.machine_nets import Net, one_layer, to_circuit, two_layers
+from mpsim.synthesis.smallest.record import Record, Searches, Smallest
+from mpsim.synthesis.smallest.separation import sufficient_weight
+from mpsim.synthesis.smallest.state_table import state_table
+from mpsim.synthesis.smallest.unknowns import Search, TooLargeError, growing_weights
+
+# Compares a net with the machine within some seconds. It returns a mistake or, after a proof, None.
+# If it cannot decide, it raises `TimeoutError`.
+Check = Callable[[Circuit, float], Example | None]
+
+_MOST_CELLS = 8  # for the SAT solver
+_MOST_SOURCES = 16
+_SIZES_AT_ONCE = 3
+_MOST_GUESSING_STATES = 12  # a deterministic machine can need 2**n
+_EXTRA_SECONDS = 10  # for the proof of the first net
+
+
+def fewest_cells(machine: Machine, lag: int, hold: bool, check: Check, record: Record) -> Smallest:
+    """Minimizes the states, covers the transitions with cubes, and then asks a SAT solver."""
+    if lag < 1:
+        raise MpsimError(f"the net of a machine needs a lag of 1 or more, not {lag}")
+    searches = _Searches(machine, lag, hold, check, record)
+    found = []
+    with suppress(TimeoutError, TooLargeError):
+        # The other half of the time is for the proof.
+        for net in constructions(machine, lag, hold, record.deadline - record.timeout / 2):
+            record.on_turn()
+            found.append(net)
+    candidates = [searches.circuit(min(found, key=lambda net: len(net.cells)))] if found else []
+    candidates += [searches.canonical] * (lag == LAG)
+    if candidates:
+        record.progress("proving", 0)
+        circuit = min(candidates, key=lambda circuit: circuit.cell_count)
+        try:
+            if check(circuit, max(record.deadline - time.monotonic(), 0) + _EXTRA_SECONDS):
+                raise WrongNetError(f"the net differs from the machine `{machine.name}`")
+        except TimeoutError:
+            message = f"the time ran out during the proof of a net for `{machine.name}`"
+            raise MpsimError(message, machine.place, f"give a larger {option('timeout')}") from None
+        record.offer(circuit)
+    record.take_turns(searches.wanted)
+    if record.best is None:
+        hint = f"every machine has a net with {option('lag', LAG)}"
+        raise MpsimError(f"found no net for `{machine.name}` with lag {lag}", machine.place, hint)
+    delays = "delay 1" if lag == 1 else f"delay 1 between cells, and up to {lag} from the inputs"
+    return record.result(f"a net of `step` cells with any weights, lag {lag} and {delays}")
+
+
+def constructions(machine: Machine, lag: int, hold: bool, deadline: float) -> Iterator[Net]:
+    forms = [machine]
+    if machine.symbols and machine.nondeterminism:
+        forms += [minimize(machine)] if len(machine.states) <= _MOST_GUESSING_STATES else []
+    for form in forms:
+        table = state_table(form, hold, deadline)
+        if lag > 1:
+            cover = Cover(table, deadline)
+            yield from (two_layers(table, cover, cubes, lag) for cubes in cover.covers())
+        elif net := one_layer(table, deadline):
+            yield net
+
+
+class _Searches:
+    def __init__(
+        self, machine: Machine, lag: int, hold: bool, check: Check, record: Record
+    ) -> None:
+        self.machine, self.lag, self.check, self.record = machine, lag, check, record
+        self.canonical = canonical_net(machine, hold=hold)
+        self.inputs = len(machine.symbols) + len(machine.wires) + bool(machine.enable)
+        self.examples: list[Example] = []
+
+    def circuit(self, net: Net) -> Circuit:
+        return to_circuit(net, self.machine, self.canonical, self.lag)
+
+    def wanted(self) -> Searches:
+        best = self.record.best
+        if self.inputs * self.lag > _MOST_SOURCES or (best and best.cell_count > 3 * _MOST_CELLS):
+            return {}
+        sizes = self.record.open_sizes(_MOST_CELLS)
+        return {
+            ("whole", k): partial(self._exact, k) for k in (*sizes[:_SIZES_AT_ONCE], *sizes[-1:])
+        }
+
+    def _exact(self, cells: int) -> Search[None]:
+        sizes = Sizes(self.inputs, len(self.machine.output_names), self.lag, cells)
+        with suppress(TimeoutError):
+            for weight in growing_weights(sufficient_weight(self.inputs * self.lag + cells)):
+                if net := (yield from find_net(sizes, weight, self.examples, self._mistake)):
+                    self.record.offer(self.circuit(net))
+                    return
+                self.record.rule_out(cells, weight)
+            self.record.rule_out(cells, None)
+
+    def _mistake(self, net: Net) -> Example | None:
+        return self.check(self.circuit(net), max(self.record.deadline - time.monotonic(), 0.1))
