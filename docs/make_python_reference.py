@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/reference/python.md"
 PACKAGES = ("mpsim", "mpsim.models", "mpsim.experiments")
 # Some public signatures mention these, but they may change in any release.
-INTERNAL = {"Gates", "Columns", "Directory", "Fibers", "Netlist"}
+INTERNAL = {"Columns", "Directory", "Fibers", "Form", "Gates", "Netlist"}
 PARSING = {"warnings": False, "returns_multiple_items": False, "returns_named_value": False}
 INTRODUCTION = """\
 # Python reference

@@ -62,6 +62,8 @@ REGEX = Limit(100_000, "symbols in a regular expression, with its repeats writte
 FUNCTION_FILE = Limit(2**24, "bytes in a function file")
 FUNCTION_PORTS = Limit(100_000, "inputs or outputs of a function")
 FUNCTION_GATES = Limit(1_000_000, "gates in a function")
+WORD_BITS = Limit(10_000, "bits in a number that depends on the inputs")
+WORD_WORK = Limit(20_000_000, "terms and bits in the numbers of a `logic` definition")
 COMPARED_ROWS = Limit(100_000, "rows that may contradict each other, in a table or a PLA")
 WRITTEN_REGEX = Limit(10_000, "symbols in a regular expression that is written")
 

@@ -2,16 +2,28 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from mpsim.circuit.names import Shape, flat_names, fresh, readings
 from mpsim.errors import MpsimError, Place, counted
 from mpsim.functions.gates import Gates
 
 _MOST_SHOWN = 16  # inputs; of more, only those that are not 0
+
+
+class Form(NamedTuple):
+    """How the arithmetic of a `logic` definition is laid out in gates.
+
+    Attributes:
+        max_weight: adders use no larger weights.
+        flat: use as few levels as possible, at the cost of more cells.
+    """
+
+    max_weight: int | None = None
+    flat: bool = False
 
 
 @dataclass(eq=False, repr=False)
@@ -30,6 +42,7 @@ class Function:
         lag: the number of ticks after which a net must answer, if that is fixed.
         meta: notes that are saved with its net.
         place: where it is defined.
+        in_form: builds the same function from other gates, for the compiler. It may be None.
     """
 
     name: str
@@ -41,6 +54,7 @@ class Function:
     lag: int | None = None
     meta: dict[str, Any] = field(default_factory=dict)
     place: Place | None = None
+    in_form: "Callable[[Form], Function] | None" = None
 
     def __repr__(self) -> str:
         return f"<Function {self.name}({', '.join(self.inputs)}) -> {', '.join(self.outputs)}>"

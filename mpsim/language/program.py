@@ -61,7 +61,7 @@ class Program:
         """The definition with this name, or else the last one, with values for its parameters."""
         file, place = self.file, Place(str(self.file.path))
         if name is None and not file.definitions:
-            raise MpsimError("this file defines no circuit or machine", place)
+            raise MpsimError("this file defines no circuit, machine or function", place)
         found = file.find(list(file.definitions)[-1] if not name else composed(name))
         if not isinstance(found, Blueprint):
             raise unknown("circuit or machine", name or "", file.names(), place)

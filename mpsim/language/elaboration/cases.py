@@ -1,7 +1,7 @@
 """Evaluates the `test` blocks of a definition into inputs and expected values."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -49,44 +49,43 @@ class Case:
         return self.lag + max(expected.values.size for expected in self.expected)
 
 
-def _only_tests(block: s.Block) -> s.Block:
-    """Keeps only the tests. Other statements may need parameters that only the tests give."""
-    kept: list[s.Syntax] = []
-    for item in block.statements:
-        if isinstance(item, s.Test):
-            kept.append(item)
-        elif isinstance(item, s.For) and (body := _only_tests(item.body)).statements:
-            kept.append(replace(item, body=body))
-        elif isinstance(item, s.If):
-            then, otherwise = _only_tests(item.then), _only_tests(item.otherwise)
-            if then.statements or otherwise.statements:
-                kept.append(replace(item, then=then, otherwise=otherwise))
-    return replace(block, statements=kept)
-
-
 def cases_of(program: Program, blueprint: Blueprint, start: str | None) -> list[Case]:
     definition = blueprint.definition
     if not isinstance(definition, s.Definition):
         return []
     netlists: dict[Blueprint, Netlist] = {}
+    lags: dict[Blueprint, int | None] = {}
     cases, size = [], 0
     with deep_recursion(definition.place):
         for test, variant, scope in _tests(blueprint, definition):
             if variant not in netlists:
                 design = Elaboration(program).design(variant, start)
-                netlists[variant] = netlist = lower(as_circuit(design))
+                netlists[variant] = netlist = lower(circuit := as_circuit(design))
+                lags[variant] = circuit.meta["lag"] if definition.keyword == "logic" else None
                 size += netlist.size + netlist.fibers.size
             cases.append(case := _case(test, scope, netlists[variant], Elaboration(program)))
+            if (lag := lags[variant]) is not None:
+                _check_no_other_lag(case, test, lag if definition.lag else None)
+                case.lag = lag
             rows = [*case.stimulus.values(), *(expected.values for expected in case.expected)]
             size += sum(map(len, rows)) + _NAME_SIZE * (len(rows) + len(case.init))
             limits.TESTS.check(size, test.place)
     return cases
 
 
+def _check_no_other_lag(case: Case, test: s.Test, stated: int | None) -> None:
+    if "lag" in test.settings and case.lag not in (0, stated):
+        hint = "each answer stands in the column of its input, so leave the lag out"
+        raise MpsimError(
+            "a test of `logic` has no lag of its own", test.settings["lag"].place, hint
+        )
+
+
 def _tests(
     blueprint: Blueprint, definition: s.Definition
 ) -> Iterator[tuple[s.Test, Blueprint, Scope]]:
-    body = _only_tests(definition.body)
+    # The other statements may need parameters that only the tests give.
+    body = s.only(definition.body, lambda statement: isinstance(statement, s.Test))
     if not body.statements:
         return
     budget = Budget()

@@ -1,7 +1,8 @@
-"""What circuits and machines both declare: names with sizes, and `meta`."""
+"""What several kinds of definition declare: names with sizes, `meta` and a lag."""
 
 from typing import Any
 
+from mpsim import limits
 from mpsim.circuit.cells import as_shape
 from mpsim.circuit.names import Shape
 from mpsim.errors import MpsimError, located
@@ -18,6 +19,13 @@ def shape_of(declaration: s.Declaration, scope: Scope) -> Shape:
             raise MpsimError(f"`{declaration.name}` has size 0", size.place, SIZE_HINT)
     with located(declaration.place):
         return as_shape([scope.whole(size, "a size") for size in declaration.sizes])
+
+
+def as_lag(value: v.Value) -> int:
+    if (lag := v.as_whole(value, "a lag")) < 0:
+        raise MpsimError("a lag cannot be negative")
+    limits.LAG.check(lag)
+    return lag
 
 
 def declare_once(seen: dict[str, s.Declaration], declaration: s.Declaration) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,14 @@ from mpsim.circuit.kinds import SETTINGS
 from mpsim.circuit.names import Shape
 from mpsim.designs import Design, as_circuit, noun
 from mpsim.errors import MpsimError, Place, located
-from mpsim.functions.function import Function
-from mpsim.language.elaboration.declarations import SIZE_HINT, add_meta, declare_once, shape_of
+from mpsim.functions.function import Form, Function
+from mpsim.language.elaboration.declarations import (
+    SIZE_HINT,
+    add_meta,
+    as_lag,
+    declare_once,
+    shape_of,
+)
 from mpsim.language.elaboration.fsm import build_machine
 from mpsim.language.elaboration.joins import Joins
 from mpsim.language.elaboration.link import link
@@ -66,10 +73,16 @@ class Elaboration:
         definition, options = blueprint.definition, self.program.options
         if isinstance(definition, Regex):
             return definition.machine(options.get("alphabet"), options.get("notation"))
+        if isinstance(definition, Function) and blueprint.arguments:
+            return replace(definition, lag=as_lag(dict(blueprint.arguments)["lag"]))
         if not isinstance(definition, s.Definition):
             return definition
+        if definition.keyword == "logic":
+            from mpsim.language.elaboration.logic import build_function
+
+            return build_function(blueprint, self.budget, Form())
         with deep_recursion(definition.place), located(definition.place):
-            if definition.is_machine:
+            if definition.keyword == "fsm":
                 return build_machine(definition, open_scope(blueprint, self.budget))
             circuit = link(self._module(blueprint), self.origins)
         circuit.files = self.program.folders.named_in(circuit.meta, blueprint.file.path.parent)
@@ -80,6 +93,9 @@ class Elaboration:
             message = f"too large: parts are nested more than {limits.NESTING.most} deep"
             hint = "a circuit that uses itself needs an `if` that ends it"
             raise MpsimError(message, place, hint)
+        definition = blueprint.definition
+        if isinstance(definition, s.Definition) and definition.keyword == "logic":
+            self._require_lag(blueprint, definition, place)
         self._depth += 1
         try:
             return self._module(blueprint)
@@ -90,10 +106,18 @@ class Elaboration:
         finally:
             self._depth -= 1
 
+    def _require_lag(self, blueprint: Blueprint, definition: s.Definition, place: Place) -> None:
+        """Otherwise a better compiler would change the timing of the circuit around the part."""
+        if definition.lag is None:
+            lag = as_circuit(self._build(blueprint)).meta["lag"]
+            hint = f"write its lag before its brace, as in `lag {lag} {{`"
+            message = f"`{definition.name}` is used as a part, so it must state its `lag`"
+            raise MpsimError(message, place, hint, definition.place)
+
     def _module(self, blueprint: Blueprint) -> Module:
         if blueprint not in self._modules:
             definition = blueprint.definition
-            if not isinstance(definition, s.Definition) or definition.is_machine:
+            if not isinstance(definition, s.Definition) or definition.keyword != "circuit":
                 module = Module.of_net(self._net(self._build(blueprint)), self.origins)
             else:
                 module = _Builder(self, definition).build(open_scope(blueprint, self.budget))
@@ -107,7 +131,10 @@ class Elaboration:
             return canonical_net(design, hold=True)
         assert isinstance(design, Function)
         self.functions.append(design)
-        return as_circuit(design)
+        net = as_circuit(design)
+        for _, node in net.nodes():  # the note marks a cell that the user did not write
+            node["note"] = f"compiled from {design.name}"
+        return net
 
     def numbers(self, expr: s.Expr, scope: Scope) -> Any:
         """A number, an array from a list, or what a matrix file holds."""

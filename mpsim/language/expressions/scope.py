@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 from mpsim import limits
-from mpsim.circuit import exact
 from mpsim.errors import MpsimError, Place, counted, option, unknown
 from mpsim.language.expressions import values as v
 from mpsim.language.expressions.values import Blueprint, File, List, Value
@@ -63,8 +63,14 @@ class Scope:
         self._lets: dict[str, list[tuple[s.Conditions, s.Let]]] = {}
         self._pending: tuple[str, ...] = ()
 
+    def _child(self) -> "Scope":
+        return Scope(self.file, self.budget, self)
+
+    def _as_list(self, value: Value) -> Sequence[Value]:
+        return v.as_list(value)
+
     def inner(self, variables: dict[str, Value], block: s.Block | None = None) -> "Scope":
-        scope = Scope(self.file, self.budget, self)
+        scope = self._child()
         scope.variables = variables
         if block and block.lets:
             scope._lets = block.lets
@@ -148,7 +154,7 @@ class Scope:
             yield from self.passes(clauses[1:])
 
     def _items(self, loop: s.Loop, counting: bool) -> Sequence[Value]:
-        items = self.evaluate(loop.values, v.as_list)
+        items = self.evaluate(loop.values, self._as_list)
         if counting:
             self.budget.spend(v.length(items), loop.place)
         return items
@@ -181,7 +187,10 @@ class Scope:
 
     def _index(self, expr: s.Index) -> Value:
         items = self.evaluate(expr.base, v.as_list)
-        found = items[v.checked_key(self.key(expr.key), v.length(items))]
+        return self._entry(items, v.checked_key(self.key(expr.key), v.length(items)))
+
+    def _entry(self, items: Sequence[Value], key: int | slice) -> Value:
+        found = items[key]
         if type(found) is tuple:
             self.budget.handle(found := List(found))
         return found
@@ -254,12 +263,10 @@ class Scope:
         return best
 
     def _unary(self, expr: s.Unary) -> Value:
-        if expr.operator == "not":
-            return int(not self.evaluate(expr.operand))
-        if expr.operator == "~":
-            return exact.checked(~self.whole(expr.operand, "the operand of `~`"))
-        number = self.evaluate(expr.operand, v.as_number)
-        return -number if expr.operator == "-" else number
+        return self.evaluate(expr.operand, partial(v.unary, expr.operator))
+
+    def _conditional(self, expr: s.Conditional) -> Value:
+        return self.evaluate(expr.then if self.evaluate(expr.condition) else expr.otherwise)
 
     def _binary(self, expr: s.Binary) -> Value:
         left = self.evaluate(expr.left)
@@ -281,30 +288,31 @@ class Scope:
 
 _RULES: dict[type, Callable[[Scope, Any], Value]] = {
     s.Literal: lambda _, e: e.value,
-    s.Name: Scope._name,
-    s.Index: Scope._index,
-    s.Member: Scope._member,
-    s.Call: Scope._call,
-    s.Unary: Scope._unary,
-    s.Binary: Scope._binary,
-    s.Comparison: Scope._comparison,
+    s.Name: lambda scope, e: scope._name(e),
+    s.Index: lambda scope, e: scope._index(e),
+    s.Member: lambda scope, e: scope._member(e),
+    s.Call: lambda scope, e: scope._call(e),
+    s.Unary: lambda scope, e: scope._unary(e),
+    s.Binary: lambda scope, e: scope._binary(e),
+    s.Comparison: lambda scope, e: scope._comparison(e),
     s.Computed: lambda scope, e: scope.evaluate(e.value),
-    s.Conditional: lambda scope, e: scope.evaluate(
-        e.then if scope.evaluate(e.condition) else e.otherwise
-    ),
+    s.Conditional: lambda scope, e: scope._conditional(e),
     s.ListOf: lambda scope, e: List([scope.evaluate(item) for item in e.items]),
     s.Comprehension: lambda scope, e: List([p.evaluate(e.item) for p in scope.passes(e.clauses)]),
 }
 
 
-def open_scope(blueprint: Blueprint, budget: Budget, complete: bool = True) -> Scope:
+def open_scope(
+    blueprint: Blueprint, budget: Budget, complete: bool = True, header: Scope | None = None
+) -> Scope:
     """The scope of a definition's body: its parameters, then its `let`s.
 
     Unless `complete`, a parameter without a value is left out, and so is a default that needs it.
+    `header` is an empty scope to use for the parameters, if it must be of another class.
     """
     definition = blueprint.definition
     assert isinstance(definition, s.Definition)
-    given, header = dict(blueprint.arguments), Scope(blueprint.file, budget)
+    given, header = dict(blueprint.arguments), header or Scope(blueprint.file, budget)
     for name, default in definition.parameters.items():
         if name in given:
             header.variables[name] = given[name]

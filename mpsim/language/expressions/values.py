@@ -13,6 +13,7 @@ from mpsim import limits
 from mpsim.circuit import exact
 from mpsim.designs import Design
 from mpsim.errors import MpsimError, Place, unknown
+from mpsim.functions.function import Function
 from mpsim.language.parsing import syntax
 from mpsim.machines.regex import Regex
 from mpsim.support.unicode import composed
@@ -72,7 +73,7 @@ class File:
 
 @dataclass(frozen=True)
 class Blueprint:
-    """A circuit or a machine, with the parameters given to it so far."""
+    """A definition, with the parameters given to it so far."""
 
     definition: Definition
     file: File
@@ -80,6 +81,8 @@ class Blueprint:
 
     @property
     def parameters(self) -> Mapping[str, syntax.Expr | None]:
+        if isinstance(self.definition, Function):  # a file has no other way to state its lag
+            return {"lag": None}
         return self.definition.parameters if isinstance(self.definition, syntax.Definition) else {}
 
     @property
@@ -121,7 +124,7 @@ def describe(value: Value) -> str:
     if is_number(value):
         return f"the number {exact.text(value)}"
     kinds = {str: "text", Blueprint: "a circuit", File: "an imported file", type(None): "`-`"}
-    return kinds.get(type(value), "a list")
+    return kinds.get(type(value)) or getattr(value, "description", "a list")
 
 
 def as_list(value: Value) -> Sequence[Value]:
@@ -204,6 +207,14 @@ _COMPARISONS = {
     "==": operator.eq,
     "!=": operator.ne,
 }
+
+
+def unary(symbol: str, operand: Value) -> Value:
+    if symbol == "not":
+        return int(not operand)
+    if symbol == "~":
+        return exact.checked(~as_whole(operand, "the operand of `~`"))
+    return -as_number(operand) if symbol == "-" else as_number(operand)
 
 
 def binary(symbol: str, left: Value, right: Value) -> Value:

@@ -120,7 +120,7 @@ class _Tokens:
             hint = _common_mistake(place) or "such a name goes in double quotes"
             raise MpsimError(_stray(wrong), place, hint)
         token.type = CELL_WORDS.get(token.value, token.type)
-        if token in ("circuit", "fsm") and not self.opened:
+        if token in ("circuit", "fsm", "logic") and not self.opened and not self.statement:
             self.is_machine = token == "fsm"
         if token in _CLOSERS:
             self.opened.append(token)

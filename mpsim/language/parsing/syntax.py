@@ -1,7 +1,7 @@
 """The syntax tree. Every node knows its place."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, fields, replace
 
 from mpsim.circuit.exact import Number
 from mpsim.errors import Place
@@ -213,15 +213,31 @@ class If(Syntax):
 @dataclass(slots=True, eq=False)
 class Definition(Syntax):
     name: str
-    is_machine: bool
+    keyword: str  # circuit, fsm or logic
     parameters: dict[str, Expr | None]
     body: Block
+    lag: Expr | None = None
 
 
 @dataclass(slots=True, eq=False)
 class Import(Syntax):
     path: str
     alias: str | None
+
+
+def only(block: Block, is_wanted: Callable[[Syntax], bool]) -> Block:
+    """Keeps only the wanted statements, with the loops and the `if`s around them."""
+    kept: list[Syntax] = []
+    for item in block.statements:
+        if is_wanted(item):
+            kept.append(item)
+        elif isinstance(item, For) and (body := only(item.body, is_wanted)).statements:
+            kept.append(replace(item, body=body))
+        elif isinstance(item, If):
+            then, otherwise = only(item.then, is_wanted), only(item.otherwise, is_wanted)
+            if then.statements or otherwise.statements:
+                kept.append(replace(item, then=then, otherwise=otherwise))
+    return replace(block, statements=kept)
 
 
 def names_in(tree: object) -> Iterator[str]:

@@ -106,13 +106,18 @@ class TreeBuilder(Transformer[Token, Any]):
         return s.Import(place_of(c[0]), _text(c[0]), c[1] and _name(c[1]))
 
     def definition(self, c: Children) -> s.Definition:
-        keyword, name, parameters, body = c
+        keyword, name, parameters, lag, body = c
+        if lag and keyword != "logic":
+            hint = (
+                "a circuit can record its lag with `meta lag = 2`" if keyword == "circuit" else None
+            )
+            raise MpsimError("only `logic` can have a `lag` here", lag.place, hint)
         defaults: dict[str, s.Expr | None] = {}
         for token, default in parameters or ():
             if _name(token) in defaults:
                 raise MpsimError(f"the parameter `{token}` is declared twice", place_of(token))
             defaults[_name(token)] = default
-        return s.Definition(place_of(name), _name(name), keyword == "fsm", defaults, body)
+        return s.Definition(place_of(name), _name(name), str(keyword), defaults, body, lag)
 
     def parameter(self, c: Children) -> Children:
         return c
