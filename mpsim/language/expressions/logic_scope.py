@@ -65,7 +65,7 @@ class LogicScope(Scope):
     def _index(self, expr: s.Index) -> Value:
         base = self.evaluate(expr.base)
         key = self.key(expr.key) if isinstance(expr.key, s.Slice) else self.evaluate(expr.key)
-        entry: Callable[[int | slice], Value]
+        entry: Callable[..., Value]
         if isinstance(base, Signal) and (elements := base.elements) is not None:
             axis = _slices_before(expr) % elements.ndim
             size, entry = elements.shape[axis], partial(self._element, elements, axis)
