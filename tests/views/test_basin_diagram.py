@@ -1,5 +1,7 @@
 """The graph of states and basins."""
 
+import re
+
 import pygraphviz
 
 import mpsim
@@ -31,9 +33,9 @@ def test_names_stay_text(folder):
 
 def test_a_larger_graph_has_every_state(folder):
     mpsim.draw_basins(mpsim.attractors(mpsim.load(EXAMPLES["models/yeast.mp"])), "yeast.dot")
-    graph = pygraphviz.AGraph("yeast.dot")
-    assert graph.out_degree() == [1] * 2048
-    assert max(len(basin) for basin in graph.subgraphs()) == 1764
+    text = (folder / "yeast.dot").read_text()
+    assert sorted(map(int, re.findall(r"n(\d+) ->", text))) == list(range(2048))
+    assert text.split("subgraph")[1].count("->") == 1764
 
 
 def test_too_many_states_are_refused(folder):

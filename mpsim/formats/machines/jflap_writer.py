@@ -16,7 +16,7 @@ from mpsim.machines.regex_syntax import EMPTY_WORD
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="no"?>\n'
 # In pixels. JFLAP draws a state with a radius of 20, and its loops and their labels above it.
 _MARGIN, _SPACING = 110, 150
-_MOST_ON_A_CIRCLE = 12
+_MOST_ON_A_CIRCLE = 16
 
 
 def write_jflap(machine: Machine, _: SideFiles) -> str:

@@ -13,7 +13,7 @@ from mpsim.errors import counted, percent
 from mpsim.formats.traces.text import csv_fields, csv_rows
 
 _MOST_SHOWN = 20  # attractors, and states of each
-_ELEMENT = re.compile(r"(.*[\[, ])([0-9]+)\]")
+_ELEMENT = re.compile(r"(.*\[)([0-9]{1,9})\]")
 
 
 @dataclass(frozen=True)

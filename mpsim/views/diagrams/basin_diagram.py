@@ -57,6 +57,9 @@ def basin_diagram(landscape: Landscape, is_picture: bool) -> graphviz.Digraph:
         dot.edge_attr.update(arrowsize="0.4", penwidth="0.6")
     else:
         dot.node_attr.update(shape="box", style="rounded,filled", margin="0.08", height="0.3")
+        dot.graph_attr.update(pack="12", packmode="array_it")  # a grid, not one tall column
+        if landscape.signs:  # in other fonts, a run of minus signs looks like one line
+            dot.node_attr.update(fontname="Courier")
     for k, attractor in enumerate(landscape.attractors):
         light, dark = _COLOURS[k % len(_COLOURS)]
         basin = graphviz.Digraph(f"basin{k}" if has_dots else f"cluster{k}")

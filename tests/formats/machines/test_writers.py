@@ -83,7 +83,7 @@ def test_each_kind_reads_back_with_its_own_states_and_transitions(folder, kind, 
     assert parts(mpsim.load_machine("m.jff")) == parts(machine)
 
 
-@pytest.mark.parametrize("length", [0, 1, 4, 11, 12, 40])
+@pytest.mark.parametrize("length", [0, 1, 4, 13, 14, 40])
 def test_states_are_on_the_canvas_and_apart(length):
     root = ElementTree.fromstring(mpsim.to_jflap(mpsim.regex_machine(f"(a|b)?c{{{length}}}")))
     points = [(float(s.findtext("x")), float(s.findtext("y"))) for s in root.iter("state")]
