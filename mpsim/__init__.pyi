@@ -12,6 +12,7 @@ from .formats.circuits.node_link import from_json, to_json
 from .formats.circuits.verilog import to_verilog
 from .formats.machines.jflap_writer import to_jflap
 from .formats.reading import LoadOptions
+from .formats.risp.writer import RispNetwork, to_risp
 from .functions.function import Function
 from .language.writing.circuit_source import to_source
 from .language.writing.machine_source import machine_source
@@ -52,6 +53,7 @@ __all__ = [
     "RandomBits",
     "Refuted",
     "Report",
+    "RispNetwork",
     "Setup",
     "Simulator",
     "Smallest",
@@ -94,6 +96,7 @@ __all__ = [
     "to_jflap",
     "to_json",
     "to_regex",
+    "to_risp",
     "to_source",
     "to_verilog",
     "truth_table",

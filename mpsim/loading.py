@@ -4,6 +4,7 @@ Loading has three steps. `Program` reads the files, `Elaboration` turns each def
 into a module, and `link` copies the modules into one circuit.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Unpack
 
@@ -145,7 +146,14 @@ def _build(program: Program, params: Params | None) -> Design:
     return Elaboration(program).design(blueprint, program.options.get("start"))
 
 
-def save(circuit: Design, path: PathLike, *, notation: str | None = None) -> list[Path]:
+def save(
+    circuit: Design,
+    path: PathLike,
+    *,
+    format: str | None = None,
+    notation: str | None = None,
+    note: Callable[[str], None] | None = None,
+) -> list[Path]:
     """Writes a circuit to a file, in the format that the suffix names.
 
     Large matrices, and files that the circuit's `meta` names, are written to the same folder. If
@@ -155,7 +163,9 @@ def save(circuit: Design, path: PathLike, *, notation: str | None = None) -> lis
         circuit: a circuit. For a machine its canonical net is written, unless the format is one
             for machines only.
         path: the file to write, such as `net.mp`, `net.json` or `machine.jff`.
+        format: the name of the format, if the suffix does not tell it, such as `"risp"`.
         notation: for a `.regex` file, `"python"` (the default) or `"textbook"`.
+        note: a function that gets each remark on the file, such as the shift of a RISP network.
 
     Returns:
         The other files that were written, which the saved circuit needs.
@@ -166,14 +176,19 @@ def save(circuit: Design, path: PathLike, *, notation: str | None = None) -> lis
     """
     if not isinstance(circuit, Machine | Function):
         check_circuit(circuit)
-    format = format_to_write(Path(path))
-    if "circuit" in format.writers:
-        return format.write("circuit", as_circuit(circuit), Path(path))
+    row = format_to_write(Path(path), name=format)
+    if "circuit" in row.writers:
+        remarks: list[str] = []  # they hold only if the file gets written
+        beside = row.write("circuit", as_circuit(circuit), Path(path), note=remarks.append)
+        if note:
+            for remark in remarks:
+                note(remark)
+        return beside
     if not isinstance(circuit, Machine):
-        message = f"`{circuit.name}` is a circuit, not a machine, so it has no {format.name} form"
+        message = f"`{circuit.name}` is a circuit, not a machine, so it has no {row.name} form"
         hint = f"{command('extract')} finds the machine of a circuit, which you can then write"
         raise MpsimError(message, hint=hint)
-    return format.write("machine", circuit, Path(path), notation=notation)
+    return row.write("machine", circuit, Path(path), notation=notation)
 
 
 def save_machine(machine: Machine, path: PathLike, *, notation: str | None = None) -> None:

@@ -173,7 +173,7 @@ LANGUAGE = {
 SIZES = {
     f"{row.suffixes[0]} file": design(row.limit.unit, "a" + row.suffixes[0], hollow(row.limit.most + 1))
     for row in FORMATS
-    if row.is_readable
+    if row.is_readable and row.suffixes
 }  # fmt: skip
 
 READERS = SIZES | {
@@ -186,6 +186,7 @@ READERS = SIZES | {
     "KISS2 rows of one state": design("one state", "m.kiss2", repeated(".i 1\n.o 1\n", "0 a a 1\n", 100_001), True),
     "KISS2 stars": design("transitions", "m.kiss2", lines(".i 1\n.o 1\n", "- * s{} 1\n".format, 5000)),
     "JSON values": design("values", "c.json", repeated("[", "[],", 60_000_000, "[]]"), True),
+    "RISP neurons": design("flat graph", "c.txt", repeated('{"Edges": [], "Nodes": [', "0,", 2_000_000, "0]}")),
     "JSON nesting": design("nested", "c.json", "[" * 10**6),
     "JSON digits": design("300 digits", "c.json", '{"nodes": [' + "9" * 10**5 + "]}"),
     "JSON array": design("cells", "c.json", json.dumps({"nodes": [{"id": "a", "shape": [10**9]}], "edges": []})),

@@ -38,6 +38,8 @@ class Format:
         reader: a `Reader`. There is none for source, which `Program` reads with its imports.
         writers: a `Writer` for each kind of design that can be written in this format.
         write_options: the keyword arguments of `save` that its writers take.
+        pattern: for a format without a suffix of its own, what the text of its files matches.
+        shares: the suffixes of other formats that such a file may have. An unknown one will do too.
     """
 
     name: str
@@ -47,6 +49,8 @@ class Format:
     reader: str | None = None
     writers: Mapping[DesignKind, str] = field(default_factory=dict)
     write_options: tuple[str, ...] = ()
+    pattern: str | None = None
+    shares: tuple[str, ...] = ()
 
     @property
     def is_readable(self) -> bool:
@@ -54,6 +58,10 @@ class Format:
 
     def can_write(self, kind: DesignKind | None) -> bool:
         return bool(self.writers) if kind is None else kind in self.writers
+
+    def suits(self, path: Path) -> bool:
+        """Whether a file of this format may have this name."""
+        return _format_of(path) in (self, None) or path.suffix.lower() in self.shares
 
     def read(self, path: Path, options: LoadOptions) -> Design | Regex:
         assert self.reader is not None
@@ -99,6 +107,17 @@ FORMATS = [
         limit=limits.TEXT,
         reader="mpsim.formats.circuits.node_link:read_json",
         writers={"circuit": "mpsim.formats.circuits.node_link:write_json"},
+    ),
+    Format(
+        name="RISP",
+        suffixes=(),
+        holds="circuit",
+        limit=limits.TEXT,
+        reader="mpsim.formats.risp.reader:read_risp",
+        writers={"circuit": "mpsim.formats.risp.writer:write_risp"},
+        write_options=("note",),
+        pattern=r'(?s)\s*\{(?!.*?"nodes"\s*:\s*\[).*?"(Nodes|Edges|Associated_Data)"\s*:',
+        shares=(".json",),
     ),
     Format(
         name="Verilog",
@@ -171,6 +190,16 @@ FORMATS = [
 
 # Data and pictures. Reading one as source would give a confusing syntax error.
 _OTHER_FILES = (".npy", ".npz", ".svg", ".png", ".pdf", ".vcd", ".html")
+# Other programs' designs, with the way to get one into mpsim.
+_AS_BLIF = "a synthesis tool such as Yosys can turn logic without registers into a `.blif` file"
+_FOREIGN_FILES = {
+    ".v": ("Verilog", _AS_BLIF),
+    ".sv": ("SystemVerilog", _AS_BLIF),
+    ".vhd": ("VHDL", _AS_BLIF),
+    ".vhdl": ("VHDL", _AS_BLIF),
+    ".nir": ("NIR", "it reads spiking networks in RISP's format"),
+    ".bnet": ("BoolNet", "write each rule with `step` cells, in a `.mp` file"),
+}
 
 
 def _format_of(path: Path) -> Format | None:
@@ -179,14 +208,25 @@ def _format_of(path: Path) -> Format | None:
 
 def _is_text_table(path: Path) -> bool:
     """A `.txt` file may also be source, but source has braces or imports."""
-    if path.suffix.lower() != ".txt" or not os.path.isfile(path):  # noqa: PTH113 (it never raises)
-        return False
-    return not re.search(r'\{|\bimport\s*"', read_text(path))
+    return path.suffix.lower() == ".txt" and not re.search(r'\{|\bimport\s*"', read_text(path))
+
+
+def _recognised(path: Path) -> Format | None:
+    """The format of a file, if its content tells that and not its suffix."""
+    if path.suffix.lower() in _OTHER_FILES or not os.path.isfile(path):  # noqa: PTH113 (it never raises)
+        return None
+    for format in FORMATS:
+        if format.pattern and format.suits(path) and re.match(format.pattern, read_text(path)):
+            return format
+    return TRUTH_TABLE if _is_text_table(path) else None
 
 
 def format_to_read(path: Path) -> Format:
     """The format of a file. A file with an unknown suffix, or with none, is read as source."""
-    format = TRUTH_TABLE if _is_text_table(path) else _format_of(path)
+    if foreign := _FOREIGN_FILES.get(path.suffix.lower()):
+        message = f"mpsim cannot read {foreign[0]} files (`{path.suffix}`)"
+        raise MpsimError(message, Place(str(path)), foreign[1])
+    format = _recognised(path) or _format_of(path)
     if not (format.is_readable if format else path.suffix.lower() not in _OTHER_FILES):
         raise MpsimError(
             f"a {path.suffix} file holds no circuit, machine or function", Place(str(path))
@@ -194,8 +234,19 @@ def format_to_read(path: Path) -> Format:
     return format or SOURCE
 
 
-def format_to_write(path: Path, kind: DesignKind | None = None) -> Format:
-    """The format of a file. It must have a writer, for this kind of design if one is given."""
+def format_to_write(path: Path, kind: DesignKind | None = None, name: str | None = None) -> Format:
+    """The format of a file. It must have a writer, for this kind of design if one is given.
+
+    The suffix selects the format, unless the format's `name` is given.
+    """
+    if name is not None:
+        writable = {row.name.lower(): row for row in FORMATS if row.can_write(kind)}
+        if (named := writable.get(name.lower())) is None:
+            raise unknown("format to write", name, writable)
+        if not named.suits(path):
+            hint = f"give it the suffix `{(*named.suffixes, *named.shares)[0]}`"
+            raise MpsimError(f"a {named.name} file cannot be named `{path.name}`", hint=hint)
+        return named
     format = _format_of(path)
     if format is None or not format.can_write(kind):
         raise unknown(f"{kind or 'circuit'} format", path.suffix, writable_suffixes(kind))

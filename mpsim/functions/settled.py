@@ -52,7 +52,7 @@ def encode_settled(
     for signal in filter(cells.__contains__, TopologicalSorter(sources).static_order()):
         if time.monotonic() > deadline:
             raise TimeoutError
-        _, kind, threshold, fibers, vetoes = cells[signal]
+        _, kind, threshold, fibers, vetoes, _ = cells[signal]
         if kind is kinds.SPIN:
             sign = -threshold or netlist.init[signal]
             values[signal] = Value(TRUE if sign > 0 else FALSE, TRUE if sign < 0 else FALSE)

@@ -44,7 +44,8 @@ def extract(circuit: Circuit, *, lag: int = 0, symbols: bool = False) -> Machine
     """Finds the smallest complete machine that behaves like a circuit.
 
     Args:
-        circuit: A circuit of `step`, `sign` and `spin` cells, whose outputs are 0 or 1.
+        circuit: A circuit of `step`, `sign`, `spin` and bounded `integrate` cells, whose outputs
+            are 0 or 1.
         lag: How many ticks earlier the machine answers. Its output at tick t is the circuit's
             output at tick t + `lag`.
         symbols: Treat the inputs `s_a`, `s_b`, ... as the symbols `a`, `b`, ..., of which exactly

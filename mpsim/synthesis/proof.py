@@ -82,7 +82,7 @@ def _outputs(
     times = dict.fromkeys(literals, 0)
     for done, signal in enumerate(order := sources_first(reads, directory.outputs.signals)):
         on_cell(done, len(order))
-        _, kind, threshold, fibers, vetoes = cells[signal]
+        _, kind, threshold, fibers, vetoes, _ = cells[signal]
         arrivals = {times.get(f[0], -f[1]) + f[1] for f in (*fibers, *vetoes)} or {lag}
         is_loop = not reads[signal].weights.keys() <= times.keys()
         if kind is not STEP or is_loop or len(arrivals) > 1 or min(arrivals) < 1:

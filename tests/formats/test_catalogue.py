@@ -26,15 +26,16 @@ def test_the_table_is_consistent():
         assert all(callable(resolve_name(function)) for function in functions)
 
 
-def test_every_format_that_is_read_has_a_sample():
-    sampled = {format_to_read(Path(name)).name for name in DESIGNS}
+def test_every_format_that_is_read_has_a_sample(write):
+    sampled = {format_to_read(write(name, text)).name for name, text in DESIGNS.items()}
     assert sampled == {format.name for format in FORMATS if format.is_readable}
 
 
 @pytest.mark.parametrize("name", DESIGNS)
 def test_every_suffix_works_in_either_case(write, name):
     wanted = description(mpsim.load(write(name, DESIGNS[name])))
-    for suffix in {*format_to_read(Path(name)).suffixes} - {".xlsx"}:  # a workbook is not text
+    format = format_to_read(Path(name))
+    for suffix in {*format.suffixes, *format.shares} - {".xlsx"}:  # a workbook is not text
         path = write(Path("other", name).with_suffix(suffix.upper()), DESIGNS[name])
         assert description(mpsim.load(path)) == wanted
 
@@ -81,6 +82,30 @@ def test_a_writer_of_machines_gets_the_machine(cli, write, folder, monkeypatch):
     assert (folder / "cli.states").read_text() == "q0 q1"
     assert not (folder / "bad.states").exists()
     assert "holds no circuit" in str(refusal(mpsim.load, "save.states"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "format"),
+    [
+        ("net.nir", b"\x89HDF\r\n\x1a\n\0\0", "NIR"),
+        ("genes.bnet", "targets, factors\nA, !B\nB, A\n", "BoolNet"),
+        ("gate.V", "module m(input a, output y); assign y = a; endmodule\n", "Verilog"),
+    ],
+)
+def test_files_of_other_programs_are_refused_as_such(cli, write, name, content, format):
+    write(name, content), write("top.mp", f'import "{name}"')
+    for words in (["run", name], ["compile", name], ["attractors", name], ["run", "top.mp"]):
+        result = cli(*words)
+        assert (result.code, f"cannot read {format} files" in result.err) == (2, True)
+
+
+def test_a_format_is_chosen_by_its_name(cli, write, folder):
+    write("c.mp", "circuit c { input a; output y; cell y; a -> y }")
+    assert cli("convert", "c.mp", "c.out", "--format", "Verilog").code == 0
+    assert (folder / "c.out").read_text().startswith("module c")
+    assert "did you mean `risp`" in cli("convert", "c.mp", "d.json", "--format", "rsip").err
+    assert "the suffix `.json`" in cli("convert", "c.mp", "d.mp", "--format", "risp").err
+    assert not list(folder.glob("d.*"))
 
 
 def test_the_help_lists_the_suffixes(cli):

@@ -25,6 +25,10 @@ def convert(
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="OUT", help="Another way to give OUT.")
     ] = None,
+    format: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The format, if OUT does not tell it, such as `risp`."),
+    ] = None,
     fsm: Annotated[
         bool,
         typer.Option("--fsm", help="In a .mp file, write a machine as an `fsm`, not as its net."),
@@ -35,18 +39,21 @@ def convert(
     """Write a circuit or a machine in another format.
 
     mpsim convert demo/basics/counter.mp counter.v --set bits=4
+    mpsim convert demo/basics/scaler.mp scaler.json --format risp
     mpsim convert demo/machines/ends_in_abb.mp abb.jff
     mpsim convert abb.jff abb.regex
     mpsim convert abb.jff abb.mp --fsm
     """
     if (out and output) or not (target := out or output):
         raise MpsimError("name one file to write", hint="`mpsim convert IN OUT`")
+    if fsm and format:
+        raise MpsimError("give either --fsm or --format")
     design = loading.design(file)
     if fsm:
         mpsim.save_machine(as_machine(design), target, notation=loading.notation)
         return
-    mpsim.save(design, target, notation=loading.notation)
-    if isinstance(design, Machine) and format_to_write(target) is SOURCE:
+    mpsim.save(design, target, format=format, notation=loading.notation, note=say)
+    if isinstance(design, Machine) and format_to_write(target, name=format) is SOURCE:
         note("wrote the machine's net; --fsm writes its states and transitions instead")
 
 

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
@@ -94,12 +95,24 @@ def from_json(text: str, file: str = "<json>") -> Circuit:
     Raises:
         MpsimError: the text is not JSON, does not describe a valid circuit, or is too large.
     """
+    with _reading(file, text):
+        return _circuit(parse_json(text, file))
+
+
+def parse_json(text: str, file: str) -> Any:
+    """Any JSON, with exact numbers."""
+    text = text.removeprefix("\ufeff")
+    with _reading(file, text):
+        limits.JSON_VALUES.check(sum(map(text.count, ",[{")))
+        return json.loads(text, parse_float=exact.parse, parse_int=exact.parse)
+
+
+@contextmanager
+def _reading(file: str, text: str) -> Iterator[None]:
     whole = Place(file)
     try:
         with located(whole):
-            limits.JSON_VALUES.check(sum(map(text.count, ",[{")))
-            text = text.removeprefix("\ufeff")
-            return _circuit(json.loads(text, parse_float=exact.parse, parse_int=exact.parse))
+            yield
     except json.JSONDecodeError as error:
         place = Place(file, error.lineno, error.colno, 1, text)
         raise MpsimError(f"this is not JSON: {error.msg.lower()}", place) from None

@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from mpsim import limits
-from mpsim.circuit import kinds
+from mpsim.circuit import exact, kinds
 from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.discrete import NEWEST, WholeCell, check_discrete, whole_cells
 from mpsim.circuit.exact import Array
+from mpsim.circuit.integrators import Integrator
 from mpsim.circuit.names import fresh
 from mpsim.circuit.netlist import lower
 from mpsim.formats.circuits.side_files import SideFiles
@@ -48,7 +50,7 @@ def to_verilog(circuit: Circuit) -> str:
     """Writes a circuit as a synthesizable Verilog-2005 module. Each rising clock edge is a tick.
 
     Args:
-        circuit: a circuit whose signals are all discrete.
+        circuit: a circuit of `step`, `sign`, `spin` and bounded `integrate` cells.
 
     Returns:
         The text of the module.
@@ -119,10 +121,13 @@ class _Module:
         yield ");"
 
         registers = [r for signal in range(netlist.size) for r in self._registers(signal)]
+        cells = list(whole_cells(netlist))
+        registers += [register for cell in cells for register in self._hidden_registers(cell)]
         yield from (f"  reg {size}{register} = {init};" for size, register, init, _ in registers)
-        for cell in whole_cells(netlist):
+        for cell in cells:
             yield ""
-            yield from self._cell(cell)
+            own = cell.integrator
+            yield from self._integrator(cell, own) if own else self._cell(cell)
         yield ""
         for output, port in self.outputs.items():
             yield f"  assign {port} = {{{_wrapped(self._values(shown[output]), ', ')}}};"
@@ -163,20 +168,55 @@ class _Module:
                 shifted = f"{{{line}[{length - 2}:0], {bit}}}" if length > 1 else bit
                 yield f"[{length - 1}:0] ", line, "0", shifted
 
-    def _cell(self, cell: WholeCell) -> Iterator[str]:
-        bound = sum(abs(weight) for _, _, weight in cell.fibers) + abs(cell.threshold)
-        width = bound.bit_length() + 1
+    def _hidden_registers(self, cell: WholeCell) -> Iterator[tuple[str, str, str, str]]:
+        if own := cell.integrator:
+            widths = {"v": _width(cell) * own.keeps, "rest": own.refractory.bit_length()}
+            for role, width in widths.items():
+                if width:
+                    size = f"{'signed ' * (role == 'v')}[{width - 1}:0] "
+                    wires = (self._wire(cell.signal, name) for name in (role, f"next_{role}"))
+                    yield size, next(wires), "0", next(wires)
 
-        def number(value: int) -> str:
-            return f"{'-' * (value < 0)}{width}'sd{abs(value)}"
-
-        terms = [
-            f"({bit} ? {number(sign * weight)} : {number(0)})"
+    def _terms(self, cell: WholeCell, width: int) -> list[str]:
+        return [
+            f"({bit} ? {_signed(sign * weight, width)} : {_signed(0, width)})"
             for source, delay, weight in cell.fibers
             for bit, sign in zip(self._bits(source, delay), (1, -1), strict=False)
         ]
-        a = self._wire(cell.signal, "a")
-        total = _wrapped([number(-cell.threshold), *terms], " + ")
+
+    def _integrator(self, cell: WholeCell, own: Integrator) -> Iterator[str]:
+        width, roles = _width(cell), ("u", "v", "rest", "next_above", "next_v", "next_rest")
+        u, v, rest, fires, next_v, next_rest = (self._wire(cell.signal, role) for role in roles)
+        number, signed = partial(_signed, width=width), f"  wire signed [{width - 1}:0]"
+        total = [*[v] * own.keeps, number(own.bias), *self._terms(cell, width)]
+        yield f"  // {u} counts in steps of {exact.text(own.unit)}"
+        yield f"{signed} {u} = {_wrapped(total, ' + ')};"
+        active = [f"!{self._bits(source, delay)[0]}" for source, delay in cell.vetoes]
+        active += [f"{rest} == 0"] * (own.refractory > 0)
+        rules = [f"{u} >= {number(own.threshold)}", *active]
+        if own.prompted:
+            pulses = [bit for ends in (*cell.fibers, *cell.vetoes) for bit in self._bits(*ends[:2])]
+            rules.append("({})".format(_wrapped(pulses or ["1'b0"], " || ")))
+        yield f"  wire {fires} = {_wrapped(rules, ' && ')};"
+        if own.keeps:
+            new = u
+            if own.subtracted is not None:
+                new = self._wire(cell.signal, "left")
+                yield f"{signed} {new} = {fires} ? {u} + {number(-own.subtracted)} : {u};"
+            if own.floor is not None:
+                new = f"{new} < {number(own.floor)} ? {number(own.floor)} : {new}"
+            if own.subtracted is None:
+                new = f"{fires} ? {number(own.reset)} : {new}"
+            if active:
+                new = f"!({_wrapped(active, ' && ')}) ? {v} : {new}"
+            yield f"{signed} {next_v} = {new};"
+        if size := own.refractory.bit_length():
+            left = f"{size}'d{own.refractory} : {rest} == 0 ? {rest} : {rest} - {size}'d1"
+            yield f"  wire [{size - 1}:0] {next_rest} = {fires} ? {left};"
+
+    def _cell(self, cell: WholeCell) -> Iterator[str]:
+        width, a = _width(cell), self._wire(cell.signal, "a")
+        total = _wrapped([_signed(-cell.threshold, width), *self._terms(cell, width)], " + ")
         yield f"  wire signed [{width - 1}:0] {a} = {total};"
         rules = [f"{a} >= 0", f"{a} < 0"]
         if cell.kind is kinds.SPIN:
@@ -186,6 +226,18 @@ class _Module:
         free = [f"!{self._bits(source, delay)[0]}" for source, delay in cell.vetoes]
         for wire, rule in zip(self._bits(cell.signal, NEWEST), rules, strict=False):
             yield f"  wire {wire} = {_wrapped([rule, *free], ' && ')};"
+
+
+def _width(cell: WholeCell) -> int:
+    """Enough bits for every sum of a cell, with its sign."""
+    amounts = [cell.threshold, *(weight for _, _, weight in cell.fibers)]
+    if own := cell.integrator:
+        amounts += [own.bias, max(map(abs, own.potentials)), own.subtracted or 0]
+    return sum(map(abs, amounts)).bit_length() + 1
+
+
+def _signed(value: int, width: int) -> str:
+    return f"{'-' * (value < 0)}{width}'sd{abs(value)}"
 
 
 def _wrapped(terms: list[str], joint: str) -> str:

@@ -32,22 +32,23 @@ def every_start(space: StateSpace) -> tuple[list[Attractor], StateGraph | None]:
         rows = space.run(decoded(codes), 1)[:, 0]
         return (rows > 0) @ places | (((rows == 0) & space.is_ternary) @ places) << width
 
-    codes, nexts, new = np.zeros(0, np.int64), np.zeros(0, np.int64), np.arange(2**width)
+    codes, nexts = np.zeros(0, np.int64), np.zeros(0, np.int64)
+    new = space.hidden.codes(space.visible)
     while new.size:
         limits.ENTRIES.check(codes.size + new.size)
         groups = np.array_split(new, 1 + new.size * width // _GROUP_ENTRIES)
         found = np.concatenate([following(group) for group in groups])
         codes, nexts = np.concatenate([codes, new]), np.concatenate([nexts, found])
-        new = np.setdiff1d(found[found >= 2**width], codes[2**width :])
+        new = np.setdiff1d(found[found >= 2**width], codes[space.count :])
     order = np.argsort(codes, kind="stable")
     codes = codes[order]
-    step = np.searchsorted(codes, nexts[order]) if codes.size > 2**width else nexts
+    step = np.searchsorted(codes, nexts[order]) if codes[-1] >= codes.size else nexts
 
     # Pointer jumping: each round doubles the ticks, and keeps the lowest state on the way.
     far, lowest = step, np.arange(codes.size)
     for _ in range(codes.size.bit_length()):
         lowest, far = np.minimum(lowest, lowest[far]), far[far]
-    heads, basins = np.unique(lowest[far[: 2**width]], return_counts=True)
+    heads, basins = np.unique(lowest[far[: space.count]], return_counts=True)
     on_cycle = np.unique(far)
     rows = dict(zip(on_cycle.tolist(), decoded(codes[on_cycle]).tolist(), strict=True))
     results = []
@@ -62,8 +63,9 @@ def every_start(space: StateSpace) -> tuple[list[Attractor], StateGraph | None]:
 
 def some_starts(space: StateSpace, count: int, seed: int) -> list[Attractor]:
     """Finds cycles by Brent's method: doubles the length of a run until its start recurs."""
-    width = space.width
-    states = space.from_bits(np.random.default_rng(seed).integers(2, size=(count, width)))
+    width, generator = space.width, np.random.default_rng(seed)
+    visible = generator.integers(2, size=(count, space.visible))
+    states = space.from_bits(np.hstack([visible, space.hidden.random(generator, count)]))
     basins: Counter[tuple[tuple[int, ...], ...]] = Counter()
     window, too_long = 4, min(2 * _MOST_TICKS, 16 * _GROUP_ENTRIES // max(width, 1))
     while len(states) and window < too_long:

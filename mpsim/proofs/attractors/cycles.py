@@ -13,10 +13,8 @@ import numpy as np
 
 from mpsim.circuit.exact import Array
 from mpsim.proofs.attractors.states import StateSpace
-from mpsim.proofs.logic.encoding import check_encodable, encode_circuit
 from mpsim.proofs.logic.gates import Logic
 from mpsim.proofs.logic.sat import Solver
-from mpsim.proofs.logic.sums import Sums
 
 _ATTEMPTS_TO_END_EARLY = 2
 
@@ -33,10 +31,7 @@ class CycleSearch:
         if not self._space.width:
             yield [[]]
             return
-        check_encodable(self._space.closed, "`attractors`")
-        one_tick = Logic()
-        shown = encode_circuit(Sums(one_tick), self._space.closed, {}, self._deadline)
-        model = one_tick.model([literal for value in shown.values() for literal in value])
+        model = self._space.model(self._deadline)
         logic = Logic()
         solver = Solver(logic)
         latches = [[logic.input() for _ in model.init]]  # at each tick
@@ -46,7 +41,7 @@ class CycleSearch:
         for period in range(1, longest + 1):
             self.period = period
             literals = model.copy_into(logic, [], latches[-1])
-            states.append(self._state([literals[output] for output in model.outputs]))
+            states.append(np.reshape([literals[output] for output in model.outputs], (-1, 2)))
             latches.append([literals[following] for following in model.next])
             if period == 1:
                 self._allow_only_states(solver, states[0])
@@ -67,10 +62,6 @@ class CycleSearch:
                 _forbid(solver, latches[-1], known)
                 if self._solve(solver, [], _ATTEMPTS_TO_END_EARLY) is False:
                     return
-
-    def _state(self, outputs: list[int]) -> Array:
-        own, above, below = self._space.split(np.reshape(outputs, (-1, 2)).T)
-        return np.hstack([own, [above[0], below[0]]]).T
 
     def _allow_only_states(self, solver: Solver, state: Array) -> None:
         """The latches could also say that a value is both +1 and -1, or that a bit is -1."""

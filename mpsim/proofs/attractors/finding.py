@@ -4,6 +4,8 @@ import time
 from collections.abc import Mapping
 from itertools import compress
 
+import numpy as np
+
 from mpsim import limits
 from mpsim.circuit import exact
 from mpsim.circuit.circuit import Circuit
@@ -31,10 +33,11 @@ def attractors(
 
     By default, the circuit is run from every initial state. In an initial state, each `step` cell
     is 0 or 1, and each other cell is -1 or +1. The same holds for past values that are still in a
-    fiber. For a circuit that has too many states for that, give `period` or `sample`.
+    fiber. An `integrate` cell also starts from each of its potentials and refractory times. For a
+    circuit that has too many states for that, give `period` or `sample`.
 
     Args:
-        circuit: A circuit of `step`, `sign` and `spin` cells.
+        circuit: A circuit of `step`, `sign`, `spin` and bounded `integrate` cells.
         inputs: The constant value of each input, such as `{"s": 1}` or `{"a": "0b101"}`. Other
             inputs are 0.
         stuck: Cells and inputs that keep one value, such as `{"Cdh1": 0}` for a gene that is
@@ -69,18 +72,23 @@ def attractors(
     elif sample is not None:
         limits.ENTRIES.check(space.width * sample)
         found, starts = some_starts(space, sample, seed), sample
-    elif space.width <= MOST_BITS:
-        (found, graph), starts = every_start(space), 2**space.width
+    elif space.count <= 2**MOST_BITS:
+        (found, graph), starts = every_start(space), space.count
     else:
+        count = f"{'over ' * (space.count.bit_count() > 1)}2**{space.count.bit_length() - 1}"
         raise OutOfReachError(
-            f"this circuit has 2**{space.width} states, and only 2**{MOST_BITS} can be tried",
+            f"this circuit has {count} states, and only 2**{MOST_BITS} can be tried",
             hint=f"{option('period', 1)} finds all the fixed points without trying the states, "
             f"and {option('sample', 1000)} tries 1,000 random ones",
         )
+    if (hidden := space.hidden).variables:
+        found = [Attractor(hidden.decoded(np.array(a.states)).tolist(), a.basin) for a in found]
+        graph = graph and graph._replace(states=hidden.decoded(graph.states))
     found.sort(key=lambda a: (-a.basin if a.basin else len(a.states), a.states))
     unfinished = starts - sum(attractor.basin or 0 for attractor in found)
     signs = frozenset(compress(space.names, ~space.is_bit))
-    return Landscape(space.names, found, starts, bool(sample), unfinished, period, signs, graph)
+    kinds = signs, graph, frozenset(hidden.names)
+    return Landscape(space.names, found, starts, bool(sample), unfinished, period, *kinds)
 
 
 def _short_cycles(space: StateSpace, longest: int, limit: int, timeout: float) -> list[Attractor]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
+from mpsim.circuit import exact
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import fresh
 from mpsim.errors import counted, percent
@@ -63,6 +64,9 @@ class Landscape:
         period: The longest period that was searched for, or `None` if states were tried.
         signs: Those of `cells` whose values are -1 and +1, and not 0 and 1.
         graph: All the states, if all were tried and there are at most 65,536. Otherwise `None`.
+        hidden: Those of `cells` that are the hidden state of an `integrate` cell. `n.v` is the
+            potential of `n`, which may be a `Fraction`, and `n.rest` counts the refractory ticks
+            that are left.
     """
 
     cells: list[str]
@@ -73,6 +77,7 @@ class Landscape:
     period: int | None = None
     signs: frozenset[str] = frozenset()
     graph: StateGraph | None = field(default=None, repr=False, compare=False)
+    hidden: frozenset[str] = frozenset()
 
     def describe(self, state: Sequence[int]) -> str:
         """Names the cells that fire in a state, and gives the signs, as in `A B=-1 x[0:3]=+-+`.
@@ -100,7 +105,7 @@ class Landscape:
             elif name in self.signs:
                 words.append(f"{name}={value:+}" if value else f"{name}=0")
             elif value:
-                words.append(name)
+                words.append(f"{name}={exact.text(value)}" if name in self.hidden else name)
         return " ".join(words) or "(none)"
 
     def title(self, attractor: Attractor) -> str:
@@ -124,6 +129,7 @@ class Landscape:
         scope = f"of period up to {self.period:,}" if self.period else f"from {starts}"
         key = "the cells that fire" if len(self.signs) < len(self.cells) else ""
         key = " and ".join(filter(None, [key, "the signs" if self.signs else ""]))
+        key += ", and the potentials and refractory ticks that are not 0" * bool(self.hidden)
         found = f"{counted(len(self.attractors), 'attractor')} {scope}"
         yield f"{found}; each state shows {key}" if key and self.attractors else found
         for attractor in self.attractors[:_MOST_SHOWN]:
@@ -146,7 +152,7 @@ class Landscape:
         """
         own = [fresh(name, set(self.cells)) for name in ("attractor", "period", "basin", "step")]
         return csv_fields([[*own, *self.cells]]) + csv_rows(
-            [number, len(attractor.states), attractor.basin, step, *state]
+            [number, len(attractor.states), attractor.basin, step, *map(exact.compact, state)]
             for number, attractor in enumerate(self.attractors, 1)
             for step, state in enumerate(attractor.states)
         )
@@ -160,4 +166,5 @@ class Landscape:
         """
         found = {"cells": self.cells, "attractors": list(map(vars, self.attractors))}
         search = {"starts": self.starts, "is_sample": self.is_sample, "unfinished": self.unfinished}
-        return json.dumps(found | search | ({"period": self.period} if self.period else {}))
+        period = {"period": self.period} if self.period else {}
+        return json.dumps(found | search | period, default=exact.for_json)

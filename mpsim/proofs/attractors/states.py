@@ -1,10 +1,13 @@
 """The states of a circuit whose inputs are constant, and the step from one state to the next.
 
 A state is a row of values: one for each cell, and then one for each past value that a fiber with a
-long delay has not delivered yet. Inputs, constants and stuck cells are not part of it.
+long delay has not delivered yet. Inputs, constants and stuck cells are not part of it. The hidden
+state of `integrate` cells comes last, as bits.
 """
 
+import math
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,11 +18,18 @@ from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.discrete import check_discrete
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import Fibers, bundle
+from mpsim.circuit.kinds import INTEGRATE
 from mpsim.circuit.names import fresh
 from mpsim.circuit.netlist import Netlist, lower
 from mpsim.errors import MpsimError
 from mpsim.formats.traces.states import parse_states
 from mpsim.formats.traces.stimuli import parse_values
+from mpsim.proofs.attractors.hidden import HiddenState
+from mpsim.proofs.logic import lanes
+from mpsim.proofs.logic.encoding import Value, check_encodable, encode_cells
+from mpsim.proofs.logic.gates import Logic, Model
+from mpsim.proofs.logic.integrators import weighted
+from mpsim.proofs.logic.sums import Sums
 from mpsim.signals.stimulus import RandomBits, Stimulus
 from mpsim.simulation.simulator import Simulator, stuck_values
 
@@ -46,7 +56,13 @@ class StateSpace:
         for name in (name for name, node in circuit.nodes() if node.get("constant")):
             self._is_free[circuit.directory.find(name)] = False
         self._free = np.flatnonzero(self._is_free)
-        self.width = int(netlist.reach[self._free].sum())
+        # A signal that never changes has always had its value, so its delays do not matter.
+        delay = np.where(self._is_free[netlist.fibers.source], netlist.fibers.delay, 1)
+        self._netlist = replace(netlist, fibers=netlist.fibers._replace(delay=delay))
+        self.hidden = HiddenState(self._netlist, self._is_free)
+        self.visible = int(netlist.reach[self._free].sum())
+        self.width = self.visible + self.hidden.width
+        self.count = self.hidden.count << self.visible
 
     @cached_property
     def _past(self) -> "_InTransit":
@@ -62,11 +78,12 @@ class StateSpace:
             self._netlist.name,
             zip(self._past.source.tolist(), self._past.age, strict=True),
         )
-        return [*map(name, self._free.tolist()), *(f"{name(s)}(t-{age})" for s, age in ages)]
+        past = (f"{name(s)}(t-{age})" for s, age in ages)
+        return [*map(name, self._free.tolist()), *past, *self.hidden.names]
 
     @cached_property
     def is_bit(self) -> Array:
-        return self._netlist.is_bit[self._signals]
+        return np.append(self._netlist.is_bit[self._signals], np.ones(self.hidden.width, bool))
 
     @cached_property
     def is_ternary(self) -> Array:
@@ -74,10 +91,28 @@ class StateSpace:
         fibers = self._netlist.fibers
         can_fire = self._is_free | (self._values > 0)
         vetoed = fibers.target[fibers.veto & can_fire[fibers.source]]
-        return np.isin(self._signals, vetoed) & ~self.is_bit
+        return np.pad(np.isin(self._signals, vetoed), (0, self.hidden.width)) & ~self.is_bit
+
+    def model(self, deadline: float = math.inf) -> Model:
+        """One tick, as gates. For each value of a state, the outputs say "is +1" and "is -1"."""
+        check_encodable(self._netlist, "`attractors`")
+        logic, values = Logic(), self._values.tolist()
+        held = np.flatnonzero(~self._is_free).tolist()
+        given = {signal: Value(int(values[signal] > 0), int(values[signal] < 0)) for signal in held}
+        now, latches = encode_cells(sums := Sums(logic), self._netlist, given, deadline)
+        state = [now[signal] for signal in self._free.tolist()]
+        for signal, age in zip(self._past.source.tolist(), self._past.age.tolist(), strict=True):
+            state.append(Value(*(logic.delayed(literal, age) for literal in now[signal])))
+        for variable in self.hidden.variables:
+            bits = latches[variable.signal][variable.name]
+            state += map(Value, reversed(bits))
+            # Bits that stand for no number are cleared, so that they are never part of a cycle.
+            is_too_large = sums.at_least(weighted(bits), variable.last + 1)
+            logic.next |= {bit: logic.and_(logic.next[bit], is_too_large ^ 1) for bit in bits}
+        return logic.model([literal for value in state for literal in value])
 
     @cached_property
-    def closed(self) -> Netlist:
+    def _closed(self) -> Netlist:
         """A copy without inputs, and with relay cells for delays, so its cells hold all its state.
 
         Its one output has the cells, then the relays for +1, and then the relays for -1.
@@ -90,24 +125,43 @@ class StateSpace:
         closed.add_output(name, np.concatenate([self._free, relays.ravel()]))
         return lower(closed)
 
-    def split(self, shown: Array) -> list[Array]:
-        """Splits the last axis of the output of `closed` into its three parts."""
+    def _split(self, shown: Array) -> list[Array]:
+        """Splits the last axis of the output of `_closed` into its three parts."""
         return np.split(shown, [self._free.size, self.width], axis=-1)
 
     @cached_property
     def _simulator(self) -> Simulator:
-        return Simulator(self.closed)
+        return Simulator(self._closed)
 
     def run(self, states: Array, ticks: int) -> Array:
         """Runs from each of the states. The result is indexed by initial state, tick and cell."""
         if not self.width:
             return np.zeros((len(states), ticks, 0), np.int8)
-        own, past, _ = self.split(states)
-        ((name, _),) = self.closed.directory.outputs.items()
+        if INTEGRATE in self._netlist.kinds:
+            return self._run_gates(states, ticks)
+        own, past, _ = self._split(states)
+        ((name, _),) = self._closed.directory.outputs.items()
         init = {name: np.hstack([own, past > 0, past < 0])}
         table = self._simulator.run_batch(ticks=ticks + 1, init=init).table[:, 1:]
-        own, above, below = self.split(table)
+        own, above, below = self._split(table)
         return np.concatenate([own, above - below], axis=2)
+
+    @cached_property
+    def _model(self) -> Model:
+        return self.model()
+
+    def _run_gates(self, states: Array, ticks: int) -> Array:
+        """The simulator cannot start a batch from given potentials, but the gates can."""
+        model, count = self._model, len(states)
+        halves = lanes.to_lanes(np.stack([states > 0, states < 0], axis=2).reshape(count, -1))
+        true, found = dict(zip(model.outputs, halves, strict=True)), []
+        latches = range(2, 2 * model.first_gate, 2)
+        for _ in range(ticks):
+            gates = model.evaluate(lanes.known([true[x] for x in latches], count), count)
+            true = {latch: gates[x] for latch, x in zip(latches, model.next, strict=True)}
+            found += [true.get(output, 0) for output in model.outputs]
+        rows = lanes.to_rows(found, count).astype(np.int8).reshape(count, ticks, self.width, 2)
+        return rows[..., 0] - rows[..., 1]
 
     def from_bits(self, bits: Array) -> Array:
         """The states in which a bit of 0 is a cell's low value, which is -1 for a sign."""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mpsim.circuit.exact import Array
+from mpsim.circuit.kinds import INTEGRATE
 from mpsim.circuit.netlist import Netlist
 from mpsim.functions.function import Function
 from mpsim.functions.settled import encode_settled
@@ -17,6 +18,7 @@ from mpsim.machines.machine import Machine
 from mpsim.proofs.equivalence.sides import Sides
 from mpsim.proofs.logic.encoding import Value, encode_circuit, encode_machine, one_of
 from mpsim.proofs.logic.gates import FALSE, TRUE, Logic
+from mpsim.proofs.logic.input_latches import copy_with_latches_moved
 from mpsim.proofs.logic.sums import WholeSums
 from mpsim.signals.words import flat_inputs
 
@@ -68,6 +70,8 @@ class Miter:
         def encode(net: Netlist, inputs: Mapping[str, int]) -> dict[str, Value]:
             if sides.settled:
                 return encode_settled(logic, sums, net, inputs, deadline)
+            if any(isinstance(n, Netlist) and INTEGRATE in n.kinds for n in (circuit, spec)):
+                return _in_step(logic, net, inputs, sides.fixed if net is circuit else {}, deadline)
             return encode_circuit(sums, net, inputs, deadline)
 
         self.left_open: dict[str, int] = {}  # the don't-cares on the circuit's side
@@ -132,6 +136,23 @@ class Miter:
         own = dict(zip(self.inputs, columns[: len(self.inputs)], strict=True))
         theirs = dict(zip(self.spec_inputs, columns[len(self.inputs) :], strict=True))
         return Streams(own, theirs, int(is_running.sum()))
+
+
+def _in_step(
+    logic: Logic,
+    net: Netlist,
+    inputs: Mapping[str, int],
+    fixed: Mapping[str, Sequence[int]],
+    deadline: float,
+) -> dict[str, Value]:
+    """Like `encode_circuit`, but relays at the inputs become delays at the outputs."""
+    alone = Logic()
+    free = {name: alone.input() for name in inputs if name not in fixed}
+    given = free | {name: _fixed(alone, values) for name, values in fixed.items()}
+    outputs = encode_circuit(WholeSums(alone), net, given, deadline)
+    model = alone.model([literal for value in outputs.values() for literal in value])
+    found = copy_with_latches_moved(model, logic, [inputs[name] for name in free])
+    return dict(zip(outputs, map(Value, found[::2], found[1::2]), strict=True))
 
 
 def _encode_function(

@@ -59,7 +59,13 @@ class Pairing:
         else:
             self.spec, self.spec_lag = _discrete(spec), stated_lag(spec)
         self.wanted = ports_of(self.spec)
+        # Two copies of one converted circuit have the same ports already.
+        self.originals = _originals(circuit) if _originals(circuit) != _originals(spec) else {}
         self.ports = self._matched(self.wanted)
+        unfed = set(flat_inputs(self.circuit.directory)) - {*self.ports.inputs, *self.fixed}
+        if isinstance(start := circuit.meta.get("start_input"), str) and start in unfed:
+            self.stimulus = {**stimulus, start: [1]}
+            self.circuit, self.fixed = self._lowered(hold=False)
 
     def _lowered(self, hold: bool) -> tuple[Netlist, dict[str, list[int]]]:
         """The circuit with its stuck cells, and the values of its fixed inputs."""
@@ -80,7 +86,8 @@ class Pairing:
 
     def _matched(self, wanted: PortNames) -> Ports:
         are_symbols = isinstance(self.spec, Machine) and bool(self.spec.symbols)
-        return match_ports(self.circuit.directory, wanted, are_symbols, self.mapping)
+        directory = self.circuit.directory
+        return match_ports(directory, wanted, are_symbols, self.mapping, self.originals)
 
     @property
     def _spare_symbols(self) -> dict[str, str]:
@@ -163,6 +170,13 @@ def stated_lag(design: Circuit | Machine) -> int | None:
     """The lag that a circuit gives in `meta lag`, or that a machine's net would have."""
     lag = LAG if isinstance(design, Machine) else design.meta.get("lag")
     return int(lag) if isinstance(lag, int | np.integer) and lag >= 0 else None
+
+
+def _originals(design: Design) -> dict[str, str]:
+    """The pairs in `meta original_names`: a port, and its name before a conversion."""
+    pairs = design.meta.get("original_names") if isinstance(design, Circuit) else None
+    found = [pair for pair in pairs if isinstance(pair, list)] if isinstance(pairs, list) else []
+    return {str(pair[0]): str(pair[1]) for pair in found if len(pair) == 2}
 
 
 def _discrete(circuit: Circuit) -> Netlist:

@@ -15,6 +15,7 @@ from mpsim.circuit.discrete import NEWEST, check_discrete, whole_cells
 from mpsim.circuit.netlist import Netlist
 from mpsim.machines.machine import EMPTY_MOVE, Machine
 from mpsim.proofs.logic.gates import FALSE, TRUE, Logic
+from mpsim.proofs.logic.integrators import Bits, encode_integrator
 from mpsim.proofs.logic.sums import Sums
 
 
@@ -26,8 +27,8 @@ class Value(NamedTuple):
 
 
 def check_encodable(netlist: Netlist, job: str) -> None:
-    check_discrete(netlist, job)
     limits.GATES.check(netlist.size + netlist.fibers.size // 10)
+    check_discrete(netlist, job)
 
 
 def encode_circuit(
@@ -37,39 +38,56 @@ def encode_circuit(
 
     Raises `TimeoutError` when the deadline passes.
     """
-    logic, directory = sums.logic, netlist.directory
-    now = {int(directory.find(name)): Value(literal) for name, literal in inputs.items()}
+    directory = netlist.directory
+    given = {int(directory.find(name)): Value(literal) for name, literal in inputs.items()}
+    now, _ = encode_cells(sums, netlist, given, deadline)
+    outputs = zip(directory.outputs.names.flat(), directory.outputs.signals, strict=True)
+    return {name: now[signal] for name, signal in outputs}
+
+
+def encode_cells(
+    sums: Sums, netlist: Netlist, given: Mapping[int, Value], deadline: float
+) -> tuple[dict[int, Value], dict[int, dict[str, Bits]]]:
+    """Adds the cells that are not `given`. Returns each signal's value, and the hidden states."""
+    logic, now, hidden = sums.logic, dict(given), {}
     inits = netlist.init.tolist()
     for signal in range(netlist.size):
-        if (kind := netlist.kind_of(signal)) is not kinds.BIT_INPUT:
+        if (kind := netlist.kind_of(signal)) is not kinds.BIT_INPUT and signal not in given:
             above = logic.latch(inits[signal] > 0)
-            below = FALSE if kind is kinds.STEP else logic.latch(inits[signal] < 0)
+            below = FALSE if kind.values == kinds.BITS else logic.latch(inits[signal] < 0)
             now[signal] = Value(above, below)
-    coming: dict[int, Value] = {}
+    coming = dict(given)
 
     def carried(source: int, delay: int) -> Value:
         if delay <= 1:
             return coming[source] if delay == NEWEST else now[source]
         return Value(*(logic.delayed(literal, delay - 1) for literal in now[source]))
 
-    for signal, kind, threshold, fibers, vetoes in whole_cells(netlist):
+    for signal, kind, threshold, fibers, vetoes, integrator in whole_cells(netlist):
         if time.monotonic() > deadline:
             raise TimeoutError
+        if signal in given:
+            continue
         terms: list[tuple[int, int]] = []
         for source, delay, weight in fibers:
             above, below = carried(source, delay)
             terms += (above, weight), (below, -weight)
+        free = logic.all(carried(*veto).above ^ 1 for veto in vetoes)
+        if integrator:
+            pulses = [*(x for x, _ in terms), *(carried(*veto).below for veto in vetoes)]
+            prompt = logic.any(pulses) if integrator.prompted else TRUE
+            fires, hidden[signal] = encode_integrator(sums, integrator, terms, prompt, free)
+            coming[signal], logic.next[now[signal].above] = Value(fires), fires
+            continue
         reached, old = sums.at_least(terms, threshold), now[signal]
         new = Value(reached, FALSE if kind is kinds.STEP else reached ^ 1)
         if kind is kinds.SPIN:
             beyond = sums.at_least(terms, threshold + 1)
             keeps = logic.and_(reached, old.above), logic.and_(beyond ^ 1, old.below)
             new = Value(logic.or_(beyond, keeps[0]), logic.or_(reached ^ 1, keeps[1]))
-        free = logic.all(carried(*veto).above ^ 1 for veto in vetoes)
         coming[signal] = Value(*(logic.and_(literal, free) for literal in new))
         logic.next.update((latch, n) for latch, n in zip(old, coming[signal], strict=True) if latch)
-    outputs = zip(directory.outputs.names.flat(), directory.outputs.signals, strict=True)
-    return {name: now[signal] for name, signal in outputs}
+    return now, hidden
 
 
 class MachineOutputs(NamedTuple):

@@ -43,6 +43,17 @@ class Sums:
         found = self._by_cases(groups, need)
         return self._reaches(self._total(groups), need) if found is None else found
 
+    def binary(self, terms: Iterable[tuple[int, int]], width: int) -> list[int]:
+        """The lowest `width` bits of a sum, lowest first. A negative sum is in two's complement."""
+        constant, groups = 0, []
+        for literal, weight in terms:
+            if literal == TRUE or (weight < 0 and literal != FALSE):  # w x is w - w (not x)
+                constant, literal, weight = constant + weight, literal ^ 1, -weight
+            if literal != FALSE:
+                groups.append((weight % 2**width, (literal,)))
+        bits = self._total((*groups, (constant % 2**width, (TRUE,))))
+        return [*bits, *[FALSE] * width][:width]
+
     def _by_cases(self, groups: tuple[Group, ...], need: int) -> int | None:
         """Splits into cases by how many literals of each group are true, largest weight first.
 

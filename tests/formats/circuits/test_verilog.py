@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import mpsim
 from tests import random_circuits as rc
+from tests import random_integrators as ri
 from tests.helpers import EXAMPLES, circuit, refusal
 
 
@@ -60,6 +61,22 @@ def test_random_circuits(tool, tmp_path_factory, data, design):
         design.build(),
         data.draw(rc.stimuli(design, 12)),
         12,
+    )
+
+
+@ri.few
+@given(ri.bounded_nets(), ri.stimuli(16))
+def test_integrating_cells(tool, tmp_path_factory, net, stimulus):
+    agree(tool, tmp_path_factory.mktemp("verilog"), net.build(), stimulus, 16)
+
+
+def test_verilator_takes_integrating_cells(tool, write):
+    net = circuit(
+        """input a, b; output n, m; cell n integrate threshold 9 floor -3 refractory 5 prompted reset 9
+        cell m integrate threshold 3 subtract floor 0; a -> n, m; b -> n, m weight -2; n -| m"""
+    )
+    subprocess.run(
+        [tool("verilator"), "--lint-only", write("c.v", mpsim.to_verilog(net))], check=True
     )
 
 

@@ -1,0 +1,1 @@
+"""Networks for RISP, the open integrate-and-fire processor of TENNLab."""
