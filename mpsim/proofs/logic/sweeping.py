@@ -2,7 +2,8 @@
 
 import heapq
 import random
-from collections.abc import Container, Iterable
+from collections.abc import Container
+from typing import Literal
 
 from pysat.solvers import Glucose4
 
@@ -12,7 +13,7 @@ from mpsim.proofs.logic.threshold import reaches
 EXHAUSTIVE_INPUTS = 12  # up to here every input is tried, and no solver is needed
 _RANDOM_LANES = 1024
 _NEW_LANES = 32  # for each counterexample: itself, and inputs that differ from it in one bit
-_WINDOWS = (40, 200, 1200)  # numbers of gates that the solver sees before it sees them all
+_WINDOWS = (40, 200)  # numbers of gates that the solver sees before it sees them all
 _CONFLICTS = 5_000
 _CANDIDATES = 6
 _GATES_PER_REFINEMENT = 10_000  # a larger graph collects several counterexamples first
@@ -44,6 +45,7 @@ class Sweeper:
             logic.input()
         self._known = dict.fromkeys(range(len(logic.gates)))  # the nodes that others may equal
         self._random = random.Random(0)
+        self._whole = _Whole(logic)
         self._levels: list[int] = []
         self._pending: list[set[int]] = []
         count = len(logic.inputs)
@@ -114,10 +116,10 @@ class Sweeper:
             if not others:
                 break
             other = others[0 if thorough else -1]
-            windows = (*_WINDOWS, len(self._known)) if thorough else _WINDOWS[:1]
-            verdict = self._are_equal(literal, other, windows)
+            verdict = self._are_equal(literal, other, thorough)
             if verdict:
                 self.logic.replaced[literal & ~1] = other ^ literal & 1
+                self._whole.equate(literal, other)
                 return other
             if verdict is None:
                 break
@@ -130,25 +132,25 @@ class Sweeper:
         self._known[literal >> 1] = None
         self._add_to_class(literal >> 1)
 
-    def _are_equal(self, a: int, b: int, windows: Iterable[int]) -> bool | None:
+    def _are_equal(self, a: int, b: int, thorough: bool) -> bool | None:
         """For literals that agree in all lanes. None if the solver has not decided."""
         if self.is_exhaustive:
             return True
         with Glucose4() as solver:
             window = _Window(self.logic, self._all_levels(), solver, a, b)
-            for size in windows:
+            for size in _WINDOWS if thorough else _WINDOWS[:1]:
                 window.grow(size, self._known)
-                solver.conf_budget(_CONFLICTS)
-                # Without `expect_interrupt`, python-sat replaces the handler of Ctrl-C.
-                differs = solver.solve_limited(expect_interrupt=True)
-                if not differs:
-                    return None if differs is None else True
+                if (differs := _solve(solver)) is False:
+                    return True
+                if differs is None:
+                    break
                 if window.is_whole:
-                    if window.has_sums:
-                        break
-                    self._refine(window.true_nodes(solver.get_model()))
-                    return False
-        return None
+                    return self._refine(solver.get_model(), window.numbers)
+        if not thorough:
+            return None
+        if differs := self._whole.can_differ(a, b):
+            return self._refine(self._whole.solver.get_model(), self._whole.numbers)
+        return None if differs is None else True
 
     def _all_levels(self) -> list[int]:
         levels = self._levels
@@ -156,10 +158,15 @@ class Sweeper:
             levels.append(1 + max(levels[gate[0] >> 1], levels[gate[1] >> 1]) if gate else 0)
         return levels
 
-    def _refine(self, true_nodes: set[int]) -> None:
-        self._pending.append(true_nodes)
-        if len(self._pending) * _GATES_PER_REFINEMENT < len(self.logic.gates):
-            return
+    def _refine(self, solution: list[int], numbers: dict[int, int]) -> Literal[False] | None:
+        """Adds lanes for a solution. Returns False if it is sure to be a counterexample."""
+        used = (node for node in self._inputs if 0 < numbers.get(node, 0) <= len(solution))
+        self._pending.append({node for node in used if solution[numbers[node] - 1] > 0})
+        if len(self._pending) * _GATES_PER_REFINEMENT >= len(self.logic.gates):
+            self._add_lanes()
+        return False if numbers.keys().isdisjoint(self.logic.sums) else None
+
+    def _add_lanes(self) -> None:
         nodes, count = list(self._inputs), max(1, _NEW_LANES // len(self._pending))
         for true in self._pending:
             for node in nodes:
@@ -180,7 +187,7 @@ class _Window:
 
     def __init__(self, logic: Logic, levels: list[int], solver: Glucose4, a: int, b: int) -> None:
         self._logic, self._levels, self._solver = logic, levels, solver
-        self._numbers = {FALSE: 1}
+        self.numbers = {FALSE: 1}
         self._sides = {FALSE: 0}  # 1 if the first literal depends on the node, plus 2 for the other
         self._edge: list[tuple[int, int, int, bool]] = []  # turn, minus level, node, has waited
         self._size = 0
@@ -191,13 +198,9 @@ class _Window:
     def is_whole(self) -> bool:
         return not self._edge
 
-    @property
-    def has_sums(self) -> bool:
-        return not self._numbers.keys().isdisjoint(self._logic.sums)
-
     def _variable(self, literal: int, sides: int, turn: int) -> int:
-        if (number := self._numbers.get(node := literal >> 1)) is None:
-            number = self._numbers[node] = len(self._numbers) + 1
+        if (number := self.numbers.get(node := literal >> 1)) is None:
+            number = self.numbers[node] = len(self.numbers) + 1
             if self._logic.gates[node]:
                 heapq.heappush(self._edge, (turn, -self._levels[node], node, False))
         self._sides[node] = self._sides.get(node, 0) | sides
@@ -213,13 +216,53 @@ class _Window:
                 heapq.heappush(self._edge, (turn + 1, height, node, True))
                 continue
             a, b = (self._variable(source, sides, turn) for source in self._logic.gates[node] or ())
-            gate = self._numbers[node]
+            gate = self.numbers[node]
             add([-gate, a]), add([-gate, b]), add([gate, -a, -b])
             self._size += node in known
 
-    def true_nodes(self, model: list[int]) -> set[int]:
-        true = {number for number in model if number > 0}
-        return {node for node, number in self._numbers.items() if number in true}
+
+class _Whole:
+    """One solver for all the questions that a window cannot decide.
+
+    It keeps the gates that were merged, because what was proved about them is often needed again.
+    """
+
+    def __init__(self, logic: Logic) -> None:
+        self._logic, self.solver, self.numbers = logic, Glucose4(bootstrap_with=[[-1]]), {FALSE: 1}
+        self._equal: list[tuple[int, int]] = []  # pairs that the solver has not been told yet
+
+    def equate(self, a: int, b: int) -> None:
+        self._equal.append((a, b))
+
+    def can_differ(self, a: int, b: int) -> bool | None:
+        while self._equal:
+            x, y = map(self._define, self._equal.pop())
+            self.solver.append_formula([[-x, y], [x, -y]])
+        x, y = self._define(a), self._define(b)
+        differs = _solve(self.solver, x, -y)
+        return _solve(self.solver, -x, y) if differs is False else differs
+
+    def _define(self, literal: int) -> int:
+        numbers, add, stack = self.numbers, self.solver.add_clause, list[int]()
+
+        def variable(literal: int) -> int:
+            if (node := literal >> 1) not in numbers:
+                numbers[node] = len(numbers) + 1
+                stack.append(node)
+            return -numbers[node] if literal & 1 else numbers[node]
+
+        found = variable(literal)
+        while stack:
+            if sources := self._logic.gates[node := stack.pop()]:
+                gate, a, b = numbers[node], *map(variable, sources)
+                add([-gate, a]), add([-gate, b]), add([gate, -a, -b])
+        return found
+
+
+def _solve(solver: Glucose4, *assumed: int) -> bool | None:
+    solver.conf_budget(_CONFLICTS)
+    # Without `expect_interrupt`, python-sat replaces the handler of Ctrl-C.
+    return solver.solve_limited(assumed, expect_interrupt=True)
 
 
 def counting_lanes(count: int) -> list[int]:

@@ -15,6 +15,7 @@ METHODS = ("auto", "search", "bmc", "induction", "pdr", "sweep", "linear")
 _TURN_SECONDS = 0.05
 _SEARCH_HEAD_START = 0.2  # seconds; the search goes first, so a small job always has one answer
 _HEAD_START = 3.0  # seconds, for a method that suits the model well
+_NODES_PER_SECOND = 10_000  # a large model gives it a longer one
 _SUITED_SHARE = 4  # such a method then gets this many times as much time as each other one
 _LARGEST_TO_UNROLL = 5_000  # nodes and terms, in all ticks together
 
@@ -43,9 +44,12 @@ def _chosen(model: Model, method: str) -> tuple[list[str], str | None]:
         names = ["bmc", "search", "sweep"]
     if any(map(is_wide, model.sums.values())):
         return [*names, "linear"], "linear"
-    size = model.size + sum(len(rule.terms) for rule in model.sums.values())
-    is_large = model.memory is not None and size * (model.memory + 1) > _LARGEST_TO_UNROLL
+    is_large = model.memory is not None and _size(model) * (model.memory + 1) > _LARGEST_TO_UNROLL
     return names, "sweep" if is_large else None
+
+
+def _size(model: Model) -> int:
+    return model.size + sum(len(rule.terms) for rule in model.sums.values())
 
 
 def check_method(name: str) -> None:
@@ -61,7 +65,8 @@ def decide(model: Model, method: str, deadline: float) -> Finding | int:
     names, suited = _chosen(model, method)
     spent = {name: -_SEARCH_HEAD_START * (name == "search") for name in names}
     if suited:
-        spent[suited] = -_SEARCH_HEAD_START - _HEAD_START / _SUITED_SHARE
+        head_start = _HEAD_START + _size(model) / _NODES_PER_SECOND
+        spent[suited] = -_SEARCH_HEAD_START - head_start / _SUITED_SHARE
     running: dict[str, Method] = {}
     depth = 0
     while spent and (began := time.monotonic()) < deadline:
