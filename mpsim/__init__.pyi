@@ -25,6 +25,7 @@ from .machines.regex import regex_machine
 from .marking.marker import mark
 from .marking.marks import Mark
 from .proofs.attractors.finding import attractors
+from .proofs.equivalence.never import verify_never
 from .proofs.equivalence.verdicts import Proved, Refuted, Undecided, Verdict
 from .proofs.equivalence.verification import verify
 from .proofs.extraction import extract
@@ -101,6 +102,7 @@ __all__ = [
     "to_verilog",
     "truth_table",
     "verify",
+    "verify_never",
     "view",
     "why",
     "why_not_threshold",

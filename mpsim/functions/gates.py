@@ -13,8 +13,8 @@ from mpsim.proofs.logic.threshold import Terms, Threshold
 class Gates(Logic):
     """Logic without latches, which remembers the nodes that were built as weighted sums.
 
-    The AND gates alone define the function, and proofs read only them. `thresholds` lets the
-    compiler make one cell of a sum that took many gates.
+    The AND gates alone define the function, and the compiler's proof reads only them. `thresholds`
+    lets the compiler make one cell of a sum that took many gates, and `verify` one node.
     """
 
     def __init__(self) -> None:
@@ -30,6 +30,20 @@ class Gates(Logic):
         if self.gates[literal >> 1] and all(node < literal >> 1 for node in rule.weights):
             self.thresholds[literal >> 1] = rule.negated() if literal & 1 else rule
         return literal
+
+    def copy_into(self, logic: Logic, inputs: Iterable[int], outputs: list[int]) -> list[int]:
+        """Copies the graph into `logic`, with one node for each sum. Returns the new `outputs`."""
+        new = {0: FALSE} | {x >> 1: given for x, given in zip(self.inputs, inputs, strict=True)}
+
+        def moved(literal: int) -> int:
+            return new[literal >> 1] ^ literal & 1
+
+        for node, gate in enumerate(self.gates):
+            if rule := self.thresholds.get(node):
+                new[node] = logic.at_least([(moved(x), w) for x, w in rule.terms()], rule.threshold)
+            elif gate:
+                new[node] = logic.and_(*map(moved, gate))
+        return list(map(moved, outputs))
 
     def all(self, literals: Iterable[int]) -> int:
         distinct = dict.fromkeys(literals, 1)

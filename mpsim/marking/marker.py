@@ -10,7 +10,7 @@ from typing import Any, cast
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.netlist import lower
 from mpsim.designs import Design, as_circuit
-from mpsim.errors import MpsimError, Place, counted, listing, located, unknown
+from mpsim.errors import MpsimError, Place, counted, listing, located, option, unknown
 from mpsim.formats.catalogue import TRUTH_TABLE, readable_suffixes
 from mpsim.formats.functions.truth_table import TruthTable
 from mpsim.formats.reading import LoadOptions
@@ -24,9 +24,10 @@ from mpsim.machines.regex import Regex
 from mpsim.marking.alphabets import Alphabet
 from mpsim.marking.entries import Entry, read_entry
 from mpsim.marking.marks import Mark
-from mpsim.marking.notations import Attempt, Notations, fairest_attempt
+from mpsim.marking.notations import Attempt, Notations, fairest_attempt, likely_notation
 from mpsim.marking.rules import Rules, figures
 from mpsim.marking.tables import with_tables_built
+from mpsim.proofs.equivalence.never import verify_never
 from mpsim.proofs.equivalence.sides import ports_of
 from mpsim.proofs.equivalence.verification import verify
 from mpsim.signals.words import flat_inputs
@@ -34,6 +35,7 @@ from mpsim.support.files import Found, PathLike, files_in, identity
 from mpsim.support.unicode import composed
 
 _BY_PORT = ("mapping", "stimulus", "stuck")  # the arguments of `verify` whose keys are ports
+_FOR_A_SPEC = ("lag", "max_lag", "settled", "mapping")
 
 
 def mark(
@@ -41,6 +43,7 @@ def mark(
     spec: PathLike | None = None,
     *,
     regex: str | None = None,
+    never: str | None = None,
     require: str | None = None,
     params: Params | None = None,
     spec_params: Params | None = None,
@@ -57,6 +60,8 @@ def mark(
         circuits: a file, a folder of files, or a list of files and folders.
         spec: the file that says what is right.
         regex: a regular expression, instead of `spec`.
+        never: instead of `spec`, a signal that must never fire. The keyword arguments are then
+            those of `verify_never`.
         require: rules that each circuit must follow, such as `"cells <= 5 and lag <= 2"`.
         params: values for parameters. Each circuit and the specification take those that they have.
         spec_params: values for parameters of the specification only.
@@ -74,11 +79,19 @@ def mark(
     Raises:
         MpsimError: there is no file to mark, or the specification or a rule has a mistake.
     """
-    source = file_or_regex(spec, regex, "specification")
+    if never is None:
+        source = file_or_regex(spec, regex, "specification")
+    else:
+        given = {"spec": spec, "regex": regex, "spec_top": spec_top, "spec_params": spec_params}
+        _refuse_with_never(given | {key: keywords.pop(key, None) for key in _FOR_A_SPEC})
     files = _hand_ins(circuits, spec, note)
     options, proof = _split(keywords)
     params = _with_composed_keys(params)
-    wanted = read_entry(source, params, spec_params or {}, options | {"top": spec_top})
+    wanted: Entry | str
+    if never is None:
+        wanted = read_entry(source, params, spec_params or {}, options | {"top": spec_top})
+    else:
+        wanted = never
     rules = None if require is None else Rules(require)
     alphabet = Alphabet(proof.get("alphabet"), {name for key in _BY_PORT for name in proof[key]})
     marker = _Marker(files, wanted, params, options, proof, rules, alphabet)
@@ -93,6 +106,13 @@ def mark(
         if report:
             report(marks[-1])
     return marks
+
+
+def _refuse_with_never(given: Mapping[str, object]) -> None:
+    for name, value in given.items():
+        if value is not False and value not in (None, {}):
+            message = f"{option('never')} takes no specification, so {option(name)} does not apply"
+            raise MpsimError(message)
 
 
 def _split(keywords: dict[str, Any]) -> tuple[LoadOptions, dict[str, Any]]:
@@ -132,7 +152,7 @@ def _hand_ins(
 @dataclass
 class _Marker:
     files: list[Found]
-    spec: Entry
+    spec: Entry | str  # or the signal that must never fire
     params: Params
     options: LoadOptions
     proof: dict[str, Any]
@@ -159,15 +179,18 @@ class _Marker:
             inputs = {name for design in self._designs() for name in _inputs_of(design)}
             if strange := fixed - inputs:
                 raise unknown("input of any circuit", min(strange), sorted(inputs))
-        if isinstance(self.spec.design, Regex):
+        if isinstance(self.spec, Entry) and isinstance(self.spec.design, Regex):
             hand_ins = self._designs() if len(self.files) > 1 else ()
             self.alphabet.find_shared(self.spec.design, hand_ins, self.options.get("notation"))
 
     def mark(self, file: Found) -> Mark:
         entry, given = self._read(file), self.options.get("notation")
-        self._check(entry)
-        sides = with_tables_built(entry.design, self.spec.design, self.proof["mapping"])
-        notations, design, verdict = fairest_attempt(partial(self._verify, sides), sides, given)
+        if isinstance(self.spec, str):
+            notations, design, verdict = self._verify_never(entry, self.spec)
+        else:
+            self._check(entry, self.spec)
+            sides = with_tables_built(entry.design, self.spec.design, self.proof["mapping"])
+            notations, design, verdict = fairest_attempt(partial(self._verify, sides), sides, given)
         circuit = as_circuit(design)
         broken = self.rules.broken(figures(entry, circuit, verdict.lag)) if self.rules else []
         options: dict[str, Any] = {"params": entry.params, **self.options, "start": entry.start}
@@ -184,9 +207,9 @@ class _Marker:
         marked = design.name, entry.kind, entry.imports, circuit.cell_count
         return Mark(file.path, verdict, None, *marked, broken, options)
 
-    def _check(self, entry: Entry) -> None:
+    def _check(self, entry: Entry, spec: Entry) -> None:
         """Refuses an argument that neither side uses, and a hand-in that uses the specification."""
-        spec, start = self.spec, self.options.get("start")
+        start = self.options.get("start")
         if unused := self.params.keys() - entry.params.keys() - spec.params.keys():
             raise unknown("parameter on either side", min(unused), ())
         if start not in (None, entry.start, spec.start):
@@ -199,14 +222,33 @@ class _Marker:
 
     def _verify(self, sides: list[Design | Regex], notations: Notations) -> Attempt:
         design, spec = self.alphabet.build_sides(sides[0], sides[1], notations)
+        proof = self._arguments(design)
+        with located(None, f"`{design.name}`"):
+            return Attempt(notations, design, verify(design, spec, **proof))
+
+    def _verify_never(self, entry: Entry, signal: str) -> Attempt:
+        if unused := self.params.keys() - entry.params.keys():
+            raise unknown("parameter", min(unused), ())
+        if (start := self.options.get("start")) != entry.start:
+            raise unknown("state", start or "", ())
+        design = entry.design.function() if isinstance(entry.design, TruthTable) else entry.design
+        notation = likely_notation(design, self.options.get("notation"))
+        if isinstance(design, Regex):
+            design = design.machine(self.proof.get("alphabet"), notation)
+        proof = self._arguments(design)
+        del proof["mapping"], proof["partial"]
+        with located(None, f"`{design.name}`"):
+            verdict = verify_never(design, signal, **proof)
+        return Attempt(Notations(notation, notation), design, verdict)
+
+    def _arguments(self, design: Design) -> dict[str, Any]:
         circuit = as_circuit(design)
         proof: dict[str, Any] = self.proof | {key: self._own(key, circuit) for key in _BY_PORT}
         if proof["stimulus"] or proof["stuck"]:
             netlist = lower(circuit)
             proof["stimulus"] = parse_stimulus(netlist, proof["stimulus"])
             proof["stuck"] = parse_states(netlist, "stuck", proof["stuck"])
-        with located(None, f"`{design.name}`"):
-            return Attempt(notations, design, verify(design, spec, **proof))
+        return proof
 
     def _own(self, key: str, circuit: Circuit) -> dict[str, Any]:
         """In a class, each circuit takes only the entries for the ports that it has."""

@@ -1,7 +1,6 @@
 """Every method against an exhaustive search that shares no code with the prover."""
 
-from fractions import Fraction
-from itertools import count, product
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -12,41 +11,11 @@ from mpsim.loading import parse_design
 from mpsim.proofs.methods.portfolio import METHODS
 from tests import random_circuits as rc
 from tests import random_machines as machines
-from tests.proofs.oracle import showing, tick
+from tests.proofs.oracle import first_difference, mutants, showing
 
 designs = rc.designs(orders=("sync", "sequential"), delays=(1, 1, 1, 2)).filter(
     lambda design: len(design.cells()) <= 6 and len(design.inputs) <= 2
 )
-
-
-def first_difference(first, second, watched):
-    layer, seen = {(None, None)}, set()
-    for t in count():
-        letters = product((0, 1), repeat=len(first.inputs))
-        layer = {(tick(first, a, x), tick(second, b, x)) for x in letters for a, b in layer} - seen
-        if any(dict(a[0])[watched] != dict(b[0])[watched] for a, b in layer):
-            return t
-        if not layer:
-            return None
-        seen |= layer
-    raise AssertionError
-
-
-@st.composite
-def mutants(draw, design):
-    fibers, k = list(design.fibers), draw(st.integers(0, len(design.fibers) - 1))
-    source, target, weight, delay = fibers[k]
-    fibers[k : k + 1] = draw(
-        st.sampled_from(
-            [
-                [],
-                [(source, target, (weight or 0) + 1, delay)],
-                [(source, target, weight, 3 - delay)],
-                [(source, target, weight and Fraction(weight, 3), delay)] * 3,
-            ]
-        )
-    )
-    return design._replace(fibers=fibers)
 
 
 @settings(max_examples=2 * settings().max_examples)
@@ -54,8 +23,8 @@ def mutants(draw, design):
 def test_verdicts_and_lengths_are_those_of_an_exhaustive_search(data, design):
     mutant, watched = data.draw(mutants(design)), data.draw(st.sampled_from(list(design.cells())))
     wanted = first_difference(design, mutant, watched)
-    for method in METHODS:
-        may_not_end = method in ("bmc", "sweep", "linear") and wanted is None
+    for method in METHODS[:5]:  # test_large_circuits.py has the others
+        may_not_end = method == "bmc" and wanted is None
         verdict = mpsim.verify(
             showing(mutant, watched),
             showing(design, watched),

@@ -50,6 +50,9 @@ _Method = Annotated[
 _Regex = Annotated[
     str | None, _spec(metavar="TEXT", help="Use a regular expression instead of the file SPEC.")
 ]
+_Never = Annotated[
+    str | None, _spec(metavar="SIGNAL", help="Instead of SPEC: prove that SIGNAL never fires.")
+]
 _SpecTop = Annotated[str | None, _spec(metavar="NAME", help="The definition to use in SPEC.")]
 _SpecSet = Annotated[
     list[str] | None, _spec(metavar="NAME=VALUE", help="Set a parameter of SPEC only.")
@@ -97,6 +100,7 @@ class Proving:
     timeout: _Timeout = 60
     method: _Method = "auto"
     regex: _Regex = None
+    never: _Never = None
     spec_top: _SpecTop = None
     spec_set: _SpecSet = None
     map_: _Map = None
@@ -118,6 +122,7 @@ class Proving:
             raise MpsimError(f"--from takes a tick or `latency`, not `{start}`")
         same = "regex lag max_lag settled partial hold timeout method spec_top every_input require"
         return {key: getattr(self, key) for key in same.split()} | {
+            "never": self.never,
             "from_tick": int(start) if start and start.isdecimal() else start,
             "alphabet": options.symbols_of(self.alphabet) or None,
             "mapping": options.assignments("--map", self.map_),
@@ -140,8 +145,10 @@ def verify(
 
     mpsim verify demo/basics/scaler.mp demo/machines/half.mp
     mpsim verify demo/machines/ends_in_abb.mp --regex '[ab]*abb'
+    mpsim verify demo/basics/scaler.mp --never r --stuck s=0
     """
-    given, spec = (paths, None) if proving.regex is not None else (paths[:-1], paths[-1])
+    has_spec = proving.regex is None and proving.never is None
+    given, spec = (paths[:-1], paths[-1]) if has_spec else (paths, None)
     are_several = len(set(given)) > 1 or any(map(is_folder, given))
     results = Counter[str]()
 

@@ -63,6 +63,9 @@ def _word(symbols: list[str]) -> str:
 
 
 def _mistake(verdict: mpsim.Refuted) -> Iterator[str]:
+    if verdict.never is not None:
+        yield f"`{verdict.output}` fires at tick {verdict.tick}"
+        return
     got = "a don't-care" if verdict.left_open else verdict.got
     when = "" if verdict.lag is None else f" at tick {verdict.tick}"
     found = f"`{verdict.output}` is {got}{when}, and should be {verdict.expected}"
@@ -97,6 +100,8 @@ def _advice(verdict: mpsim.Refuted) -> Iterator[str]:
 
 
 def _history(verdict: mpsim.Refuted) -> Iterator[str]:
+    if verdict.never is not None:
+        yield from _waveform(verdict)
     if verdict.tick < 0 or verdict.lag is None:
         return
     answering = verdict.lag if verdict.lag <= verdict.tick else 0
@@ -106,6 +111,10 @@ def _history(verdict: mpsim.Refuted) -> Iterator[str]:
     expected, got = (joint.join("-" if v is None else str(v) for v in values) for values in rows)
     if verdict.word is None or verdict.output != ACCEPT:  # bits would look like a word
         yield f"from tick {first}: expected {expected}, got {got}"
+    yield from _waveform(verdict)
+
+
+def _waveform(verdict: mpsim.Refuted) -> Iterator[str]:
     trace = verdict.trace()
     shown = trace.between(verdict.tick - _MOST_TICKS_SHOWN, trace.ticks)
     yield from ("", *waveform(shown, width() - 2).splitlines(), "")
@@ -118,6 +127,8 @@ def _replay(mark: mpsim.Mark, verdict: mpsim.Refuted) -> str:
     for name, values in verdict.stimulus().items():
         if values.any():
             words += ["-i", f"{name}={_typed(values)}"]
+    if verdict.never is not None:
+        words += "--watch", verdict.output
     return shell_line([*words, "--ticks", str(verdict.trace().ticks)])
 
 

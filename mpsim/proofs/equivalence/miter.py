@@ -4,7 +4,7 @@ At a positive lag the specification's outputs are delayed, and at a negative one
 tick of the logic is always the later of the two ticks that are compared.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +16,10 @@ from mpsim.functions.function import Function
 from mpsim.functions.settled import encode_settled
 from mpsim.machines.machine import Machine
 from mpsim.proofs.equivalence.sides import Sides
-from mpsim.proofs.logic.encoding import Value, encode_circuit, encode_machine, one_of
+from mpsim.proofs.logic.encoding import Value, encode_circuit, encode_machine, fixed_input, one_of
 from mpsim.proofs.logic.gates import FALSE, TRUE, Logic
 from mpsim.proofs.logic.input_latches import copy_with_latches_moved
+from mpsim.proofs.logic.sampling import Waves
 from mpsim.proofs.logic.sums import WholeSums
 from mpsim.signals.words import flat_inputs
 
@@ -55,7 +56,7 @@ class Miter:
             name: logic.and_(self.is_running, x)
             for name, x in zip(sides.inputs, chosen, strict=True)
         }
-        own = {name: _fixed(logic, sequence) for name, sequence in sides.fixed.items()}
+        own = {name: fixed_input(logic, sequence) for name, sequence in sides.fixed.items()}
         given |= {other: own[name] for name, other in ports.inputs.items() if name in own}
         own |= {name: given[other] for name, other in ports.inputs.items()}
         own |= {
@@ -102,8 +103,15 @@ class Miter:
             self.spec_inputs = {name: given[name] for name in flat_inputs(spec.directory)}
             self.wanted = encode(spec, self.spec_inputs)
 
-    def differs(self, question: Question) -> int:
-        logic, ours, theirs = self.logic, max(-question.lag, 0), max(question.lag, 0)
+    def sampled(self, ticks: int, deadline: float) -> Waves:
+        """Random runs of all the literals that `differs` reads."""
+        values = [x for side in (self.got, self.wanted) for value in side.values() for x in value]
+        others = [*self.unspecified.values(), *self.left_open.values(), self.halted, FALSE, TRUE]
+        return Waves(self.logic, [*{*values, *others, self.is_running ^ 1}], ticks, deadline)
+
+    def differs(self, question: Question, waves: Waves | None = None) -> int:
+        """A literal for "the sides differ", or its wave if `waves` is given."""
+        logic, ours, theirs = waves or self.logic, max(-question.lag, 0), max(question.lag, 0)
         differences = []
         for name, own in self.sides.ports.outputs.items():
             got, wanted = self.got[own], self.wanted[name]
@@ -113,7 +121,8 @@ class Miter:
             )
             below = logic.xor(logic.delayed(got.below, ours), logic.delayed(wanted.below, theirs))
             is_open = logic.delayed(self.unspecified.get(name, FALSE), theirs)
-            is_wrong = logic.any([above, below, self.left_open.get(own, FALSE)])
+            is_missing = logic.delayed(self.left_open.get(own, FALSE), ours)
+            is_wrong = logic.any([above, below, is_missing])
             differences.append(logic.and_(is_wrong, is_open ^ 1))
         first = question.from_tick
         has_begun = TRUE if first is None else logic.delayed(TRUE, first + ours)
@@ -159,20 +168,7 @@ def _encode_function(
     logic: Logic, function: Function, inputs: Mapping[str, int]
 ) -> tuple[dict[str, Value], dict[str, int]]:
     """Each output's value, and the literal that says that any value is right."""
-    model, names = (
-        function.gates.model(function.values + function.dont_cares),
-        function.output_names,
-    )
-    new = model.copy_into(logic, (inputs[name] for name in function.input_names), [])
-    found = [new[literal] for literal in model.outputs]
+    names, given = function.output_names, [inputs[name] for name in function.input_names]
+    found = function.gates.copy_into(logic, given, function.values + function.dont_cares)
     values, dont_cares = map(Value, found[: len(names)]), found[len(names) :]
     return dict(zip(names, values, strict=True)), dict(zip(names, dont_cares, strict=True))
-
-
-def _fixed(logic: Logic, sequence: Sequence[int]) -> int:
-    """A literal that takes these values in turn, and then keeps the last."""
-    literal = TRUE if sequence[-1] else FALSE
-    for value in reversed(sequence[:-1]):
-        earlier = logic.latch(bool(value))
-        logic.next[earlier], literal = literal, earlier
-    return literal

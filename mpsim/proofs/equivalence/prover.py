@@ -1,7 +1,6 @@
 """Compares two sides at some lags, and turns what the methods find into a verdict."""
 
 import math
-import random
 import time
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,8 +15,8 @@ from mpsim.machines.machine import Machine
 from mpsim.proofs.equivalence.miter import Miter, Question, Streams
 from mpsim.proofs.equivalence.replay import Difference, first_difference, shortened
 from mpsim.proofs.equivalence.sides import Sides
-from mpsim.proofs.equivalence.verdicts import Proved, Refuted, Undecided, Verdict
-from mpsim.proofs.logic.sampling import first_seen
+from mpsim.proofs.equivalence.verdicts import Proved, Refuted, Undecided, Verdict, streams_text
+from mpsim.proofs.logic.sampling import Waves
 from mpsim.proofs.methods.method import Finding
 from mpsim.proofs.methods.portfolio import decide
 
@@ -49,6 +48,7 @@ class Prover:
         self.sides, self.miter = sides, Miter(sides, deadline)
         self.method, self.deadline, self.words_end = method, deadline, words_end
         self._found: dict[tuple[bool, int], Finding] = {}
+        self._waves: Waves | None = None
 
     @cached_property
     def _ending_miter(self) -> Miter:
@@ -92,10 +92,16 @@ class Prover:
         """For each question, the first tick at which random runs differ, or else infinity."""
         if len(questions) == 1:
             return [math.inf]
-        model = self.miter.logic.model([self.miter.differs(question) for question in questions])
         farthest = max(abs(question.lag) for question in questions)
         ticks = 2 * farthest + (questions[0].from_tick or 0) + _EXTRA_SAMPLED_TICKS
-        return first_seen(model, ticks, random.Random(0), deadline)
+        if self._waves is None or self._waves.ticks < ticks:
+            self._waves = self.miter.sampled(ticks, deadline)
+        waves, seen = self._waves, [math.inf] * len(questions)
+        for k, question in enumerate(questions):
+            seen[k] = waves.first_tick(self.miter.differs(question, waves))
+            if time.monotonic() > deadline:
+                break
+        return seen
 
     def _first_proof(self, questions: Sequence[Question]) -> tuple[Question, _Answer] | None:
         """The first question that is proved. If none is, the first one that is undecided."""
@@ -143,10 +149,7 @@ class Prover:
         return Refuted(*common, inputs=inputs, tried_lags=tried_lags, **more)
 
     def _streams(self, partial: bool) -> str:
-        streams = "every input"
-        if self.sides.alphabet:
-            how_many = "at most" if self.sides.holds else "exactly"
-            streams = f"every stream of {how_many} one symbol a tick"
+        streams = streams_text(bool(self.sides.alphabet), self.sides.holds)
         if partial and isinstance(self.sides.spec, Machine):
             streams += ", up to its first gap"
         return streams

@@ -68,21 +68,9 @@ class Pairing:
             self.circuit, self.fixed = self._lowered(hold=False)
 
     def _lowered(self, hold: bool) -> tuple[Netlist, dict[str, list[int]]]:
-        """The circuit with its stuck cells, and the values of its fixed inputs."""
         design = self.design
-        net = _discrete(canonical_net(design, hold=hold) if isinstance(design, Machine) else design)
-        signals, values = net.assign(self.stuck)
-        are_inputs = net.is_input[signals]
-        given = Stimulus(net, self.stimulus, 0, signals[:0])
-        if given.endless:
-            raise MpsimError("a proof cannot use random inputs", hint="leave the input free")
-        rows = given.block(0, (given.ticks or 0) + 1, 0)
-        sequences = dict(zip(given.signals.tolist(), rows.T.tolist(), strict=True))
-        sequences |= {
-            s: [int(v)] for s, v in zip(signals[are_inputs], values[are_inputs], strict=True)
-        }
-        fixed = {net.name(int(signal)): sequence for signal, sequence in sequences.items()}
-        return net.with_stuck(signals[~are_inputs], values[~are_inputs]), fixed
+        net = canonical_net(design, hold=hold) if isinstance(design, Machine) else design
+        return constrained(net, self.stimulus, self.stuck)
 
     def _matched(self, wanted: PortNames) -> Ports:
         are_symbols = isinstance(self.spec, Machine) and bool(self.spec.symbols)
@@ -155,6 +143,23 @@ class Pairing:
             message = f"the specification has {listing(outside)}, which {option('alphabet')} lacks"
             raise MpsimError(message)
         return {symbol: f"s_{symbol}" for symbol in given} | symbols
+
+
+def constrained(
+    circuit: Circuit, stimulus: Mapping[str, object], stuck: Mapping[str, object]
+) -> tuple[Netlist, dict[str, list[int]]]:
+    """The circuit with its stuck cells, and the values of its fixed inputs."""
+    net = _discrete(circuit)
+    signals, values = net.assign(stuck)
+    are_inputs = net.is_input[signals]
+    given = Stimulus(net, stimulus, 0, signals[:0])
+    if given.endless:
+        raise MpsimError("a proof cannot use random inputs", hint="leave the input free")
+    rows = given.block(0, (given.ticks or 0) + 1, 0)
+    sequences = dict(zip(given.signals.tolist(), rows.T.tolist(), strict=True))
+    sequences |= {s: [int(v)] for s, v in zip(signals[are_inputs], values[are_inputs], strict=True)}
+    fixed = {net.name(int(signal)): sequence for signal, sequence in sequences.items()}
+    return net.with_stuck(signals[~are_inputs], values[~are_inputs]), fixed
 
 
 def ports_of(spec: Netlist | Design) -> PortNames:

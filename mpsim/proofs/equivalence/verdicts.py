@@ -15,13 +15,19 @@ _FEW_INPUTS = 8  # up to this many inputs are all shown, even those that stay 0
 _WIDEST_ROW = 64
 
 
+def streams_text(on_words: bool, hold: bool) -> str:
+    how_many = "at most" if hold else "exactly"
+    return f"every stream of {how_many} one symbol a tick" if on_words else "every input"
+
+
 @dataclass(frozen=True)
 class Verdict(Displayable):
-    """The result of `verify`. It is always a `Proved`, a `Refuted` or an `Undecided`.
+    """The result of `verify` or `verify_never`: always a `Proved`, a `Refuted` or an `Undecided`.
 
     Attributes:
         lag: How many ticks after the specification the circuit was expected to answer. None if
             time played no part, because the circuit had settled or both sides are functions.
+            None for `verify_never` too.
         method: The proof method that reached the verdict.
         from_tick: The first tick of the circuit that was compared, or None if all were.
         streams: A description of the inputs that were covered, such as "every input".
@@ -30,6 +36,7 @@ class Verdict(Displayable):
         matched: The ports of the circuit that were matched by a similar but not equal name, each
             with its name in the specification.
         settled: Whether the inputs were held, and the outputs compared once they had settled.
+        never: The signal that must never fire, for `verify_never`. Otherwise None.
     """
 
     lag: int | None
@@ -41,6 +48,7 @@ class Verdict(Displayable):
     hold: bool = False
     matched: dict[str, str] = field(default_factory=dict)
     settled: bool = False
+    never: str | None = None
 
     @property
     def result(self) -> str:
@@ -49,21 +57,28 @@ class Verdict(Displayable):
 
     def summary(self) -> str:
         """Returns the verdict as one line of text, such as "proved at lag 1, on every input"."""
+        start = "" if self.from_tick is None else f" from tick {self.from_tick}"
+        if self.never is not None:
+            return {
+                "proved": f"proved that `{self.never}` never fires{start}, on {self.streams}",
+                "refuted": f"refuted: `{self.never}` can fire",
+                "undecided": f"undecided whether `{self.never}` can fire",
+            }[self.result]
         if self.lag is None:
             how = "once it has settled" if self.settled else "as a function"
             return f"{self.result} {how}, on {self.streams}"
-        start = "" if self.from_tick is None else f" from tick {self.from_tick}"
         return f"{self.result} at lag {self.lag}{start}, on {self.streams}"
 
     def as_json(self) -> dict[str, Any]:
         """Returns the verdict as a dictionary that `json.dumps` can write."""
+        optional = "alphabet", "matched", "settled", "never"
         return {
             "result": self.result,
             "lag": self.lag,
             "from": self.from_tick,
             "method": self.method,
             "streams": self.streams,
-        } | {key: v for key in ("alphabet", "matched", "settled") if (v := getattr(self, key))}
+        } | {key: value for key in optional if (value := getattr(self, key))}
 
 
 @dataclass(frozen=True)
@@ -89,6 +104,8 @@ class Undecided(Verdict):
     depth: int
 
     def summary(self) -> str:
+        if self.never is not None:
+            return f"{super().summary()}: not to a depth of {counted(self.depth, 'tick')}"
         if self.lag is None:
             return super().summary()
         return f"{super().summary()}: no difference to a depth of {counted(self.depth, 'tick')}"
@@ -165,7 +182,10 @@ class Refuted(Verdict):
     def trace(self) -> Trace:
         """Returns a trace of the counterexample: the inputs, the output and the expected output."""
         rows = self.stimulus()
-        rows[fresh(self.output, {*rows, *self.inputs})] = np.array(self.got_so_far)
+        if self.never is None or self.output not in self.inputs:
+            rows[fresh(self.output, {*rows, *self.inputs})] = np.array(self.got_so_far)
+        if self.never is not None:
+            return Trace.of(rows)
         pairs = zip(self.expected_so_far, self.got_so_far, strict=True)
         expected = [got if wanted is None else wanted for wanted, got in pairs]
         rows[fresh("expected", rows)] = np.array(expected)

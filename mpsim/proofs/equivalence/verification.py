@@ -70,7 +70,8 @@ def verify(
         stimulus: Fixed values for some inputs, tick by tick. After those values, the input is 0.
         stuck: Inputs and cells that keep one value.
         timeout: The number of seconds after which the verdict is `Undecided`.
-        method: The proof method: `auto`, `search`, `bmc`, `induction` or `pdr`.
+        method: The proof method: `auto`, `search`, `bmc`, `induction`, `pdr`, `sweep` or
+            `linear`.
 
     Returns:
         A `Proved`, a `Refuted` with a shortest input that shows the difference, or an `Undecided`.

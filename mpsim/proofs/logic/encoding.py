@@ -155,3 +155,12 @@ def one_of(logic: Logic, count: int) -> list[int]:
         for code in range(1, count)
     ]
     return [logic.any(codes) ^ TRUE, *codes]
+
+
+def fixed_input(logic: Logic, sequence: Sequence[int]) -> int:
+    """A literal that takes these values in turn, and then keeps the last."""
+    literal = TRUE if sequence[-1] else FALSE
+    for value in reversed(sequence[:-1]):
+        earlier = logic.latch(bool(value))
+        logic.next[earlier], literal = literal, earlier
+    return literal

@@ -12,6 +12,8 @@ import highspy
 import numpy as np
 
 from mpsim.circuit.exact import Array
+from mpsim.proofs.logic.gates import Model
+from mpsim.proofs.logic.threshold import Threshold
 
 _PRECISION = 2**48  # dual values are rounded to multiples of 1 / _PRECISION
 _TOLERANCE = 1e-9
@@ -31,14 +33,51 @@ class Row(NamedTuple):
         return max(1, abs(self.least) // len(self.weights), abs(self.weights).max())
 
 
+class Cell(NamedTuple):
+    """A node that is 1 exactly when `weights @ x[columns] >= threshold`."""
+
+    node: int
+    columns: Array
+    weights: Array
+    threshold: int
+
+    @classmethod
+    def of(cls, model: Model, node: int) -> "Cell":
+        gate = [(literal, 1) for literal in model.sources(node)], 2
+        weights, threshold = Threshold.of(*model.sums.get(node, gate))
+        columns = np.array(list(weights), np.intp)
+        return cls(node, columns, np.array(list(weights.values()), object), threshold)
+
+    @property
+    def bounds(self) -> tuple[int, int]:
+        return self.weights[self.weights < 0].sum(), self.weights[self.weights > 0].sum()
+
+    def row(self, fires: bool) -> Row:
+        """The row for a cell whose value is known."""
+        if fires:
+            return Row(self.columns, self.weights, self.threshold)
+        return Row(self.columns, -self.weights, 1 - self.threshold)
+
+    def rows(self, least: int, most: int) -> tuple[Row, Row]:
+        """The rows for a cell that is 0, and for one that is 1, given the bounds of its sum."""
+        columns, below = np.append(self.columns, self.node), self.threshold - 1
+        return (
+            Row(columns, np.array([*-self.weights, most - below], object), -below),
+            Row(columns, np.array([*self.weights, least - self.threshold], object), least),
+        )
+
+
 class Box(NamedTuple):
     """The least and the greatest value that each bit may still have."""
 
     lower: Array
     upper: Array
 
+    def copy(self) -> "Box":
+        return Box(self.lower.copy(), self.upper.copy())
+
     def fixing(self, column: int, value: int) -> "Box":
-        box = Box(self.lower.copy(), self.upper.copy())
+        box = self.copy()
         box.lower[column] = box.upper[column] = value
         return box
 
@@ -131,6 +170,10 @@ class Relaxation:
             if -box.least(-weights) < least:
                 return None
         return values[:-1]
+
+    def farthest(self, direction: Array, box: Box) -> Array:
+        """Values that seem to satisfy the rows, and lie as far as they can in that direction."""
+        return self._solve(box, np.append(-direction, 0), 0)[0][:-1]
 
     def least(self, columns: Array, weights: Array, box: Box) -> int:
         """A proved lower bound on `weights @ x[columns]`, for the bits that satisfy the rows."""

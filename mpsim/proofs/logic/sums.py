@@ -11,7 +11,7 @@ from mpsim.proofs.logic.threshold import Sum
 Group = tuple[int, tuple[int, ...]]  # a weight, and the literals that have it
 
 _LARGEST_UNARY = 100  # gates, in a counter that tallies one literal at a time
-_WIDEST_FOR_SAT = 24  # terms; a SAT solver copes with the adders of a sum up to this width
+_WIDEST_FOR_SAT = 16  # terms; a SAT solver copes with the adders of a sum up to this width
 
 
 class Sums:

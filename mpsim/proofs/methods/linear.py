@@ -8,20 +8,21 @@ and if not the sum is below it. A branch is closed only by a calculation in whol
 from collections import defaultdict
 from collections.abc import Generator
 from functools import partial
-from typing import NamedTuple
+from itertools import chain, islice
 
 import numpy as np
 
 from mpsim.circuit.exact import Array
 from mpsim.proofs.logic.gates import Logic, Model
-from mpsim.proofs.logic.inequalities import Box, Propagator, Relaxation, Row
-from mpsim.proofs.logic.threshold import Threshold
+from mpsim.proofs.logic.inequalities import Box, Cell, Propagator, Relaxation, Row
+from mpsim.proofs.methods.climbing import guesses
 from mpsim.proofs.methods.method import Method
 from mpsim.proofs.methods.sweep import swept
 from mpsim.proofs.methods.ticks import Satisfying, tick_by_tick
 
 _STEPS_FOR_A_PAIR = 50  # of branch and bound, to prove that two wide cells are equal
 _FEWEST_TO_BOUND = 4  # terms; the sum of a narrower cell keeps its obvious bounds
+_GUESSES = 4  # for each step of branch and bound
 _NEARLY_WHOLE = 1e-6
 
 
@@ -56,59 +57,36 @@ def _are_equal(depth: int, graph: Logic, *pair: int) -> Generator[int, None, boo
     return True
 
 
-class _Cell(NamedTuple):
-    """A node that is 1 exactly when `weights @ x[columns] >= threshold`."""
-
-    node: int
-    columns: Array
-    weights: Array
-    threshold: int
-
-    @classmethod
-    def of(cls, model: Model, node: int) -> "_Cell":
-        gate = [(literal, 1) for literal in model.sources(node)], 2
-        weights, threshold = Threshold.of(*model.sums.get(node, gate))
-        columns = np.array(list(weights), np.intp)
-        return cls(node, columns, np.array(list(weights.values()), object), threshold)
-
-    @property
-    def bounds(self) -> tuple[int, int]:
-        return self.weights[self.weights < 0].sum(), self.weights[self.weights > 0].sum()
-
-    def rows(self, least: int, most: int) -> tuple[Row, Row]:
-        """The rows for a cell that is 0, and for one that is 1, given the bounds of its sum."""
-        columns, below = np.append(self.columns, self.node), self.threshold - 1
-        return (
-            Row(columns, np.array([*-self.weights, most - below], object), -below),
-            Row(columns, np.array([*self.weights, least - self.threshold], object), least),
-        )
-
-
 def branch_and_bound(model: Model, depth: int) -> Satisfying:
     if not model.gates:  # the output is an input or a constant
         output = model.outputs[0]
         return [not output & 1] * model.inputs if output else None
-    cells = [_Cell.of(model, node) for node in range(model.first_gate, model.size)]
+    cells = [Cell.of(model, node) for node in range(model.first_gate, model.size)]
     propagator = Propagator([row for cell in cells for row in cell.rows(*cell.bounds)])
     levels, is_read = np.zeros(model.size, int), np.zeros(model.size, bool)
     for cell in cells:
         levels[cell.node], is_read[cell.columns] = 1 + levels[cell.columns].max(), True
     output = model.outputs[0]
     box = Box(np.zeros(model.size, bool), is_read).fixing(output >> 1, not output & 1)
+    if not propagator.narrow(box):
+        return None
+    inputs, boxes = slice(model.first_gate), [box]
+    guessed = guesses(cells, root := box.copy(), model.first_gate)
     relaxation = yield from _relax(cells, levels, propagator, box, depth)
-    boxes = [box]
     while relaxation and boxes:
         yield depth
-        if not propagator.narrow(box := boxes.pop()) or (point := relaxation.point(box)) is None:
+        if not propagator.narrow(box := boxes.pop()):
             continue
-        # The rounded inputs decide all the cells, and may already be a solution.
-        rounded = Box(box.lower.copy(), box.upper.copy())
-        inputs = slice(1, model.first_gate)
-        rounded.lower[inputs] = rounded.upper[inputs] = box.upper[inputs] & (
-            box.lower[inputs] | (point[inputs] > 0.5)
-        )
-        if propagator.narrow(rounded):
-            return rounded.lower[inputs].tolist()
+        if (box.lower == box.upper).all():
+            return box.lower[1 : model.first_gate].tolist()
+        if (point := relaxation.point(box)) is None:
+            continue
+        for values in chain([point], islice(guessed, _GUESSES)):
+            tried = root.copy()
+            bits = root.lower[inputs] | root.upper[inputs] & (values[inputs] > 0.5)
+            tried.lower[inputs] = tried.upper[inputs] = bits
+            if propagator.narrow(tried):  # the inputs decide all the cells
+                return tried.lower[1 : model.first_gate].tolist()
         # The choice is the undecided cell nearest to the output. The inputs come last.
         doubt = np.minimum(point, 1 - point)
         score = np.where(doubt > _NEARLY_WHOLE, 1 + levels + doubt, 0)
@@ -119,19 +97,17 @@ def branch_and_bound(model: Model, depth: int) -> Satisfying:
 
 
 def _relax(
-    cells: list[_Cell], levels: Array, propagator: Propagator, box: Box, depth: int
+    cells: list[Cell], levels: Array, propagator: Propagator, box: Box, depth: int
 ) -> Generator[int, None, Relaxation | None]:
     """Builds the linear program, level by level. Returns None if there is no solution.
 
     The cells whose values follow from the output limit the sums of the others. Those limits make
     the rows much stronger, and often show that a cell is constant, which narrows the box.
     """
-    if not propagator.narrow(box):
-        return None
     relaxation, by_level = Relaxation(len(levels)), defaultdict(list)
     for cell in cells:
         if box.lower[cell.node] == box.upper[cell.node]:
-            relaxation.add(cell.rows(*cell.bounds)[int(box.lower[cell.node])])
+            relaxation.add(cell.row(bool(box.lower[cell.node])))
         else:
             by_level[levels[cell.node]].append(cell)
     for level in sorted(by_level):
