@@ -4,7 +4,7 @@ At a positive lag the specification's outputs are delayed, and at a negative one
 tick of the logic is always the later of the two ticks that are compared.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -157,7 +157,7 @@ def _in_step(
     """Like `encode_circuit`, but relays at the inputs become delays at the outputs."""
     alone = Logic()
     free = {name: alone.input() for name in inputs if name not in fixed}
-    given = free | {name: _fixed(alone, values) for name, values in fixed.items()}
+    given = free | {name: fixed_input(alone, values) for name, values in fixed.items()}
     outputs = encode_circuit(WholeSums(alone), net, given, deadline)
     model = alone.model([literal for value in outputs.values() for literal in value])
     found = copy_with_latches_moved(model, logic, [inputs[name] for name in free])
