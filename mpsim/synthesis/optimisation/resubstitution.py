@@ -3,6 +3,7 @@
 import random
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -17,13 +18,12 @@ from mpsim.synthesis.optimisation.kernels import FREE
 from mpsim.synthesis.optimisation.windows import Outside, WholeWindow, Window, fits, local_window
 
 # Proofs stay quick while a cell is narrow, or has few partial sums for each of its sources.
-_NARROW, _NARROW_IF_FEW_INPUTS, _PARTIAL_SUMS = 12, 24, 8
+_NARROW, _NARROW_IF_FEW_INPUTS, _PARTIAL_SUMS = 12, 48, 8
 # What a unit of weight costs, beyond 1, if its source is late, has few readers, or has no other.
 _LATE_COST, _RARE_COST, _PRIVATE_COST = 1.0, 3.0, 10.0
 _NOISE = 0.5  # the share by which costs vary at random
-_MOST_COST = 600  # the linear program gives up beyond this, plus an allowance for the old rule
+_MOST_COST = 2000  # the linear program gives up beyond this, plus an allowance for the old rule
 _MOST_HELPERS = 3  # other sources that are asked to take over the work of a cell
-_KEEP = 0.0
 
 
 class Stage(NamedTuple):
@@ -140,11 +140,18 @@ class Rewriter:
         rule = Threshold(weights, threshold)
         return rule if self.is_allowed(rule, old) else None
 
-    def without(self, node: int, banned: Sequence[int], below: int) -> Threshold | None:
-        """A new rule for `node` that reads no banned cell, and only nodes below that level."""
+    def without(
+        self, node: int, banned: Sequence[int], below: int, helpers: Sequence[int] = ()
+    ) -> Threshold | None:
+        """A new rule for `node` that reads no banned cell, and only nodes below that level.
+
+        `helpers` are cells that must be in the window.
+        """
         rule = self.editor.cells[node]
         self.work += len(rule.weights)
-        if not (self.stage.leaves and fits(rule) and (window := self.window(banned, rule.weights))):
+        if not (self.stage.leaves and fits(rule)):
+            return None
+        if not (window := self.window([*banned, *helpers], rule.weights)):
             return None
         costs = self.divisors(window, node, banned, below)
         return self.solve(window, node, self.demands(window, node), costs)
@@ -162,15 +169,39 @@ class Rewriter:
     def remove(self, node: int) -> bool:
         """Tries to give every reader of `node` a rule without it."""
         editor = self.editor
-        for reader in sorted(editor.readers[node], key=editor.level.__getitem__):
-            rule = self.without(reader, [node], editor.latest[reader])
-            if rule := rule or self.collapse(reader, [node]):
-                editor.change(reader, rule)
-            elif not (self.stage.dont_cares and self._take_over(node, reader)):
-                editor.commit() if self.random.random() < _KEEP else editor.undo()
-                return False
-        editor.commit()
+        readers = sorted(editor.readers[node], key=editor.level.__getitem__)
+        may_wait = min(len(readers) // 2, 2) if self.stage.leaves else 0
+        failing = (reader for reader in readers if not self._release(node, reader))
+        left = list(islice(failing, may_wait + 1))
+        is_removed = len(left) <= may_wait and self._release_last(node, left, readers)
+        if is_removed:
+            editor.commit()
+        else:
+            editor.undo()
+        return is_removed
+
+    def _release_last(self, node: int, left: list[int], readers: list[int]) -> bool:
+        """The other readers may tell the last what they knew from `node`.
+
+        In an adder, a sum bit can read the next sum bit and the next carry instead of a carry.
+        """
+        editor = self.editor
+        others = [reader for reader in readers if reader not in left]
+        for cell in [*others, *left]:
+            banned = [node, *(last for last in left if cell in others)]
+            if editor.cells[cell].weights.keys() & banned:
+                helpers = others if cell in left else []
+                if not (rule := self.without(cell, banned, editor.latest[cell], helpers)):
+                    return False
+                editor.change(cell, rule)
         return True
+
+    def _release(self, node: int, reader: int) -> bool:
+        rule = self.without(reader, [node], self.editor.latest[reader])
+        if rule := rule or self.collapse(reader, [node]):
+            self.editor.change(reader, rule)
+            return True
+        return self.stage.dont_cares and self._take_over(node, reader)
 
     def _take_over(self, node: int, reader: int) -> bool:
         """Tries to change another source of `reader`, so that it does the work of `node` too."""

@@ -24,17 +24,17 @@ from mpsim.synthesis.translation import gate_network, translate
 # Work is an estimate of microseconds. A clock would make the result vary from run to run.
 _LEAST_WORK, _WORK_PER_CELL, _MOST_WORK = 1_000_000, 25_000, 20_000_000
 _USUAL_WEIGHT = 1 << 16  # the search makes larger weights only to meet a lag
-_LAG_EXPONENT = 0.5  # a net of half the lag may have 1.4 times the cells
+_LAG_OFFSET, _LAG_EXPONENT = 2, 0.35  # a net of half the lag may have 1.4 times the cells
 _MOST_READERS = 10  # of a cell whose removal is tried
 _MOST_WHOLE = 600  # cells in a table of all cases
 _PATIENCE = 12  # rounds without a gain
-_MIX = 4
+_MIX = 3
 _ANY = 1_000_000
 
 _ALGEBRA = Stage(leaves=0, divisors=0, sources=_ANY)
 _WIDE = Stage(leaves=10, divisors=40, sources=_ANY)
 _FREE = Stage(leaves=12, divisors=60, sources=_ANY, dont_cares=True)
-_FAR = Stage(leaves=14, divisors=70, sources=_ANY, dont_cares=True)
+_FAR = Stage(leaves=14, divisors=120, sources=_ANY, dont_cares=True)
 
 
 class Result(NamedTuple):
@@ -88,7 +88,7 @@ class Search:
     def _score(self, result: Result) -> tuple[int, float]:
         """The lower, the better."""
         if self.lag is None:
-            return 0, result.cells * max(result.lag, 1) ** _LAG_EXPONENT
+            return 0, result.cells * (result.lag + _LAG_OFFSET) ** _LAG_EXPONENT
         return max(result.lag - self.lag, 0), result.cells
 
     def _best(self) -> Result:
@@ -120,7 +120,7 @@ class Search:
             if failures >= patience or not self._has_time(1):
                 break
             before = self._score(self._best())
-            if turn % _MIX and self._has_time(0.7):
+            if turn % _MIX != 1 and self._has_time(0.7):
                 result = self._open(starts[turn % len(starts)], turn)
                 if self._is_close(result, 0.3) or self._score(result)[0]:
                     self._descend(result)
@@ -134,13 +134,13 @@ class Search:
         leaves = choose((4, 5, 6, 7, 8)) if turn else 6
         narrow = Stage(leaves, 4 * leaves, leaves + choose((-1, 0, 1)) if turn else 5)
         middle = Stage(8, 32, choose((8, 12, _ANY)) if turn else 8)
-        slacks = [choose((None, 0)) if turn else None for _ in range(2)]
+        slacks = [choose((None, 0)) if turn else slack for slack in (None, 0)]
         for stage, slack in zip((narrow, middle), slacks, strict=True):
             self._pass(rewriter, stage, Rewriter.remove, None)
             self._pass(rewriter, stage, Rewriter.renew, None)
             if slack is not None:
                 self._pass(rewriter, stage, Rewriter.remove, slack)
-        if turn and choose((False, True)):
+        if not turn or choose((False, True)):
             self._pass(rewriter, _WIDE, Rewriter.remove, 0)
         self._flatten(rewriter, 0, self._goal(1))
         self._pass(rewriter, _WIDE, Rewriter.remove, 0)
@@ -168,7 +168,7 @@ class Search:
         if new_cells:
             self._flatten(rewriter, new_cells, max(1, depth - 1))
         self._pass(rewriter, _FREE, rebuild, 0)
-        self._shrink(rewriter, depth if new_cells % 2 else 0, _FAR)
+        self._shrink(rewriter, depth + (not new_cells and self.lag is None), _FAR)
         self._keep(rewriter.editor.network())
 
     def _goal(self, depth: int) -> int:

@@ -134,7 +134,7 @@ class WholeWindow(Window):
         rules = [(cell, changes.get(cell, editor.cells[cell])) for cell in order[1:]]
         positions = [position for cell in order for position in editor.shown.get(cell, ())]
         literals = [editor.outputs[position] for position in positions]
-        wanted = self.values[positions] ^ (np.array(literals)[:, None] & 1).astype(np.uint8)
+        wanted = self.values[positions] ^ (np.array(literals, int)[:, None] & 1).astype(np.uint8)
         cares, shown = self.cares[positions], [lines[literal >> 1] for literal in literals]
         touched = [lines[cell] for cell in order]
         saved, harmed = table[touched], []
