@@ -10,7 +10,17 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import attractors, learning, nets, processes, proofs, smallest, timing, workloads
+from benchmarks import (
+    attractors,
+    learning,
+    nets,
+    processes,
+    proofs,
+    smallest,
+    synthesis,
+    timing,
+    workloads,
+)
 from benchmarks.peers.scipy_loop import SciPy
 from benchmarks.peers.spiking import Brian2, SuperNeuroMAT
 from benchmarks.peers.verilator import Verilator
@@ -108,8 +118,8 @@ JOBS: dict[str, Callable[[np.random.Generator], str]] = {
     "bgn": lambda _: learning.bgn(sized(100), repeats),
 }
 
-names = options.names or [*JOBS, "growth", "attractors", "smallest", "proofs"]
-if strange := set(names) - {*JOBS, "growth", "attractors", "smallest", "proofs"}:
+names = options.names or [*JOBS, "growth", "attractors", "smallest", "proofs", "synthesis"]
+if strange := set(names) - {*JOBS, "growth", "attractors", "smallest", "proofs", "synthesis"}:
     parser.error(f"no workload is named {', '.join(strange)}")
 print(timing.HEADER)
 for name in (name for name in names if name in JOBS):
@@ -125,3 +135,7 @@ if "smallest" in names:
         print(line, flush=True)
 if "proofs" in names:
     print("", *proofs.report([] if options.quick else sorted(corpus.glob("*.kiss2"))), sep="\n")
+if "synthesis" in names:
+    print()
+    for line in synthesis.report(corpus.with_name("logic"), options.quick):
+        print(line, flush=True)

@@ -31,6 +31,11 @@ class Network:
         rule = Threshold.of(terms, threshold)
         if (literal := as_literal(rule)) is not None:
             return literal
+        if rule.largest_weight > 1:
+            if literals := conjuncts(rule):
+                rule = Threshold.of(((literal, 1) for literal in literals), len(literals))
+            elif literals := conjuncts(rule.negated()):
+                rule = Threshold.of(((literal ^ 1, 1) for literal in literals), 1)
         node = next(reversed(self.cells), self.inputs) + 1
         self.cells[node] = rule
         return 2 * node
@@ -46,6 +51,10 @@ class Network:
     def depth(self) -> int:
         levels = self.levels()
         return max((levels[literal >> 1] for literal in self.outputs), default=0)
+
+    @property
+    def largest_weight(self) -> int:
+        return max((rule.largest_weight for rule in self.cells.values()), default=0)
 
     @classmethod
     def of(cls, inputs: int, cells: Mapping[int, Threshold], outputs: Sequence[int]) -> "Network":
@@ -67,6 +76,13 @@ def as_literal(rule: Threshold) -> int | None:
     if threshold > sum(weights.values()):
         return FALSE
     return next(iter(weights)) if len(weights) == 1 else None
+
+
+def conjuncts(rule: Threshold) -> list[int] | None:
+    """The literals of which a rule is the AND, if it is one."""
+    weights, threshold = rule.positive()
+    spare = sum(weights.values()) - threshold
+    return list(weights) if 0 <= spare < min(weights.values(), default=1) else None
 
 
 def sources_first(cells: Mapping[int, Threshold], roots: Iterable[int]) -> list[int]:

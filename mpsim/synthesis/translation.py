@@ -4,7 +4,7 @@ from collections import Counter
 
 from mpsim.functions.function import Function
 from mpsim.proofs.logic.threshold import Threshold
-from mpsim.synthesis.network import Network
+from mpsim.synthesis.network import Network, conjuncts
 
 
 def gate_network(function: Function, max_weight: int | None = None) -> Network:
@@ -20,18 +20,11 @@ def gate_network(function: Function, max_weight: int | None = None) -> Network:
     for node, gate in enumerate(gates.gates):
         if gate:
             rule = gates.thresholds.get(node)
-            if rule is None or rule.largest_weight > (max_weight or rule.largest_weight):
+            if rule is None or (max_weight is not None and rule.largest_weight > max_weight):
                 rule = Threshold.of(((gate[0], 1), (gate[1], 1)), 2)
             terms = ((moved(literal), weight) for literal, weight in rule.terms())
             cells[moved(2 * node) >> 1] = Threshold.of(terms, rule.threshold)
     return Network.of(len(gates.inputs), cells, list(map(moved, function.values)))
-
-
-def conjuncts(rule: Threshold) -> list[int] | None:
-    """The literals of which a rule is the AND, if it is one."""
-    weights, threshold = rule.positive()
-    spare = sum(weights.values()) - threshold
-    return list(weights) if 0 <= spare < min(weights.values(), default=1) else None
 
 
 def join_ands(network: Network) -> Network:
@@ -61,4 +54,8 @@ def join_ands(network: Network) -> Network:
 
 def translate(function: Function, max_weight: int | None = None) -> Network:
     """A network for the function, in time proportional to its gates."""
-    return join_ands(gate_network(function, max_weight))
+    network = join_ands(gate_network(function, max_weight))
+    if max_weight is not None and network.largest_weight > max_weight:
+        # Two sources of a sum have turned out to be equal, and their weights were added.
+        return join_ands(gate_network(function, 0))
+    return network

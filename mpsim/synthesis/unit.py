@@ -3,9 +3,8 @@
 from mpsim.functions.function import Function
 from mpsim.proofs.logic.gates import FALSE, TRUE
 from mpsim.proofs.logic.threshold import Threshold
-from mpsim.synthesis.network import Network
+from mpsim.synthesis.network import Network, conjuncts
 from mpsim.synthesis.timing import Schedule, TimedCell, chosen_lag
-from mpsim.synthesis.translation import conjuncts
 
 
 def unit_schedule(network: Network, function: Function, lag: int | None) -> Schedule:

@@ -73,3 +73,52 @@ def partial_function(inputs, column, free):
     """One output, whose value does not matter in the rows of `free`."""
     both = table_function(inputs, [column, free])
     return replace(both, outputs={"y": (1,)}, values=both.values[:1], dont_cares=both.values[1:])
+
+
+def multiplier(n):
+    """An array multiplier of AND gates, for two numbers of n bits."""
+
+    def make(gates, x):
+        done, rest = [], [0] * n
+        for bit in x[n:]:
+            lowest, *rest = ripple(gates, rest, [gates.and_(bit, other) for other in x[:n]])
+            done.append(lowest)
+        return done + rest
+
+    return function_of(2 * n, make)
+
+
+def random_gates(rng, inputs, size):
+    """A function, and a Python function that computes the same on whole numbers."""
+    steps = []
+    for known in range(inputs, inputs + size):
+        sources = [
+            rng.randrange(max(0, known - rng.choice((6, 20, known))), known) for _ in range(3)
+        ]
+        steps.append((rng.choice(("and", "or", "xor", "choose", "sum")), sources, rng.randrange(2)))
+    shown = rng.sample(range(inputs + size), 3) + list(range(inputs + size - 3, inputs + size))
+
+    def make(gates, x):
+        for kind, sources, flip in steps:
+            a, b, c = (x[source] for source in sources)
+            match kind:
+                case "choose":
+                    x.append(gates.choose(a ^ flip, b, c))
+                case "sum":
+                    x.append(gates.at_least([(a ^ flip, 2), (b, -1), (c, 3)], 2))
+                case _:
+                    x.append(
+                        {"and": gates.and_, "or": gates.or_, "xor": gates.xor}[kind](a ^ flip, b)
+                    )
+        return [x[k] for k in shown]
+
+    def meaning(number):
+        x = [number >> k & 1 for k in range(inputs)]
+        for kind, sources, flip in steps:
+            a, b, c = (x[source] for source in sources)
+            a ^= flip
+            values = {"and": a & b, "or": a | b, "xor": a ^ b, "choose": b if a else c}
+            x.append(values.get(kind, int(2 * a - b + 3 * c >= 2)))
+        return sum(x[k] << place for place, k in enumerate(shown))
+
+    return function_of(inputs, make), meaning

@@ -42,8 +42,7 @@ def lift(rewriter: Rewriter, node: int, new_cells: int) -> bool:
         rule = rule or _by_cases(rewriter, node, late, new_cells)
     if rule:
         editor.change(node, rule)
-        editor.commit()
-    return rule is not None
+    return rule is not None and editor.commit()
 
 
 def _by_cases(rewriter: Rewriter, node: int, late: list[int], most: int) -> Threshold | None:

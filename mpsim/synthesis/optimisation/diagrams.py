@@ -63,18 +63,18 @@ def from_diagram(function: Function, given: Network) -> Network | None:
     inputs = list(range(1, given.inputs + 1))
     met = [s for node in cells for s in given.cells[node].weights if s <= given.inputs]
     by_use = list(dict.fromkeys(met + inputs))
-    found = []
+    found, most = [], 2 * len(given.cells)
     for order in (inputs, inputs[::-1], by_use, by_use[::-1]):
         try:
             with limits.room_to_recurse():
-                found.append(_network(model, order))
+                found.append(_network(model, order, most))
         except _TooLargeError:
             continue
     best = min(found, key=lambda network: len(network.cells), default=None)
-    return best if best and len(best.cells) <= 2 * len(given.cells) else None
+    return best if best and len(best.cells) <= most else None
 
 
-def _network(model: Model, order: list[int]) -> Network:
+def _network(model: Model, order: list[int], most: int) -> Network:
     diagram, ranks = _Diagram(), {node: rank for rank, node in enumerate(order)}
     literals = [FALSE] + [diagram.node(ranks[node], FALSE, TRUE) for node in sorted(order)]
     for a, b in model.gates:
@@ -84,6 +84,8 @@ def _network(model: Model, order: list[int]) -> Network:
     for node in range(len(diagram.nodes) - 1, 0, -1):
         if node in needed:
             needed.update(half >> 1 for half in diagram.nodes[node][1:])
+    if len(needed) > most + 1:
+        raise _TooLargeError
     network, made = Network(model.inputs), {0: FALSE}
     for node in sorted(needed - {0}):
         rank, *halves = diagram.nodes[node]

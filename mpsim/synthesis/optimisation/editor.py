@@ -17,7 +17,8 @@ class Editor:
         changed: the cells with a new rule, for whoever keeps tables of their values.
     """
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, max_weight: int | None = None) -> None:
+        self.max_weight = max_weight
         self.inputs = network.inputs
         self.cells = dict(network.cells)
         self.outputs = list(network.outputs)
@@ -119,24 +120,30 @@ class Editor:
         self._old_rules, self._old_levels = [], []
         self._remove_unread(touched)
 
-    def commit(self) -> None:
-        """Also removes the cells that have become constants or copies, or have no reader."""
-        suspects = []
+    def commit(self) -> bool:
+        """Also removes the cells that have become constants or copies, or have no reader.
+
+        A copy's weight is added to that of its source. If that is too large, all is undone.
+        """
+        suspects, copies = [], {}
         for node, old in self._old_rules:  # grows on the way
             suspects += [node, *old.weights]
             if (literal := as_literal(self.cells[node])) is not None:
-                self._replace(node, literal)
+                copies[node] = literal
+                for reader in list(self.readers[node]):
+                    weights, threshold = self.cells[reader]
+                    terms = ((literal if s == node else 2 * s, w) for s, w in weights.items())
+                    self.change(reader, rule := Threshold.of(terms, threshold))
+                    if self.max_weight and abs(rule.weights.get(literal >> 1, 0)) > self.max_weight:
+                        self.undo()
+                        return False
+        for node in sorted(copies, key=self.level.__getitem__):
+            for position in self.shown.pop(node, ()):
+                self.outputs[position] = copies[node] ^ self.outputs[position] & 1
+                self.shown.setdefault(copies[node] >> 1, []).append(position)
         self._old_rules, self._old_levels = [], []
         self._remove_unread(suspects)
-
-    def _replace(self, node: int, literal: int) -> None:
-        for reader in list(self.readers[node]):
-            weights, threshold = self.cells[reader]
-            terms = ((literal if s == node else 2 * s, w) for s, w in weights.items())
-            self.change(reader, Threshold.of(terms, threshold))
-        for position in self.shown.pop(node, ()):
-            self.outputs[position] = literal ^ self.outputs[position] & 1
-            self.shown.setdefault(literal >> 1, []).append(position)
+        return True
 
     def _remove_unread(self, suspects: list[int]) -> None:
         while suspects:

@@ -72,7 +72,7 @@ class Rewriter:
         size = len(rule.weights)
         if size > max(self.stage.sources, len(old.weights)):
             return False
-        if rule.largest_weight > self.max_weight:
+        if rule.largest_weight > self.max_weight or (self.whole and not fits(rule)):
             return False
         return size <= (_NARROW_IF_FEW_INPUTS if self.whole else _NARROW) or is_easy(
             rule, _PARTIAL_SUMS
@@ -166,19 +166,17 @@ class Rewriter:
                 rule = collapsed(rule, source, cells[source])
         return rule if rule and self.is_allowed(rule, cells[node]) else None
 
-    def remove(self, node: int) -> bool:
+    def remove(self, node: int) -> None:
         """Tries to give every reader of `node` a rule without it."""
         editor = self.editor
         readers = sorted(editor.readers[node], key=editor.level.__getitem__)
         may_wait = min(len(readers) // 2, 2) if self.stage.leaves else 0
         failing = (reader for reader in readers if not self._release(node, reader))
         left = list(islice(failing, may_wait + 1))
-        is_removed = len(left) <= may_wait and self._release_last(node, left, readers)
-        if is_removed:
+        if len(left) <= may_wait and self._release_last(node, left, readers):
             editor.commit()
         else:
             editor.undo()
-        return is_removed
 
     def _release_last(self, node: int, left: list[int], readers: list[int]) -> bool:
         """The other readers may tell the last what they knew from `node`.

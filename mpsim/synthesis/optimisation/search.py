@@ -22,7 +22,9 @@ from mpsim.synthesis.optimisation.windows import WholeWindow, fits, leaf_lines
 from mpsim.synthesis.translation import gate_network, translate
 
 # Work is an estimate of microseconds. A clock would make the result vary from run to run.
-_LEAST_WORK, _WORK_PER_CELL, _MOST_WORK = 1_000_000, 25_000, 20_000_000
+_LEAST_WORK, _FULL_WORK = 1_000_000, 20_000_000
+_WORK_PER_CELL = 25_000  # up to the full work
+_WORK_PER_LARGE = 400  # for each cell, on top of the full work, and again for algebra alone
 _USUAL_WEIGHT = 1 << 16  # the search makes larger weights only to meet a lag
 _LAG_OFFSET, _LAG_EXPONENT = 2, 0.35  # a net of half the lag may have 1.4 times the cells
 _MOST_READERS = 10  # of a cell whose removal is tried
@@ -67,7 +69,8 @@ class Search:
         self._tables = _tables(self.function)
         self._work = 0
         self._quick = self._keep(translate(self.function, self.max_weight)).network
-        self._budget = min(_LEAST_WORK + _WORK_PER_CELL * len(self._quick.cells), _MOST_WORK)
+        self._extra = _WORK_PER_LARGE * len(self._quick.cells)
+        self._budget = min(_LEAST_WORK + _WORK_PER_CELL * len(self._quick.cells), _FULL_WORK)
 
     def run(self) -> list[Result]:
         """The best first."""
@@ -225,13 +228,13 @@ class Search:
             if self._is_over():
                 break
             if node in editor.cells:
-                self.progress(min(self._work / self._budget, 1))
+                self.progress(min(self._work / (self._budget + self._extra), 1))
                 rewriter.stage = stage if self._has_time(1) else _ALGEBRA
                 editor.update_level(node)
                 yield node
 
     def _rewriter(self, network: Network, is_forced: bool = False) -> Rewriter:
-        editor, whole = Editor(network), None
+        editor, whole = Editor(network, self.max_weight), None
         self._work += 30 * len(editor.cells)
         if (
             self._tables
@@ -240,20 +243,24 @@ class Search:
         ):
             whole = WholeWindow(editor, *self._tables)
         largest = math.inf if is_forced and self._is_late else _USUAL_WEIGHT
-        return Rewriter(editor, self.max_weight or largest, _WIDE, self._random, whole)
+        return Rewriter(
+            editor, min(self.max_weight or largest, largest), _WIDE, self._random, whole
+        )
 
     def _keep(self, network: Network) -> Result:
+        if self.max_weight and network.largest_weight > self.max_weight:
+            return self._best()  # a start can have a source twice, and so too large a weight
         result = self.measure(network)
         self._found[result.lag] = min(self._found.get(result.lag, result), result, key=_size)
         self._is_late = self.lag is not None and min(self._found) > self.lag
         return result
 
     def _has_time(self, share: float) -> bool:
-        budget = _MOST_WORK if self._is_late else self._budget
+        budget = (_FULL_WORK if self._is_late else self._budget) + self._extra
         return self._work < share * budget and time.monotonic() < self.deadline
 
     def _is_over(self) -> bool:
-        return not self._has_time(1.25)
+        return not self._has_time(1.1 + self._extra / (self._budget + self._extra))
 
 
 def _size(result: Result) -> tuple[int, int]:
