@@ -26,11 +26,11 @@ _LEAST_WORK, _FULL_WORK = 1_000_000, 20_000_000
 _WORK_PER_CELL = 25_000  # up to the full work
 _WORK_PER_LARGE = 400  # for each cell, on top of the full work, and again for algebra alone
 _USUAL_WEIGHT = 1 << 16  # the search makes larger weights only to meet a lag
-_LAG_OFFSET, _LAG_EXPONENT = 2, 0.35  # a net of half the lag may have 1.4 times the cells
+_LAG_OFFSET, _LAG_EXPONENT = 2, 0.3  # half of a long lag is worth 23% more cells
 _MOST_READERS = 10  # of a cell whose removal is tried
 _MOST_WHOLE = 600  # cells in a table of all cases
 _PATIENCE = 12  # rounds without a gain
-_MIX = 3
+_SHAKE_EVERY = 3  # rounds; the others start again
 _ANY = 1_000_000
 
 _ALGEBRA = Stage(leaves=0, divisors=0, sources=_ANY)
@@ -75,17 +75,7 @@ class Search:
     def run(self) -> list[Result]:
         """The best first."""
         if self._quick.depth > 1:
-            starts = self._starts()
-            opened = {self._score(r := self._open(start, 0)): (r, start) for start in starts}
-            best = min(opened)
-            promising = [
-                opened[score]
-                for score in sorted(opened)
-                if score[-1] < 1.5 * best[-1] or score == best
-            ]
-            for result, _ in promising:
-                self._descend(result)
-            self._vary([start for _, start in promising])
+            self._vary(self._promising_starts())
         return sorted(self._found.values(), key=self._score)
 
     def _score(self, result: Result) -> tuple[int, float]:
@@ -116,6 +106,21 @@ class Search:
             ):
                 yield network
 
+    def _promising_starts(self) -> list[Network]:
+        """Tries each start once, and returns those that came near the best."""
+        tried: list[tuple[Result, Network]] = []
+        for start in self._starts():
+            result = self._open(start, 0)
+            if self._score(result)[0]:  # meeting the lag comes before trying another start
+                result = self._descend(result)
+            tried.append((result, start))
+        tried.sort(key=lambda pair: self._score(pair[0]))
+        bound = 1.5 * self._score(tried[0][0])[1]
+        promising = [pair for pair in tried if self._score(pair[0])[1] <= bound]
+        for result, _ in promising if self.lag is None else ():
+            self._descend(result)
+        return [start for _, start in promising]
+
     def _vary(self, starts: list[Network]) -> None:
         """Starts again in other ways, and shakes the best network, until neither helps."""
         failures, patience = 0, min(_PATIENCE, 2 * len(self._best().network.cells))
@@ -123,7 +128,7 @@ class Search:
             if failures >= patience or not self._has_time(1):
                 break
             before = self._score(self._best())
-            if turn % _MIX != 1 and self._has_time(0.7):
+            if turn % _SHAKE_EVERY != 1 and self._has_time(0.7):
                 result = self._open(starts[turn % len(starts)], turn)
                 if self._is_close(result, 0.3) or self._score(result)[0]:
                     self._descend(result)
@@ -150,7 +155,7 @@ class Search:
         self._shrink(rewriter)
         return self._keep(rewriter.editor.network())
 
-    def _descend(self, result: Result) -> None:
+    def _descend(self, result: Result) -> Result:
         """Gives up cells for levels, while that is not much worse than the best so far."""
         for new_cells in (1, 3, 8, _ANY):
             while not self._is_over() and result.lag > (self.lag or 1):
@@ -162,9 +167,10 @@ class Search:
                 self._shrink(rewriter)
                 result, before = self._keep(rewriter.editor.network()), result
                 if self.lag is None and not self._is_close(result, 0.15):
-                    return
+                    return result
                 if result.network.depth >= before.network.depth:
                     break
+        return result
 
     def _shake(self, result: Result, new_cells: int) -> None:
         rewriter, depth = self._rewriter(result.network), result.network.depth
