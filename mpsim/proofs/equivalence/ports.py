@@ -40,18 +40,18 @@ def match_ports(
     spec: PortNames,
     are_symbols: bool,
     given: Mapping[str, str],
-    originals: Mapping[str, str] | None = None,
+    partners: Mapping[str, str] | None = None,
 ) -> Ports:
     """Pairs the ports by `given`, then by equal names, then by similar names.
 
-    `originals` has the names that the circuit's ports had before a conversion. They count first.
+    `partners` suggests a name for some of the circuit's ports, and counts more than an equal name.
     """
     own = PortNames.of(circuit)
     pairs_in, pairs_out = _mapped(own, spec, are_symbols, given)
-    if originals:
-        pairs_in |= _by_original(originals, own.inputs, spec.inputs, pairs_in)
+    if partners:
+        pairs_in |= _suggested(partners, own.inputs, spec.inputs, pairs_in)
         chosen = {ours: theirs for theirs, ours in pairs_out.items()}
-        found = _by_original(originals, own.outputs, spec.outputs, chosen)
+        found = _suggested(partners, own.outputs, spec.outputs, chosen)
         pairs_out |= {theirs: ours for ours, theirs in found.items()}
     unclaimed = set(spec.inputs) - set(pairs_in.values())
     pairs_in |= {name: name for name in own.inputs if name in unclaimed and name not in pairs_in}
@@ -90,13 +90,13 @@ def plain_name(name: str) -> str:
     return name.casefold().removeprefix("s_").removeprefix("r_").removesuffix("_")
 
 
-def _by_original(
-    originals: Mapping[str, str], own: Sequence[str], spec: Sequence[str], pairs: Mapping[str, str]
+def _suggested(
+    partners: Mapping[str, str], own: Sequence[str], spec: Sequence[str], pairs: Mapping[str, str]
 ) -> dict[str, str]:
     """More pairs, of the ports that are not in `pairs`."""
     unclaimed = set(spec) - set(pairs.values())
-    ports = {originals[name]: name for name in _without(own, pairs) if name in originals}
-    return {name: original for original, name in ports.items() if original in unclaimed}
+    ports = {partners[name]: name for name in _without(own, pairs) if name in partners}
+    return {name: partner for partner, name in ports.items() if partner in unclaimed}
 
 
 def _similar(own: Sequence[str], spec: Sequence[str]) -> dict[str, str]:

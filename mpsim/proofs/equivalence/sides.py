@@ -12,6 +12,7 @@ from mpsim.errors import MpsimError, listing, option
 from mpsim.functions.function import Function
 from mpsim.machines.canonical import LAG, canonical_net
 from mpsim.machines.machine import ACCEPT, Machine
+from mpsim.proofs.equivalence.converted import original_names, partner_names, self_starting
 from mpsim.proofs.equivalence.ports import PortNames, Ports, check_partners, match_ports
 from mpsim.proofs.logic.encoding import check_encodable
 from mpsim.signals.stimulus import Stimulus
@@ -57,10 +58,11 @@ class Pairing:
         elif isinstance(spec, Function):
             self.spec, self.spec_lag = spec, spec.lag
         else:
+            if original_names(spec) not in ({}, original_names(circuit)):
+                spec = self_starting(spec)
             self.spec, self.spec_lag = _discrete(spec), stated_lag(spec)
         self.wanted = ports_of(self.spec)
-        # Two copies of one converted circuit have the same ports already.
-        self.originals = _originals(circuit) if _originals(circuit) != _originals(spec) else {}
+        self.partners = partner_names(circuit, spec)
         self.ports = self._matched(self.wanted)
         unfed = set(flat_inputs(self.circuit.directory)) - {*self.ports.inputs, *self.fixed}
         if isinstance(start := circuit.meta.get("start_input"), str) and start in unfed:
@@ -75,7 +77,7 @@ class Pairing:
     def _matched(self, wanted: PortNames) -> Ports:
         are_symbols = isinstance(self.spec, Machine) and bool(self.spec.symbols)
         directory = self.circuit.directory
-        return match_ports(directory, wanted, are_symbols, self.mapping, self.originals)
+        return match_ports(directory, wanted, are_symbols, self.mapping, self.partners)
 
     @property
     def _spare_symbols(self) -> dict[str, str]:
@@ -175,13 +177,6 @@ def stated_lag(design: Circuit | Machine) -> int | None:
     """The lag that a circuit gives in `meta lag`, or that a machine's net would have."""
     lag = LAG if isinstance(design, Machine) else design.meta.get("lag")
     return int(lag) if isinstance(lag, int | np.integer) and lag >= 0 else None
-
-
-def _originals(design: Design) -> dict[str, str]:
-    """The pairs in `meta original_names`: a port, and its name before a conversion."""
-    pairs = design.meta.get("original_names") if isinstance(design, Circuit) else None
-    found = [pair for pair in pairs if isinstance(pair, list)] if isinstance(pairs, list) else []
-    return {str(pair[0]): str(pair[1]) for pair in found if len(pair) == 2}
 
 
 def _discrete(circuit: Circuit) -> Netlist:

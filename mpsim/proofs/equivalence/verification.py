@@ -77,8 +77,9 @@ def verify(
         A `Proved`, a `Refuted` with a shortest input that shows the difference, or an `Undecided`.
 
     Raises:
-        MpsimError: A port has no match on the other side, a cell is not of the kind `step`, `sign`
-            or `spin`, or an acceptor is right only at an unusual lag that was not stated.
+        MpsimError: A port has no match on the other side, a cell is graded, noisy or has a
+            potential without bounds, or an acceptor is right only at an unusual lag that was not
+            stated.
     """
     check_method(method)
     first_tick = from_tick if isinstance(from_tick, int) else 0

@@ -70,8 +70,9 @@ def test_a_net_that_is_read_back_is_proved_equal(write, net):
 def test_what_risp_lacks_is_built(write, body):
     net = circuit(f"input a, b; output y, again = y; {body}")
     same_spikes(net, network := mpsim.to_risp(net))
-    verdict = mpsim.verify(mpsim.load(write("net.json", network.text)), net)
-    assert (verdict.result, verdict.lag) == ("proved", network.shift)
+    back = mpsim.load(write("net.json", network.text))
+    verdicts = [(v.result, v.lag) for v in (mpsim.verify(back, net), mpsim.verify(net, back))]
+    assert verdicts == [("proved", network.shift), ("proved", -network.shift)]
 
 
 @pytest.mark.parametrize(
