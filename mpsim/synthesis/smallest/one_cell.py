@@ -12,21 +12,23 @@ from mpsim.proofs.logic.gates import FALSE
 from mpsim.proofs.logic.threshold import Threshold
 from mpsim.synthesis.network import Network, as_literal
 from mpsim.synthesis.smallest.separation import Separation, Weights
-from mpsim.synthesis.smallest.tables import Table, cone, table_of
+from mpsim.synthesis.smallest.tables import MOST_INPUTS, Table, binate_outputs, cone, table_of
 from mpsim.synthesis.timing import Schedule, TimedCell, build
 from mpsim.synthesis.translation import conjuncts
 
 _MOST_WORK = 1_000_000  # gates and inputs, summed over the outputs that are examined
+_SOLVER_WORK = 10  # for each gate, if a SAT solver must find the inputs that matter
 
 
 def _tables(function: Function, deadline: float) -> Iterator[Table | None]:
     """For each output, its table if that is small and the output may be a threshold function."""
-    work = 0
+    work, binate = 0, binate_outputs(function)
     for output in range(len(function.values)):
         table = None
-        if work < _MOST_WORK and time.monotonic() < deadline:
+        if output not in binate and work < _MOST_WORK and time.monotonic() < deadline:
             model, places = cone(function, [output])
-            work += len(model.gates) + len(function.gates.inputs)
+            work += len(model.gates) * (_SOLVER_WORK if model.inputs > MOST_INPUTS else 1)
+            work += len(function.gates.inputs) // 10
             table = table_of(model, places)
         yield table if table and _is_unate(table) else None
 

@@ -93,6 +93,28 @@ def _outputs(model: Model, inputs: Sequence[int], lanes: int) -> list[int]:
     return list(map(value, model.outputs))
 
 
+def binate_outputs(function: Function) -> set[int]:
+    """Outputs that random rows show to be both raised and lowered by one input.
+
+    No such output is a threshold function, and most outputs of a large circuit are of this kind.
+    """
+    model, count = function.gates.model(function.values + function.dont_cares), len(function.values)
+    if model.inputs > _MOST_READ or model.inputs * count > _MOST_READ**2:
+        return set()
+    # Each input has a block of 32 lanes, in which it is first 0 and then 1.
+    chance, lanes = random.Random(0), 32 * model.inputs
+    blocks = [(1 << 32) - 1 << 32 * k for k in range(model.inputs)]
+    rows = [chance.getrandbits(lanes) & ~block for block in blocks]
+    low = _outputs(model, rows, lanes)
+    high = _outputs(model, [row | block for row, block in zip(rows, blocks, strict=True)], lanes)
+
+    def by_input(found: int) -> Array:
+        return np.frombuffer(found.to_bytes(lanes // 8, "little"), np.uint32) != 0
+
+    changes = ((low[k] ^ high[k]) & ~low[count + k] & ~high[count + k] for k in range(count))
+    return {k for k, c in enumerate(changes) if any(by_input(c & high[k]) & by_input(c & low[k]))}
+
+
 def _support(model: Model) -> list[int] | None:
     """The inputs on which the outputs depend, or None if they are more than `MOST_INPUTS`."""
     chance, needed = random.Random(0), set[int]()
