@@ -1,8 +1,6 @@
 """Nets for a state table. Each cube becomes a cell, like a transition in the canonical net."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import product
 from math import prod
 from typing import NamedTuple
 
@@ -59,10 +57,6 @@ def to_circuit(net: Net, machine: Machine, canonical: Circuit, lag: int) -> Circ
     return circuit
 
 
-def _input_count(table: StateTable) -> int:
-    return sum(value is not None for field in table.fields for value in field)
-
-
 def _cube_cells(
     table: StateTable, cubes: list[Cube], start: int, together: int | None
 ) -> tuple[list[Cell], dict[int, list[int]]]:
@@ -77,7 +71,7 @@ def _cube_cells(
         cubes = [Cube(0, start), *cubes]
     first = next((cube for cube in cubes if cube.columns == start), None)
     having = defaultdict(list)
-    for node, cube in enumerate(cubes, _input_count(table)):
+    for node, cube in enumerate(cubes, table.inputs):
         for column in members(cube.columns):
             having[column].append(node)
     cells = []
@@ -115,7 +109,7 @@ def two_layers(table: StateTable, cover: Cover, cubes: list[Cube], lag: int) -> 
     cells, having = _cube_cells(table, cubes, start, together)
     shown = {}
     for column in dict.fromkeys(cover.twins):
-        shown[column] = _input_count(table) + len(cells)
+        shown[column] = table.inputs + len(cells)
         cells.append(Cell([Fiber(node, delay=lag - 1) for node in having[column]]))
     return Net(cells, [shown[column] for column in cover.twins])
 
@@ -126,7 +120,7 @@ def one_layer(table: StateTable, deadline: float) -> Net | None:
     The bias needs exactly one cell to lead into the state, so the cubes here do not overlap.
     """
     inputs, states, first_state = (
-        _input_count(table),
+        table.inputs,
         len(table.rows),
         sum(table.masks).bit_length(),
     )
@@ -139,11 +133,11 @@ def one_layer(table: StateTable, deadline: float) -> Net | None:
         for guard, targets, ones, free in own:
             for target in targets:
                 sources[guard, target] |= 1 << first_state + state
-            for bits in _inputs_in(table, guard):
+            for bits in table.letters(guard):
                 rows.append([*bits, *(int(k == state) for k in range(states))])
                 answers.append((ones, free))
     if not table.starts or any(not row.targets for own in table.rows for row in own):
-        rows += [[*bits, *[0] * states] for bits in _inputs_in(table, sum(table.masks))]
+        rows += [[*bits, *[0] * states] for bits in table.letters(sum(table.masks))]
         answers += [(0, 0)] * (len(rows) - len(answers))
     cubes = [Cube(g | some, 1 << table.outputs + t) for (g, t), some in sources.items()]
     cells, having = _cube_cells(table, cubes, _start_states(table), 1)
@@ -161,10 +155,3 @@ def one_layer(table: StateTable, deadline: float) -> Net | None:
         outputs.append(inputs + len(cells))
         cells.append(Cell(own_fibers, found.threshold, table.before >> k & 1))
     return Net(cells, outputs)
-
-
-def _inputs_in(table: StateTable, guard: int) -> Iterable[list[int]]:
-    fields = zip(table.fields, table.masks, strict=True)
-    choices = [[f[k] for k in members((guard & mask) // (mask & -mask))] for f, mask in fields]
-    count = _input_count(table)
-    return ([int(x in ones) for x in range(count)] for ones in product(*choices))

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import NamedTuple
 
 from mpsim.machines.machine import EMPTY_MOVE, Machine, Transition
@@ -42,6 +43,19 @@ class StateTable:
     @property
     def masks(self) -> list[int]:
         return _masks(self.fields)
+
+    @property
+    def inputs(self) -> int:
+        return sum(value is not None for field in self.fields for value in field)
+
+    def letters(self, guard: int) -> dict[tuple[int, ...], int]:
+        """Each row of input bits that fits a guard, with the guard that only it fits."""
+        meanings = [value for field in self.fields for value in field]
+        found, inputs = {}, range(self.inputs)
+        for values in product(*(members(guard & mask) for mask in self.masks)):
+            ones = {meanings[value] for value in values}
+            found[tuple(int(x in ones) for x in inputs)] = sum(1 << value for value in values)
+        return found
 
 
 def _masks(fields: Sequence[Sequence[object]]) -> list[int]:

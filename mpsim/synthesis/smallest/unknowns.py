@@ -52,11 +52,14 @@ class Unknowns:
         flat = [pair for term in terms for pair in term]
         return self.sums.at_least(flat + self.times(threshold, factor=-1), 0)
 
+    def work(self) -> int:
+        """The number of gates that are new since the last call. This is the unit of all work."""
+        before, self._counted = self._counted, len(self.logic.gates)
+        return self._counted - before
+
     def solve(self) -> Search[bool]:
-        """Whether there is a solution. Its work is counted in gates that Python could build."""
         gates = len(self.logic.gates)
-        yield gates - self._counted + gates // 10
-        self._counted = gates
+        yield self.work() + gates // 10
         search = self.solver.solve([], _WORK_OF_A_ROUND + gates // 2)
         next(search)  # this only announces the first round
         return (yield from search)

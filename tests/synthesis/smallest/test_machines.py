@@ -1,13 +1,14 @@
 import math
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 import mpsim
 from mpsim.machines.machine import Machine, Transition
+from mpsim.synthesis.smallest.assignment import assign, moore_machine
 from mpsim.synthesis.smallest.machine_nets import to_circuit
-from mpsim.synthesis.smallest.machines import constructions
+from mpsim.synthesis.smallest.machines import constructions, tables
 
 
 @pytest.mark.parametrize("lag", [1, 2, 3])
@@ -53,12 +54,33 @@ def machines(draw):
 def test_every_construction_behaves_as_its_machine(machine, lag, hold):
     hold = hold and bool(machine.symbols)
     canonical = mpsim.compile(machine, hold=hold)
-    nets = list(constructions(machine, lag, hold, math.inf))
+    nets = [
+        net
+        for table in tables(machine, hold, math.inf)
+        for net in constructions(table, lag, math.inf)
+    ]
     assert nets or lag == 1
     for net in nets:
         circuit = to_circuit(net, machine, canonical, lag)
         assert list(circuit.directory.inputs) == list(canonical.directory.inputs)
         assert mpsim.verify(circuit, machine, hold=hold).result == "proved"
+
+
+@settings(max_examples=12, deadline=None, derandomize=True)
+@given(machines(), st.integers(1, 3), st.booleans(), st.integers(0, 2))
+def test_every_state_assignment_behaves_as_its_machine(machine, lag, hold, choice):
+    hold = hold and bool(machine.symbols)
+    moore = moore_machine(next(tables(machine, hold, math.inf)))
+    timing = (moore.timings(lag) * 3)[choice]
+    search = assign(moore, timing, lag, 8, math.inf)
+    try:
+        for _ in range(12):
+            next(search)
+        reject()
+    except StopIteration as end:
+        net = end.value
+    circuit = to_circuit(net, machine, mpsim.compile(machine, hold=hold), lag)
+    assert mpsim.verify(circuit, machine, hold=hold).result == "proved"
 
 
 def test_equal_states_are_merged():
