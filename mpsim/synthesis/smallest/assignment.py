@@ -91,7 +91,7 @@ def assign(moore: Moore, timing: Timing, lag: int, cells: int, deadline: float) 
     sums, prices = np.zeros(len(demands.cell), np.int64), np.ones(len(demands.cell))
     rounds = _SUMS_IN_A_STEP // demands.sources.size + 1
     while not compiled(anneal)(
-        demands, bits, weights, sums, prices, chance.integers(2**31), rounds
+        demands, bits, weights, sums, prices, int(chance.integers(2**31)), rounds
     ):
         yield _WORK_OF_A_STEP // cells
     return question.net(demands, bits, weights, deadline)

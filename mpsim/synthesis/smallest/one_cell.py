@@ -10,11 +10,10 @@ from mpsim.circuit.circuit import Circuit
 from mpsim.functions.function import Function
 from mpsim.proofs.logic.gates import FALSE
 from mpsim.proofs.logic.threshold import Threshold
-from mpsim.synthesis.network import Network, as_literal
+from mpsim.synthesis.network import Network, as_literal, conjuncts
 from mpsim.synthesis.smallest.separation import Separation, Weights
 from mpsim.synthesis.smallest.tables import MOST_INPUTS, Table, binate_outputs, cone, table_of
 from mpsim.synthesis.timing import Schedule, TimedCell, build
-from mpsim.synthesis.translation import conjuncts
 
 _MOST_WORK = 1_000_000  # gates and inputs, summed over the outputs that are examined
 _SOLVER_WORK = 10  # for each gate, if a SAT solver must find the inputs that matter
