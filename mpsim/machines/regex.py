@@ -67,6 +67,11 @@ class Regex:
         return self.read_by(self._parser_for(notation), alphabet or ())
 
     @property
+    def has_textbook_signs(self) -> bool:
+        """Whether it has a space, or a sign such as `ε`, without a backslash before it."""
+        return any(found[1] for found in _ESCAPE_OR_SIGN.finditer(self.text))
+
+    @property
     def has_two_readings(self) -> bool:
         """Whether it has a sign that means something else in textbooks than in Python."""
         return any(sign in self.text for sign in "+" + TEXTBOOK_SIGNS)

@@ -196,7 +196,7 @@ class _Marker:
         options: dict[str, Any] = {"params": entry.params, **self.options, "start": entry.start}
         if isinstance(entry.design, Regex) and isinstance(design, Machine):
             notation = notations.hand_in
-            options["notation"] = given if notation == "python" else notation
+            options["notation"] = notation if entry.design.has_two_readings else None
             options["alphabet"] = design.symbols if entry.design.needs_alphabet(notation) else None
         if not entry.reads_a_table:
             options |= {"targets": None, "partial": False}
@@ -223,6 +223,8 @@ class _Marker:
     def _verify(self, sides: list[Design | Regex], notations: Notations) -> Attempt:
         design, spec = self.alphabet.build_sides(sides[0], sides[1], notations)
         proof = self._arguments(design)
+        if self._is_a_class and isinstance(design, Machine) and isinstance(spec, Machine):
+            proof["lag"] = None  # it is meant for the nets in the class; a machine has no timing
         with located(None, f"`{design.name}`"):
             return Attempt(notations, design, verify(design, spec, **proof))
 

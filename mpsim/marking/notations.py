@@ -5,13 +5,12 @@ is used. But if only the textbook's would make a hand-in right, it is reported a
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
 from mpsim.designs import Design
 from mpsim.errors import MpsimError, option
-from mpsim.machines.regex import AmbiguousNotationError, Regex
+from mpsim.machines.regex import Regex
 from mpsim.proofs.equivalence.verdicts import Proved, Refuted, Verdict
 from mpsim.proofs.equivalence.verification import AmbiguousError
 
@@ -30,16 +29,23 @@ class Attempt(NamedTuple):
 
 
 def likely_notation(design: Design | Regex, given: str | None) -> str:
-    """The textbook's for an expression that has one of its signs, such as `ε`. Else Python's."""
-    if given or not isinstance(design, Regex):
-        return given or "python"
+    """The textbook's, if it was asked for or the expression has a sign such as `ε`.
+
+    An expression that makes no sense in that notation, such as `[ab]*`, can only be Python's.
+    """
+    if given == "python" or not isinstance(design, Regex):
+        return "python"
+    if given is None and not design.has_textbook_signs:
+        return "python"
     try:
-        design.symbols()
-    except AmbiguousNotationError:
-        with suppress(MpsimError):
-            design.symbols("textbook")
-            return "textbook"
-    return "python"
+        design.symbols("textbook")
+    except MpsimError as error:
+        try:
+            design.symbols("python")
+        except MpsimError:
+            raise error from None
+        return "python"
+    return "textbook"
 
 
 def fairest_attempt(
@@ -47,13 +53,13 @@ def fairest_attempt(
 ) -> Attempt:
     """Verifies the two sides, and tries the other notations unless that proves the hand-in."""
     outcome: Attempt | MpsimError
+    likely = Notations(*(likely_notation(side, given) for side in sides))
     try:
-        outcome = verify(Notations(given or "python", given or "python"))
+        outcome = verify(likely if given else Notations("python", "python"))
     except AmbiguousError:
         raise
     except MpsimError as error:
         outcome = error
-    likely = Notations(*(likely_notation(side, given) for side in sides))
     is_proved = isinstance(outcome, Attempt) and isinstance(outcome.verdict, Proved)
     for notations in [] if is_proved or given else _with_textbook(sides):
         try:

@@ -1,5 +1,6 @@
 """The rules of an exercise, such as `cells <= 5 and lag <= 2`."""
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -47,6 +48,10 @@ def figures(entry: Entry, circuit: Circuit, lag: int | None) -> dict[str, Value]
 class Rules:
     def __init__(self, text: str) -> None:
         self._place = Place(f"<{option('require').strip('`')}>")
+        if lone := re.search(r"(?<![<>=!])=(?!=)", text):
+            place = self._place._replace(line=1, column=lone.end(), text=text)
+            raise MpsimError("a rule compares with `==`, not with `=`", place)
+        text = text.replace("'", '"')  # PowerShell and cmd keep only single quotes in an argument
         with deep_recursion(self._place):
             self._rules = list(_each_rule(parse_expression(text, self._place.file)))
         # A wrong name is the teacher's mistake, so it is found before any hand-in is marked.

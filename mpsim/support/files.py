@@ -287,5 +287,5 @@ def _side_file_hint() -> str:
 
 
 def _outside(name: str) -> MpsimError:
-    hint = f"move it there, or allow its folder with {option('include')}"
+    hint = f"if the circuit should be allowed to read it, name its folder with {option('include')}"
     return MpsimError(f"`{name}` is outside the circuit's folder", hint=hint)

@@ -202,6 +202,8 @@ def test_each_verdict_says_what_was_marked_and_rules_fail_it(verify, write):
     }
     text = verify("class/copied.mp", EVEN_SPEC, "--require", rules)
     assert (text.code, "circuit `mine`, 4 cells, imports `good.mp`" in text.out) == (1, True)
+    assert "`==`" in verify("class", EVEN_SPEC, "--require", "cells = 4").err
+    assert verify("class/good.mp", EVEN_SPEC, "--require", "kind == 'circuit'").code == 0
     assert "did you mean `cells`" in verify("class", EVEN_SPEC, "--require", "cels < 3").err
     assert verify("class", EVEN_SPEC, "--require", "cells").code == 2
 
@@ -295,3 +297,23 @@ def test_a_proof_without_a_lag_means_that_every_word_gets_its_answer(exercise):
             for symbol in word:
                 state = table[state, symbol]
             assert answer == (state in accepting), word
+
+
+def test_in_a_class_the_lag_is_for_nets_and_a_late_net_is_told_so(verify, write):
+    write("class/net.mp", LAST), write("class/late.mp", SECOND_LAST)
+    write("class/right.regex", "(x|y)*x"), write("class/wrong.regex", "(x|y)*y")
+    marked = verify("class", "--regex", "[xy]*x", "--lag", 1, "--format", "csv")
+    assert results(marked) == {
+        "net.mp": "proved",
+        "late.mp": "refuted",
+        "right.regex": "proved",
+        "wrong.regex": "refuted",
+    }
+    assert marked.out.count("right answers, but at lag 2") == 1
+    assert "right answers" not in verify(ODD, EVEN_SPEC, "--lag", 2).out
+
+
+@pytest.mark.parametrize("spec", [".*x", "(x+y)*x"])
+def test_what_only_python_can_read_survives_the_textbook_notation(verify, write, spec):
+    write("class/book.regex", "(y+x)*x"), write("class/python.regex", "[xy]*x+")
+    assert verify("class", "--regex", spec, "--notation", "textbook").code == 0

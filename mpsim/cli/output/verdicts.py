@@ -52,6 +52,8 @@ def _marked(mark: mpsim.Mark, verdict: mpsim.Verdict) -> str:
 def _remarks(mark: mpsim.Mark, verdict: mpsim.Verdict) -> Iterator[str]:
     yield from (f"`{own}` was taken for `{other}`" for own, other in verdict.matched.items())
     yield from (f"against the rules: {figures}" for figures in mark.broken_rules)
+    if isinstance(verdict, mpsim.Refuted) and verdict.right_at_lag is not None:
+        yield f"it gives the right answers, but at lag {verdict.right_at_lag}"
     if isinstance(verdict, mpsim.Proved) and verdict.unfinished_word is not None:
         word = _word(verdict.unfinished_word)
         yield f"this holds only while symbols keep coming: {word} alone gets a wrong answer"
@@ -93,7 +95,7 @@ def _advice(verdict: mpsim.Refuted) -> Iterator[str]:
         yield "only its timing is wrong: it is right once it has settled, as --settled shows"
     elif verdict.remedy:
         yield "it differs only at start-up: --from {} --lag {} proves it".format(*verdict.remedy)
-    elif verdict.before_latency:
+    elif verdict.before_latency and verdict.right_at_lag is None:
         yield "that is before the circuit's latency; --from latency looks past its start-up"
     elif verdict.tried_lags > 1:
         yield "no lag fits; --lag N shows the mistake at the lag that you meant"

@@ -223,6 +223,13 @@ class Prover:
         verdict = self._verdict(question, self._answer(question))
         return verdict.word if isinstance(verdict, Refuted) else None
 
+    def proving_lag(self, lags: Sequence[int], from_tick: int | None, partial: bool) -> int | None:
+        """The first of `lags` that is soon proved, also for words that end."""
+        self._limit_extra_time()
+        self.words_end = True
+        verdict = self.unrefuted(lags, from_tick, partial)
+        return verdict.lag if isinstance(verdict, Proved) else None
+
     def remedy(self, lags: Sequence[int], latency: int, partial: bool) -> tuple[int, int] | None:
         """If the circuit is wrong only at start-up, a first tick and a lag that prove it."""
         self._limit_extra_time()

@@ -21,6 +21,7 @@ from mpsim.proofs.methods.portfolio import check_method
 from mpsim.support.unicode import composed
 
 _EXTRA_LAGS = 16
+_MOST_HINTED_LAGS = 64  # tried only to tell that a wrong circuit is merely early or late
 _MOST_LAGS = 100_000
 _TEXTBOOK_LAGS = (1, 2)
 
@@ -146,6 +147,11 @@ class _Proof:
         if isinstance(verdict, Proved) and self.lag is not None:
             word = prover.unfinished_word(Question(self.lag, self.start, self.partial))
             return replace(verdict, unfinished_word=word)
+        if isinstance(verdict, Refuted) and self.lag is not None and not verdict.remedy:
+            others = range(min(self.latency + _EXTRA_LAGS, _MOST_HINTED_LAGS))
+            return replace(
+                verdict, right_at_lag=prover.proving_lag(others, self.start, self.partial)
+            )
         return verdict
 
     def _at_a_textbook_lag(self, prover: Prover) -> Verdict:
