@@ -8,7 +8,7 @@ import typer
 import mpsim
 from mpsim.cli.options.loading import Loading
 from mpsim.cli.output.console import note, say
-from mpsim.designs import as_machine
+from mpsim.designs import as_circuit
 from mpsim.errors import MpsimError, counted
 from mpsim.formats.catalogue import SOURCE, format_to_write, writable_suffixes
 from mpsim.machines.machine import Machine
@@ -29,9 +29,8 @@ def convert(
         str | None,
         typer.Option(metavar="NAME", help="The format, if OUT does not tell it, such as `risp`."),
     ] = None,
-    fsm: Annotated[
-        bool,
-        typer.Option("--fsm", help="In a .mp file, write a machine as an `fsm`, not as its net."),
+    net: Annotated[
+        bool, typer.Option("--net", help="Write a machine's net instead of its states.")
     ] = False,
     *,
     loading: Loading,
@@ -42,19 +41,16 @@ def convert(
     mpsim convert demo/basics/scaler.mp scaler.json --format risp
     mpsim convert demo/machines/ends_in_abb.mp abb.jff
     mpsim convert abb.jff abb.regex
-    mpsim convert abb.jff abb.mp --fsm
+    mpsim convert abb.jff abb.mp
     """
     if (out and output) or not (target := out or output):
         raise MpsimError("name one file to write", hint="`mpsim convert IN OUT`")
-    if fsm and format:
-        raise MpsimError("give either --fsm or --format")
     design = loading.design(file)
-    if fsm:
-        mpsim.save_machine(as_machine(design), target, notation=loading.notation)
-        return
-    mpsim.save(design, target, format=format, notation=loading.notation, note=say)
-    if isinstance(design, Machine) and format_to_write(target, name=format) is SOURCE:
-        note("wrote the machine's net; --fsm writes its states and transitions instead")
+    design = as_circuit(design) if net else design
+    if isinstance(design, Machine) and not format and format_to_write(target) is SOURCE:
+        mpsim.save_machine(design, target)
+    else:
+        mpsim.save(design, target, format=format, notation=loading.notation, note=say)
 
 
 def examples(

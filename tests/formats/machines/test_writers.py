@@ -114,15 +114,15 @@ def test_machines_that_jflap_cannot_hold(folder, body, cause):
     assert not (folder / "m.jff").exists()
 
 
-def test_convert_writes_the_net_unless_the_machine_is_asked_for(cli, write):
+def test_convert_keeps_a_machine_unless_its_net_is_asked_for(cli, write):
     machine = mpsim.load_machine(write("m.regex", "[ab]*abb"))
-    for name in ("net.mp", "net.json"):
-        assert cli("convert", "m.regex", name).code == 0
+    for name, *more in (("net.mp", "--net"), ("net.json",)):
+        assert cli("convert", "m.regex", name, *more).code == 0
         assert description(mpsim.load_design(name)) == description(mpsim.compile(machine))
-    assert cli("convert", "m.regex", "m.mp", "--fsm").code == 0
+    assert cli("convert", "m.regex", "m.mp").code == 0
     assert mpsim.load_machine("m.mp").states[0] == "q0"
     assert cli("verify", "m.mp", "m.regex").code == 0
-    assert "no machine format" in cli("convert", "m.regex", "m.json", "--fsm").err
+    assert "not a machine" in cli("convert", "m.regex", "m.jff", "--net").err
 
 
 def test_source_keeps_meta_and_states_without_transitions():
