@@ -111,7 +111,7 @@ def test_a_multiplier_is_proved_even_if_the_search_has_no_time():
     steps = set()
     circuit = synthesize(multiplier(8), timeout=0, progress=lambda step, share: steps.add(step))
     assert answers(circuit, 16, [255 + (255 << 8), 57 + (201 << 8)]) == [255 * 255, 57 * 201]
-    assert steps == {"proving"}
+    assert steps == {"optimising", "proving"}
 
 
 def test_the_alu_is_smaller_than_the_library_s(monkeypatch):
@@ -123,3 +123,8 @@ def test_the_alu_is_smaller_than_the_library_s(monkeypatch):
         result = [a + b, a - b, a & b, a | b, a ^ b, 0, 0, 0][op] % 32
         wanted.append(result + 32 * (result % 16 == 0))
     assert answers(circuit, 11, rows) == wanted
+
+
+def test_a_table_meets_a_lag_of_two_even_without_time_to_search():
+    circuit = synthesize(multiplier(3), lag=2, timeout=0)
+    assert answers(circuit, 6, range(64)) == [(k >> 3) * (k & 7) for k in range(64)]

@@ -75,6 +75,7 @@ class Search:
     def run(self) -> list[Result]:
         """The best first."""
         if self._quick.depth > 1:
+            self.progress(0)
             self._vary(self._promising_starts())
         return sorted(self._found.values(), key=self._score)
 
@@ -92,6 +93,7 @@ class Search:
         return own <= (best[0], (1 + share) * best[1])
 
     def _starts(self) -> Iterator[Network]:
+        """The gates, a decision diagram and a sum of products, each if it is small enough."""
         gates, weight = gate_network(self.function, self.max_weight), self.max_weight or _ANY
         if weight == 1 or self._is_over():
             yield gates
@@ -99,11 +101,10 @@ class Search:
             yield regroup_parities(regroup_adders(gates), 7 if weight >= 4 else 3)
             if self._has_time(1 / 3) and (network := from_diagram(self.function, gates)):
                 yield network
-        if self._tables and not self._is_over():
+        if self._tables and (self._is_late or not self._is_over()):
             network = two_levels(WholeWindow(Editor(gates), *self._tables))
-            if self._keep(network).network is self._best().network or len(network.cells) <= 2 * len(
-                gates.cells
-            ):
+            is_best = self._keep(network) is self._best()
+            if is_best or len(network.cells) <= 2 * len(gates.cells):
                 yield network
 
     def _promising_starts(self) -> list[Network]:
@@ -142,12 +143,12 @@ class Search:
         leaves = choose((4, 5, 6, 7, 8)) if turn else 6
         narrow = Stage(leaves, 4 * leaves, leaves + choose((-1, 0, 1)) if turn else 5)
         middle = Stage(8, 32, choose((8, 12, _ANY)) if turn else 8)
-        slacks = [choose((None, 0)) if turn else slack for slack in (None, 0)]
-        for stage, slack in zip((narrow, middle), slacks, strict=True):
+        slacks = [choose((False, True)) if turn else usual for usual in (False, True)]
+        for stage, uses_slack in zip((narrow, middle), slacks, strict=True):
             self._pass(rewriter, stage, Rewriter.remove, None)
             self._pass(rewriter, stage, Rewriter.renew, None)
-            if slack is not None:
-                self._pass(rewriter, stage, Rewriter.remove, slack)
+            if uses_slack:
+                self._pass(rewriter, stage, Rewriter.remove, 0)
         if not turn or choose((False, True)):
             self._pass(rewriter, _WIDE, Rewriter.remove, 0)
         self._flatten(rewriter, 0, self._goal(1))
@@ -160,9 +161,8 @@ class Search:
         for new_cells in (1, 3, 8, _ANY):
             while not self._is_over() and result.lag > (self.lag or 1):
                 rewriter = self._rewriter(result.network, is_forced=new_cells == _ANY)
-                if not self._flatten(
-                    rewriter, new_cells, self._goal(int(0.9 * result.network.depth))
-                ):
+                goal = self._goal(int(0.9 * result.network.depth))
+                if not self._flatten(rewriter, new_cells, goal):
                     break
                 self._shrink(rewriter)
                 result, before = self._keep(rewriter.editor.network()), result
@@ -173,6 +173,7 @@ class Search:
         return result
 
     def _shake(self, result: Result, new_cells: int) -> None:
+        """Changes the structure at some cost in cells, and shrinks it with the largest windows."""
         rewriter, depth = self._rewriter(result.network), result.network.depth
         if new_cells:
             self._flatten(rewriter, new_cells, max(1, depth - 1))
@@ -198,7 +199,7 @@ class Search:
         move: Callable[[Rewriter, int], object],
         allowed: int | None,
     ) -> None:
-        """The depth may grow to `allowed`. With None, no cell may rise at all."""
+        """The depth may grow to `allowed`, and with 0 it stays. With None, no cell may rise."""
         editor = rewriter.editor
         depth = editor.depth()
         if allowed is None:
@@ -240,18 +241,15 @@ class Search:
                 yield node
 
     def _rewriter(self, network: Network, is_forced: bool = False) -> Rewriter:
+        """With `is_forced`, weights may have any size while the lag is not met."""
         editor, whole = Editor(network, self.max_weight), None
         self._work += 30 * len(editor.cells)
-        if (
-            self._tables
-            and len(editor.cells) <= _MOST_WHOLE
-            and all(map(fits, editor.cells.values()))
-        ):
+        rules = editor.cells.values()
+        if self._tables and len(rules) <= _MOST_WHOLE and all(map(fits, rules)):
             whole = WholeWindow(editor, *self._tables)
         largest = math.inf if is_forced and self._is_late else _USUAL_WEIGHT
-        return Rewriter(
-            editor, min(self.max_weight or largest, largest), _WIDE, self._random, whole
-        )
+        largest = min(self.max_weight or largest, largest)
+        return Rewriter(editor, largest, _WIDE, self._random, whole)
 
     def _keep(self, network: Network) -> Result:
         if self.max_weight and network.largest_weight > self.max_weight:
