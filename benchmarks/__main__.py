@@ -134,7 +134,7 @@ if "smallest" in names:
     for line in smallest.report(machines, 3 if options.quick else 7):
         print(line, flush=True)
 if "proofs" in names:
-    print("", *proofs.report([] if options.quick else sorted(corpus.glob("*.kiss2"))), sep="\n")
+    print("", *proofs.report(options.quick), sep="\n")
 if "synthesis" in names:
     print()
     for line in synthesis.report(corpus.with_name("logic"), options.quick):

@@ -105,6 +105,7 @@ def without_shortcuts():
         patch.setattr(sweeping, "EXHAUSTIVE_INPUTS", -1)
         patch.setattr(sweeping, "_WINDOWS", (1, 2))
         patch.setattr(sweeping.Sweeper, "_draw", lambda self: 0)
+        patch.setattr(sweep, "_MOST_TO_ENUMERATE", 0)
         patch.setattr(sweep, "_simulate", lambda *_: None)
         patch.setattr(sweep, "is_wide", lambda rule: True)
         yield
@@ -193,6 +194,16 @@ def wide_layer(weights, thresholds):
     net.connect("h", "y")
     net.add_output("y")
     return net
+
+
+@pytest.mark.parametrize("bits", [3, 17])
+def test_with_few_inputs_the_only_firing_input_is_found(bits):
+    net, pattern = mpsim.Circuit("lock"), [k % 3 != 2 for k in range(bits)]
+    net.add_input("x", bits)
+    net.add_cell("open", threshold=sum(pattern))
+    net.connect("x", "open", weight=[1 if bit else -1 for bit in pattern])
+    verdict = mpsim.verify_never(net, "open", method="sweep")
+    assert [values[0] for values in verdict.inputs.values()] == pattern
 
 
 def test_wide_nets_with_other_weights_are_compared():

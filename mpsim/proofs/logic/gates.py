@@ -156,6 +156,11 @@ class Model:
     def size(self) -> int:
         return self.first_gate + len(self.gates)
 
+    @cached_property
+    def cost(self) -> int:
+        """The number of nodes and of terms in sums, as a measure of the work of one tick."""
+        return self.size + sum(len(rule.terms) for rule in self.sums.values())
+
     def sources(self, node: int) -> Sequence[int]:
         """The literals that a node reads. A latch reads its source one tick earlier."""
         if node < self.first_gate:

@@ -1,6 +1,7 @@
 """Gates that tell whether a weighted sum of literals reaches a threshold, exactly at any size."""
 
 import math
+import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from itertools import accumulate
@@ -122,14 +123,25 @@ class WholeSums(Sums):
         return self.logic.at_least(terms, need)
 
 
-def expanded(model: Model) -> Model:
-    """The same model with AND gates in place of its sums."""
+class _TimedSums(Sums):
+    def __init__(self, logic: Logic, deadline: float) -> None:
+        super().__init__(logic)
+        self._deadline = deadline
+
+    def at_least(self, terms: Iterable[tuple[int, int]], need: int) -> int:
+        if time.monotonic() > self._deadline:
+            raise TimeoutError
+        return super().at_least(terms, need)
+
+
+def expanded(model: Model, deadline: float = math.inf) -> Model:
+    """The same model with AND gates in place of its sums. Raises `TimeoutError` at the deadline."""
     if not model.sums:
         return model
     logic = Logic()
     inputs = [logic.input() for _ in range(model.inputs)]
     latches = [logic.latch(value) for value in model.init]
-    new = model.copy_into(logic, inputs, latches, Sums(logic))
+    new = model.copy_into(logic, inputs, latches, _TimedSums(logic, deadline))
     logic.next = {latch: new[x] for latch, x in zip(latches, model.next, strict=True)}
     return logic.model([new[literal] for literal in model.outputs])
 

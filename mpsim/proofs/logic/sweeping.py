@@ -2,7 +2,7 @@
 
 import heapq
 import random
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from typing import Literal
 
 from pysat.solvers import Glucose4
@@ -13,10 +13,11 @@ from mpsim.proofs.logic.threshold import reaches
 EXHAUSTIVE_INPUTS = 12  # up to here every input is tried, and no solver is needed
 _RANDOM_LANES = 1024
 _NEW_LANES = 32  # for each counterexample: itself, and inputs that differ from it in one bit
+_FEWEST_NEW_LANES = 4  # for each, when several counterexamples are added together
 _WINDOWS = (40, 200)  # numbers of gates that the solver sees before it sees them all
 _CONFLICTS = 5_000
 _CANDIDATES = 6
-_GATES_PER_REFINEMENT = 10_000  # a larger graph collects several counterexamples first
+_GATES_PER_REFINEMENT = 2_500  # a larger graph collects several counterexamples first
 
 
 class _MergingLogic(Logic):
@@ -77,11 +78,12 @@ class Sweeper:
         self._every = (1 << self.lanes) - 1
         self._values: list[int] = []
         self._classes: dict[int, list[int]] = {}
+        self.value(2 * len(self.logic.gates) - 2)
         for node in self._known:
             self._add_to_class(node)
 
     def _add_to_class(self, node: int) -> None:
-        value = self.value(2 * node)
+        value = self._values[node]
         key = value ^ self._every if value & 1 else value
         self._classes.setdefault(key, []).append(2 * node + (value & 1))
 
@@ -98,10 +100,10 @@ class Sweeper:
                 values.append(self._inputs.get(node, 0))
         return values[literal >> 1] ^ every if literal & 1 else values[literal >> 1]
 
-    def alike(self, literal: int) -> list[int]:
+    def alike(self, literal: int) -> Iterator[int]:
         """The known literals that agree with this one in all lanes."""
         flip = self.value(literal) & 1
-        return [known ^ flip for known in self._classes.get(self.value(literal ^ flip), ())]
+        return (known ^ flip for known in self._classes.get(self.value(literal ^ flip), ()))
 
     def merged(self, literal: int, thorough: bool = True) -> int:
         """A known literal that is proved equal to this one, or else this one, which is now known.
@@ -112,10 +114,10 @@ class Sweeper:
             return literal
         tried: set[int] = set()
         while len(tried) < (_CANDIDATES if thorough else 1):
-            others = [known for known in self.alike(literal) if known not in tried]
-            if not others:
+            untried = (known for known in self.alike(literal) if known not in tried)
+            other = next(untried, None) if thorough else max(untried, default=None)
+            if other is None:
                 break
-            other = others[0 if thorough else -1]
             verdict = self._are_equal(literal, other, thorough)
             if verdict:
                 self.logic.replaced[literal & ~1] = other ^ literal & 1
@@ -130,6 +132,7 @@ class Sweeper:
     def keep(self, literal: int) -> None:
         """Makes a literal known, so that later ones can be merged with it."""
         self._known[literal >> 1] = None
+        self.value(literal)
         self._add_to_class(literal >> 1)
 
     def _are_equal(self, a: int, b: int, thorough: bool) -> bool | None:
@@ -167,7 +170,7 @@ class Sweeper:
         return False if numbers.keys().isdisjoint(self.logic.sums) else None
 
     def _add_lanes(self) -> None:
-        nodes, count = list(self._inputs), max(1, _NEW_LANES // len(self._pending))
+        nodes, count = list(self._inputs), max(_FEWEST_NEW_LANES, _NEW_LANES // len(self._pending))
         for true in self._pending:
             for node in nodes:
                 self._inputs[node] = self._inputs[node] << count | (node in true) * (2**count - 1)

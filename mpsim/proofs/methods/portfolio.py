@@ -39,17 +39,13 @@ def _chosen(model: Model, method: str) -> tuple[list[str], str | None]:
     """The methods that take turns, and the one among them that suits the model best, if any."""
     if method != "auto":
         return [method], None
-    names = ["search", "bmc", "induction", "pdr"]
-    if model.memory is not None:
-        names = ["bmc", "search", "sweep"]
-    if any(map(is_wide, model.sums.values())):
-        return [*names, "linear"], "linear"
-    is_large = model.memory is not None and _size(model) * (model.memory + 1) > _LARGEST_TO_UNROLL
-    return names, "sweep" if is_large else None
-
-
-def _size(model: Model) -> int:
-    return model.size + sum(len(rule.terms) for rule in model.sums.values())
+    has_wide = any(map(is_wide, model.sums.values()))
+    if model.memory is None:
+        return ["search", "bmc", "induction", "pdr", *["linear"] * has_wide], None
+    if has_wide:
+        return ["bmc", "search", "sweep", "linear"], "linear"
+    is_large = model.cost * (model.memory + 1) > _LARGEST_TO_UNROLL
+    return ["bmc", "search", "sweep"], "sweep" if is_large else None
 
 
 def check_method(name: str) -> None:
@@ -61,11 +57,11 @@ def decide(model: Model, method: str, deadline: float) -> Finding | int:
     """A finding, or else the number of ticks that are known to be safe."""
     if time.monotonic() > deadline:
         return 0
-    as_gates = cache(lambda: expanded(model).retimed())
+    as_gates = cache(lambda: expanded(model, deadline).retimed())
     names, suited = _chosen(model, method)
     spent = {name: -_SEARCH_HEAD_START * (name == "search") for name in names}
     if suited:
-        head_start = _HEAD_START + _size(model) / _NODES_PER_SECOND
+        head_start = _HEAD_START + model.cost / _NODES_PER_SECOND
         spent[suited] = -_SEARCH_HEAD_START - head_start / _SUITED_SHARE
     running: dict[str, Method] = {}
     depth = 0
@@ -81,11 +77,12 @@ def decide(model: Model, method: str, deadline: float) -> Finding | int:
             if end.value is not None:
                 return end.value
             del spent[name], running[name]
-        except MpsimError:  # it needs too many gates, but another method may not
-            if len(spent) == 1:
+        except TimeoutError:
+            break
+        except MpsimError:  # there are too many gates, but `linear` may need fewer
+            if name == "linear" or "linear" not in spent:
                 raise
-            del spent[name]
-            running.pop(name, None)
+            spent = {"linear": 0.0}
         else:
             spent[name] += (time.monotonic() - began) / (_SUITED_SHARE if name == suited else 1)
     return depth
