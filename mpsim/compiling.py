@@ -81,20 +81,18 @@ def compile(
             raise MpsimError(f"the canonical net of a machine has lag {LAG}", hint=hint)
         return canonical_net(minimization.minimize(design) if minimize else design, hold=hold)
     from mpsim.synthesis.compiler import synthesize
-    from mpsim.synthesis.forms import first_in_time
 
     _refuse(design, minimize=minimize, hold=hold)
     function = as_function(design)
-    build = partial(
-        synthesize,
-        lag=lag,
-        unit=unit,
-        max_weight=max_weight,
-        timeout=timeout,
-        progress=progress or (lambda step, share: None),
-    )
     with located(function.place):
-        return first_in_time(function, 1 if unit else max_weight, build)
+        return synthesize(
+            function,
+            lag=lag,
+            unit=unit,
+            max_weight=max_weight,
+            timeout=timeout,
+            progress=progress or (lambda step, share: None),
+        )
 
 
 def smallest_net(
@@ -129,7 +127,6 @@ def smallest_net(
         MpsimError: The circuit has a loop, no net with this lag was found, or an argument does not
             suit the design.
     """
-    from mpsim.synthesis.forms import first_in_time
     from mpsim.synthesis.smallest import functions, machines
     from mpsim.synthesis.smallest.record import Record
 
@@ -139,11 +136,7 @@ def smallest_net(
         _refuse(design, minimize=minimize, hold=hold)
         function = as_function(design)
         with located(function.place):
-            return first_in_time(
-                function,
-                1 if unit else max_weight,
-                lambda form: functions.fewest_cells(form, lag, max_weight, unit, record),
-            )
+            return functions.fewest_cells(function, lag, max_weight, unit, record)
     _refuse(design, unit=unit, max_weight=max_weight is not None)
     machine = minimization.minimize(design) if minimize else design
     hold, lag = hold and bool(design.symbols), LAG if lag is None else lag

@@ -26,14 +26,14 @@ def as_circuit(design: Design) -> Circuit:
 def _quick_net(function: Function) -> Circuit:
     """Translates gate by gate. The compiler's search runs only if that misses the stated lag."""
     from mpsim.synthesis.compiler import balanced, synthesize
-    from mpsim.synthesis.forms import first_in_time
+    from mpsim.synthesis.forms import best_net
     from mpsim.synthesis.timing import LagError
     from mpsim.synthesis.translation import translate
 
     with located(function.place):
         with suppress(LagError):
-            return first_in_time(function, None, lambda form: balanced(translate(form), form))
-        return first_in_time(function, None, synthesize)
+            return best_net(function, lambda form: balanced(translate(form), form))
+        return synthesize(function)
 
 
 def noun(design: Design) -> str:

@@ -11,7 +11,13 @@ import openpyxl
 import mpsim
 from tests.helpers import EXAMPLES
 
-SOURCES = ["basics/scaler.mp", "machines/divisible.mp", "std/adders.mp", "std/decoder.mp"]
+SOURCES = [
+    "basics/scaler.mp",
+    "machines/divisible.mp",
+    "std/adders.mp",
+    "std/decoder.mp",
+    "logic/seven_segment.mp",
+]
 
 
 def _declared_samples():

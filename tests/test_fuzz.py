@@ -118,6 +118,9 @@ SETTINGS = {
     "circuit": f"{INNER}circuit c {{ {CONSTANTS}input a, x[2]; output y = A; cell A, m[2], g[2][2]; part p = inner; p.a = a\n@\n}}",
     "symbols": f"fsm f {{ {CONSTANTS}symbols a, 1; output y; start q; q -> p on a\n@\n}}",
     "wires": f"fsm f {{ {CONSTANTS}input a; output y, m[2]; start q; q -> p on 1\n@\n}}",
+    "logic": f"logic f lag 9 {{ {CONSTANTS}input a, x[2], m[2], g[2][2]; output y; y = a\n@\n}}",
+    "formula": f"logic f {{ {CONSTANTS}input a, x[2], m[2], g[2][2]; output y[3]; y = @\n}}",
+    "bit": f"logic f {{ {CONSTANTS}input a, x[2], m[2], g[2][2]; let q = ~a; output y; y = @\n}}",
     "value": f"{INNER}circuit c {{ {CONSTANTS}meta value = @ }}",
     "file": "@",
 }
@@ -135,6 +138,9 @@ SETTINGS = {
             for machine in ("symbols", "wires")
             for symbol in ("_simple", "transition", "test")
         ),
+        *(("logic", symbol) for symbol in ("_simple", "_compound")),
+        ("formula", "or_"),
+        ("bit", "comparison"),
         ("value", "and_"),
         ("file", "file"),
     ],

@@ -28,17 +28,18 @@ def spelt(value, width):
     return [value >> k & 1 for k in range(width)]
 
 
+def ports(net):
+    """The declarations of the net's inputs and outputs."""
+    return [
+        f"{'input' if name in net.inputs else 'output'} {name}"
+        + "".join(f"[{n}]" for n in net.directory.find(name).shape)
+        for name in [*net.inputs, *net.directory.outputs.names]
+    ]
+
+
 def specification(net, rule, start=0):
     """The machine of `rule(state, input bits) -> (state, output bits)`, on the net's own ports."""
-    shapes = {
-        name: "".join(f"[{n}]" for n in found.shape)
-        for name in [*net.inputs, *net.directory.outputs.names]
-        for found in [net.directory.find(name)]
-    }
-    lines = [
-        f"{'input' if name in net.inputs else 'output'} {name}{size}"
-        for name, size in shapes.items()
-    ]
+    lines = ports(net)
     states, width = [start], net.directory.signals.count - net.cell_count
     for state in states:
         for bits in product((0, 1), repeat=width):
@@ -51,30 +52,61 @@ def specification(net, rule, start=0):
     return parse_design("\n".join(["fsm spec {", f"start {start}", *lines, "}"]))
 
 
-def compare(x, n):
-    a, b = number(x[:n]), number(x[n:])
-    return [a < b, a == b, a > b]
+def assert_computes(net, rules, lag, **constants):
+    """Proves the net against `logic` with its ports. Until the first answer, it must be silent."""
+    lines = [*ports(net), *(f"let {name} = {value}" for name, value in constants.items()), rules]
+    spec = parse_design("\n".join([f"logic spec lag {lag} {{", *lines, "}"]))
+    verdict = mpsim.verify(net, spec)
+    assert (type(verdict), verdict.lag, verdict.from_tick) == (mpsim.Proved, lag, lag)
+    if lag:
+        assert mpsim.check(net).quickest_path == lag
+        trace = mpsim.Simulator(net).run(ticks=lag)
+        assert not any(trace[name].any() for name in net.directory.outputs.names)
+
+
+ALU = """let r = [a + b, a - b, a & b, a | b, a ^ b, 0, 0, 0][op]
+y = r; carry = not 0 <= r < 2**n; zero = r % 2**n == 0"""
+FUNCTIONS = [
+    ("gates", "and_gate", 1, "y = sum(a) == n"),
+    ("gates", "or_gate", 1, "y = a != 0"),
+    ("gates", "nand_gate", 1, "y = sum(a) < n"),
+    ("gates", "nor_gate", 1, "y = a == 0"),
+    ("majority", "majority", 1, "y = 2 * sum(a) > n"),
+    ("parity", "parity", 2, "y = sum(a) % 2"),
+    ("decoder", "decoder", 1, "y = enable << address"),
+    ("multiplexer", "multiplexer", 2, "y = data[select]"),
+    ("comparator", "comparator", 2, "less = a < b; equal = a == b; greater = a > b"),
+    ("adders", "adder", 2, "sum = a + b"),
+    ("adders", "ripple_adder", None, "sum = a + b"),
+    ("adders", "adder_with_carry", 2, "sum = a + b + c"),
+    ("adders", "adder_subtractor", 2, "sum = a - b if subtract else a + b"),
+    ("words", "word_delay", 1, "y = a"),
+    ("words", "word_not", 1, "y = ~a"),
+    ("words", "word_and", 1, "y = a & b"),
+    ("words", "word_or", 1, "y = a | b"),
+    ("words", "word_xor", 2, "y = a ^ b"),
+    ("alu", "alu", 4, ALU),
+]
+
+
+@pytest.mark.parametrize("n", [1, 2, 3, 6])
+@pytest.mark.parametrize(("file", "top", "lag", "rules"), FUNCTIONS, ids=[f[1] for f in FUNCTIONS])
+def test_parts_without_memory(file, top, lag, rules, n):
+    assert_computes(part(file, top, n=n), rules, lag or n + 1, n=n)
+
+
+@pytest.mark.parametrize(
+    ("top", "lag", "rule"),
+    [("delay", 1, "a"), ("not_gate", 1, "~a"), ("xor_gate", 2, "a[0] ^ a[1]")],
+)
+def test_simple_gates(top, lag, rule):
+    assert_computes(part("gates", top), f"y = {rule}", lag)
 
 
 @pytest.mark.parametrize("n", [1, 2, 3])
 @pytest.mark.parametrize(
     ("file", "top", "rule"),
     [
-        ("gates", "and_gate", lambda n, q, x: (0, [all(x)])),
-        ("gates", "or_gate", lambda n, q, x: (0, [any(x)])),
-        ("gates", "nand_gate", lambda n, q, x: (0, [not all(x)])),
-        ("gates", "nor_gate", lambda n, q, x: (0, [not any(x)])),
-        ("majority", "majority", lambda n, q, x: (0, [2 * sum(x) > n])),
-        ("parity", "parity", lambda n, q, x: (0, [sum(x) % 2])),
-        ("decoder", "decoder", lambda n, q, x: (0, spelt(x[n] << number(x[:n]), 2**n))),
-        ("multiplexer", "multiplexer", lambda n, q, x: (0, [x[number(x[2**n :])]])),
-        ("comparator", "comparator", lambda n, q, x: (0, compare(x, n))),
-        ("adders", "adder", lambda n, q, x: (0, spelt(number(x[:n]) + number(x[n:]), n + 1))),
-        (
-            "adders",
-            "ripple_adder",
-            lambda n, q, x: (0, spelt(number(x[:n]) + number(x[n:]), n + 1)),
-        ),
         ("register", "register", lambda n, q, x: (q := number(x[:n]) if x[n] else q, spelt(q, n))),
         (
             "shift_register",
@@ -88,19 +120,15 @@ def compare(x, n):
         ),
     ],
 )
-def test_parts_with_a_size(file, top, rule, n):
+def test_parts_with_memory_and_a_size(file, top, rule, n):
     net = part(file, top, n=n)
     verdict = mpsim.verify(net, specification(net, lambda q, x: rule(n, q, x)))
-    lag = n + 1 if top == "ripple_adder" else 1 if file in ("gates", "majority", "decoder") else 2
-    assert (type(verdict), verdict.lag) == (mpsim.Proved, lag)
+    assert (type(verdict), verdict.lag) == (mpsim.Proved, 2)
 
 
 @pytest.mark.parametrize(
     ("file", "top", "rule"),
     [
-        ("gates", "delay", lambda q, x: (0, x)),
-        ("gates", "not_gate", lambda q, x: (0, [not x[0]])),
-        ("gates", "xor_gate", lambda q, x: (0, [x[0] != x[1]])),
         ("latch", "latch", lambda q, x: (q := 0 if x[1] else q | x[0], [q])),
         ("adders", "serial_adder", lambda q, x: ((q + sum(x)) // 2, [(q + sum(x)) % 2])),
     ],
@@ -142,6 +170,10 @@ def program_counter(n, q, d, load, pulse, reset):
     return (q := 0 if reset else d if load else (q + pulse) % 2**n), [q]
 
 
+REGISTERS = [
+    ("register", "register_with_reset", 2, register_with_reset),
+    ("counter", "program_counter", 2, program_counter),
+]
 WORD_PARTS = [
     ("adders", "adder_with_carry", 2, lambda n, q, a, b, c: (0, [a + b + c])),
     (
@@ -156,14 +188,13 @@ WORD_PARTS = [
     ("words", "word_or", 1, lambda n, q, a, b: (0, [a | b])),
     ("words", "word_xor", 2, lambda n, q, a, b: (0, [a ^ b])),
     ("alu", "alu", 4, lambda n, q, a, b, op: (0, alu(n, a, b, op))),
-    ("register", "register_with_reset", 2, register_with_reset),
-    ("counter", "program_counter", 2, program_counter),
+    *REGISTERS,
 ]
 
 
 @pytest.mark.parametrize("n", [1, 2, 3])
-@pytest.mark.parametrize(("file", "top", "lag", "rule"), WORD_PARTS, ids=[p[1] for p in WORD_PARTS])
-def test_parts_for_words(file, top, lag, rule, n):
+@pytest.mark.parametrize(("file", "top", "lag", "rule"), REGISTERS, ids=[p[1] for p in REGISTERS])
+def test_registers(file, top, lag, rule, n):
     assert_proved(part(file, top, n=n), partial(rule, n), lag)
 
 
@@ -182,7 +213,7 @@ def test_words_wider_than_a_machine_word(file, top, lag, rule):
 @pytest.mark.parametrize(("n", "words"), [(2, 1), (3, 2), (2, 3), (1, 4), (1, 5)])
 def test_the_word_multiplexer(n, words):
     net = part("words", "word_multiplexer", n=n, words=words)
-    assert_proved(net, lambda q, data, select: (0, [(data >> n * select) % 2**n]), 2)
+    assert_computes(net, "y = data >> n * select", 2, n=n)
 
 
 @pytest.mark.parametrize(("n", "words"), [(3, 1), (2, 2), (1, 3), (1, 4)])
@@ -199,13 +230,12 @@ def test_the_ram(n, words):
     "contents", [[5], [0, 1], [7, 0, -1, 8, 13], [k * k // 3 for k in range(64)]]
 )
 def test_the_rom(contents):
-    words = dict(enumerate(contents))
     net = part("rom", "rom", contents=contents, n=3)
-    assert_proved(net, lambda q, address: (0, [words.get(address, 0) % 8]), 2)
+    assert_computes(net, "data = words[address] if address < len(words) else 0", 2, words=contents)
 
 
 def test_a_rom_of_zeros_is_silent():
-    assert_proved(part("rom", "rom", contents=[0, 0]), lambda q, address: (0, [0]), 0)
+    assert_computes(part("rom", "rom", contents=[0, 0]), "data = 0", 0)
 
 
 @pytest.mark.parametrize(("k", "first"), [(1, 0), (4, 0), (4, 1), (3, 7)])

@@ -11,6 +11,7 @@ from mpsim.circuit.circuit import Circuit
 from mpsim.errors import MpsimError, option
 from mpsim.functions.function import Function
 from mpsim.proofs.logic.gates import FALSE
+from mpsim.synthesis.forms import best_net
 from mpsim.synthesis.network import Network
 from mpsim.synthesis.optimisation.search import Result, Search
 from mpsim.synthesis.proof import prove
@@ -91,7 +92,23 @@ def synthesize(
     """
     if max_weight is not None and max_weight < 1:
         raise MpsimError(f"{option('max_weight')} must be at least 1, not {max_weight}")
+    start = time.monotonic()
 
+    def build_form(form: Function) -> Circuit:
+        left = timeout and max(timeout - (time.monotonic() - start), 0)
+        return _proved_net(form, lag, max_weight, unit, left, progress)
+
+    return best_net(function, build_form, lag, 1 if unit else max_weight)
+
+
+def _proved_net(
+    function: Function,
+    lag: int | None,
+    max_weight: int | None,
+    unit: bool,
+    timeout: float | None,
+    progress: Progress,
+) -> Circuit:
     def report(done: int, total: int) -> None:
         progress("proving", done / total)
 

@@ -24,6 +24,7 @@ _LONG_SHIFT = 64  # past this, only those bits of a shift are used that can real
 
 class LogicScope(Scope):
     __slots__ = ("signals",)
+    _NAMED = "input, parameter or `let`"
 
     def __init__(
         self, file: File, budget: Budget, signals: Signals, parent: Scope | None = None

@@ -56,6 +56,7 @@ class Budget:
 
 class Scope:
     __slots__ = ("_lets", "_parent", "_pending", "budget", "file", "variables")
+    _NAMED = "constant, parameter or circuit"  # what a name can stand for, in messages
 
     def __init__(self, file: File, budget: Budget, parent: "Scope | None" = None) -> None:
         self.file, self.budget, self._parent = file, budget, parent
@@ -182,7 +183,7 @@ class Scope:
         if value is _MISSING:
             value = self.file.find(expr.text) or _CONSTANTS.get(expr.text)
             if value is None:
-                raise _undefined("constant, parameter or circuit", expr.text, self._known())
+                raise _undefined(self._NAMED, expr.text, self._known())
         return value
 
     def _index(self, expr: s.Index) -> Value:

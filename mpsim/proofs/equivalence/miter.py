@@ -75,6 +75,9 @@ class Miter:
                 return _in_step(logic, net, inputs, sides.fixed if net is circuit else {}, deadline)
             return encode_circuit(sums, net, inputs, deadline)
 
+        self.unspecified: dict[str, int] = {}
+        if isinstance(spec, Function):  # first, because the sweep keeps the earlier side's gates
+            self.wanted, self.unspecified = _encode_function(logic, spec, given)
         self.left_open: dict[str, int] = {}  # the don't-cares on the circuit's side
         if sides.function:
             self.got, self.left_open = _encode_function(logic, sides.function, self.inputs)
@@ -82,7 +85,6 @@ class Miter:
             self.got = encode(circuit, self.inputs)
 
         self.before: frozenset[str] = frozenset()  # the outputs that are 1 at tick -1
-        self.unspecified: dict[str, int] = {}
         self.halted = FALSE
         if isinstance(spec, Machine):
             if sides.holds:
@@ -97,9 +99,7 @@ class Miter:
             emits, self.unspecified, self.halted = encode_machine(logic, spec, letters, moves)
             self.wanted = {name: Value(literal) for name, literal in emits.items()}
             self.before = spec.moore_outputs(spec.closure(spec.starts))
-        elif isinstance(spec, Function):
-            self.wanted, self.unspecified = _encode_function(logic, spec, given)
-        else:
+        elif isinstance(spec, Netlist):
             self.spec_inputs = {name: given[name] for name in flat_inputs(spec.directory)}
             self.wanted = encode(spec, self.spec_inputs)
 
