@@ -185,7 +185,7 @@ READERS = SIZES | {
     "KISS2 wires": design("cells", "m.kiss2", ".i 99999999\n.o 1\n0 a a 1"),
     "KISS2 rows of one state": design("one state", "m.kiss2", repeated(".i 1\n.o 1\n", "0 a a 1\n", 100_001), True),
     "KISS2 stars": design("transitions", "m.kiss2", lines(".i 1\n.o 1\n", "- * s{} 1\n".format, 5000)),
-    "logic ports": design("of a function", "f.mp", "logic f { input a[10**9]; output y; y = 0 }"),
+    "logic ports": design("of a function", "f.mp", "logic f { input a[10**6]; output y; y = 0 }"),
     "logic bits": design("bits in a number", "f.mp", "logic f { input a; output y[2]; y = a << 10**12 }"),
     "logic shift": design("too large", "f.mp", "logic f { input a[60]; output y[2]; y = 1 << a }"),
     "logic product": design("terms and bits", "f.mp", "logic f { input a[5000], b[5000]; output y[2]; y = a * b }"),

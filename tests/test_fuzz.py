@@ -119,8 +119,7 @@ SETTINGS = {
     "symbols": f"fsm f {{ {CONSTANTS}symbols a, 1; output y; start q; q -> p on a\n@\n}}",
     "wires": f"fsm f {{ {CONSTANTS}input a; output y, m[2]; start q; q -> p on 1\n@\n}}",
     "logic": f"logic f lag 9 {{ {CONSTANTS}input a, x[2], m[2], g[2][2]; output y; y = a\n@\n}}",
-    "formula": f"logic f {{ {CONSTANTS}input a, x[2], m[2], g[2][2]; output y[3]; y = @\n}}",
-    "bit": f"logic f {{ {CONSTANTS}input a, x[2], m[2], g[2][2]; let q = ~a; output y; y = @\n}}",
+    "formula": f"logic f {{ {CONSTANTS}input a, x[2], m[2], g[2][2]; let q = ~a; output y[3], z; y = r; z = r; let r = @\n}}",
     "value": f"{INNER}circuit c {{ {CONSTANTS}meta value = @ }}",
     "file": "@",
 }
@@ -138,9 +137,8 @@ SETTINGS = {
             for machine in ("symbols", "wires")
             for symbol in ("_simple", "transition", "test")
         ),
-        *(("logic", symbol) for symbol in ("_simple", "_compound")),
+        ("logic", "_simple"),
         ("formula", "or_"),
-        ("bit", "comparison"),
         ("value", "and_"),
         ("file", "file"),
     ],

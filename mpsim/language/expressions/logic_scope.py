@@ -66,7 +66,6 @@ class LogicScope(Scope):
     def _index(self, expr: s.Index) -> Value:
         base = self.evaluate(expr.base)
         key = self.key(expr.key) if isinstance(expr.key, s.Slice) else self.evaluate(expr.key)
-        entry: Callable[..., Value]
         if isinstance(base, Signal) and (elements := base.elements) is not None:
             axis = _slices_before(expr) % elements.ndim
             size, entry = elements.shape[axis], partial(self._element, elements, axis)
@@ -84,7 +83,7 @@ class LogicScope(Scope):
         return self.signals.array(elements[(*[slice(None)] * axis, key)])
 
     def _looked_up(
-        self, entry: Callable[[int], Value], size: int, index: Number, place: Place
+        self, entry: Callable[[int | slice], Value], size: int, index: Number, place: Place
     ) -> Value:
         signals, arithmetic = self.signals, self.signals.arithmetic
         outside = signals.gates.or_(
