@@ -12,7 +12,7 @@ from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.discrete import whole_cells
 from mpsim.circuit.names import flat_names
 from mpsim.circuit.netlist import Netlist, lower
-from mpsim.errors import MpsimError
+from mpsim.errors import MpsimError, option
 from mpsim.functions.function import Function, as_ports, renamed_outputs
 from mpsim.functions.gates import Gates
 from mpsim.proofs.logic.encoding import Value, check_encodable
@@ -71,7 +71,8 @@ def settled_function(circuit: Circuit) -> Function:
     """The function of a circuit without loops, with the same ports."""
     netlist, gates = lower(circuit), Gates()
     check_encodable(netlist, "the compiler")
-    check_settles(netlist, f"`{circuit.name}` is neither a function nor a machine")
+    hint = f"if the file has an `fsm` or `logic` too, name it with {option('top')}"
+    check_settles(netlist, f"`{circuit.name}` is not a function, and not a machine", hint)
     directory = netlist.directory
     inputs = {name: directory.find(name).shape for name in directory.inputs}
     literals = {flat: gates.input() for port in inputs.items() for flat in flat_names(*port)}

@@ -137,7 +137,6 @@ def test_a_class_is_marked_against_a_table(write):
         "formula.mp": ("logic f { input a, b; output sum = a ^ b, carry = a & b }", "failed"),
         "wrong.mp": (source(UNBALANCED.replace("2", "1")), "refuted"),
         "half.mp": (source(UNBALANCED.replace("output carry,", "output")), "error"),
-        "copy.mp": ('import "t.csv"\n' + source("input a, b; part p = t; p.a = a; p.b = b; output sum = p.sum, carry = p.carry"), "error"),
     }  # fmt: skip
     for name, (text, _) in hand_ins.items():
         write(f"class/{name}", text)
@@ -149,6 +148,14 @@ def test_a_class_is_marked_against_a_table(write):
     assert {n: mark.result for n, mark in found.items()} == {n: r for n, (_, r) in hand_ins.items()}
     assert "no output for the specification's `carry`" in str(found["half.mp"].error)
     assert ["marks.csv" in note and "t.csv" not in note for note in notes] == [True]
+
+
+def test_a_hand_in_cannot_use_the_table_as_a_part(write):
+    body = "input a; part p = t; p.a = a; output y = p.y"
+    (mark,) = mpsim.mark(
+        write("c.mp", f'import "t.csv"; {source(body)}'), write("t.csv", "a,y\n0,1\n1,0")
+    )
+    assert "built from the specification itself" in str(mark.error)
 
 
 def test_partial_allows_missing_rows_in_the_specification(cli, write):

@@ -38,6 +38,10 @@ _MISTAKES = {
     r"\A\s*//|/\*": "a comment starts with `#`",
     r"['“”‘’]": 'text goes in straight double quotes: "..."',  # noqa: RUF001
     rf"\b({_VALUED}|weights?|delays?|order)\s*[=:]": "a setting is written `threshold 2`",
+    r"=.*(&&|\|\||!(?!=)|\b(xor|nand|nor|XOR|AND|OR|NOT)\s+\w)": (
+        "the operators are Python's: `and`, `or`, `not`, and `^` for exclusive or"
+    ),
+    r"=.*\?.*:": "a choice is written `x if condition else y`",
     r"\w\[[^][]*,": "each index has its own brackets: `grid[1][2]`",
     r"\A\s*(for|if)\b.*:\s*\Z": "a block goes in braces: `{ ... }`",
     r":[-\d.\s]*,": "values other than bits go in brackets: `[5, 9]`",
