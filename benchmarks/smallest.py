@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import mpsim
+from mpsim.errors import counted
 from tests.synthesis.cases import function_of
 
 TIMEOUT = 10
@@ -33,4 +34,4 @@ def report(machines: list[Path], most_bits: int) -> Iterator[str]:
 
 def _line(name: str, found: mpsim.Smallest, seconds: float) -> str:
     least = ", and fewer are impossible" * found.is_minimal
-    return f"{name}: {found.circuit.cell_count} cells in {seconds:.1f} s{least}"
+    return f"{name}: {counted(found.circuit.cell_count, 'cell')} in {seconds:.1f} s{least}"

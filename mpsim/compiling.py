@@ -149,7 +149,10 @@ def _mistake(machine: Machine, hold: bool, net: Circuit, seconds: float) -> "Exa
     from mpsim.synthesis.smallest.exact_machine import Example
 
     # With a first tick, `verify` does not search for a later one that would give a proof.
-    verdict = verify(net, machine, hold=hold, from_tick=0, timeout=seconds)
+    compare = partial(verify, net, machine, hold=hold, from_tick=0)
+    # These nets have few states, so the search alone is about ten times as quick as all methods.
+    if isinstance(verdict := compare(method="search", timeout=0.75 * seconds), Undecided):
+        verdict = compare(timeout=0.25 * seconds)
     if isinstance(verdict, Undecided):
         raise TimeoutError
     if not isinstance(verdict, Refuted):

@@ -45,7 +45,8 @@ def test_examples(page, cli, write):
                 wanted = re.search(r"# exit (\d)", command)
                 result = cli(*shlex.split(command, comments=True))
                 assert result.code == (int(wanted[1]) if wanted else 0), (command, result.err)
-                assert [line for line in shown if line not in result.out.splitlines()] == []
+                printed = result.out.splitlines() + result.err.splitlines()
+                assert [line for line in shown if line not in printed] == []
 
 
 def test_the_index_lists_every_page():

@@ -51,6 +51,8 @@ class Moore(NamedTuple):
         return list(self.moves[self.start])
 
     def timings(self, lag: int) -> list[Timing]:
+        if lag > _MOST_MOVES:  # each tick before the start is a move too
+            return []
         if lag == 1:
             return ["late"]
         is_small = len(self.moves) * len(self.letters) ** 2 <= _MOST_MOVES

@@ -17,7 +17,6 @@ from mpsim.synthesis.smallest.unknowns import Search, growing_weights
 from mpsim.synthesis.timing import LagError, Schedule, TimedCell, build
 
 _MOST_CELLS = 16
-_MOST_OUTPUTS = 64
 _SIZES_AT_ONCE = 4
 _LARGEST_EQUAL_WEIGHT = 63
 
@@ -32,7 +31,7 @@ def fewest_cells(
     """Starts from the compiler's net, and asks a SAT solver for smaller ones."""
     lag = function.lag if lag is None else lag
     outputs = range(len(function.values))
-    table = table_of(*cone(function, outputs)) if len(outputs) <= _MOST_OUTPUTS else None
+    table = table_of(*cone(function, outputs)) if len(outputs) <= _MOST_CELLS else None
     error = None
     try:
         share = record.timeout / 2 if table else record.timeout
@@ -53,7 +52,7 @@ def fewest_cells(
         record.take_turns(_Searches(function, table, lag, max_weight, unit, record).wanted)
     if error and record.best is None:
         raise error
-    weights = "any weights" if max_weight is None else f"weights up to {max_weight}"
+    weights = "any weights" if max_weight is None else f"weights up to {max_weight}, no vetoes"
     weights = "the textbook's cells" if unit else weights
     lags = "any lag above 0" if lag is None else f"lag {lag}"
     return record.result(f"a balanced net with {weights} and {lags}")
@@ -137,8 +136,7 @@ class _Searches:
             rules = {node: cell.rule for node, cell in cells.items()}
             network = Network.of(inputs, rules, [2 * node for node in outputs])
             # That drops a cell which copies another, and so adds up the weights of the two.
-            largest = max((rule.largest_weight for rule in network.cells.values()), default=0)
-            if largest <= (self.max_weight or largest):
+            if self.max_weight is None or network.largest_weight <= self.max_weight:
                 return balanced(network, self.function, self.lag)
         reads = {
             node: Threshold(cell.rule.weights | dict.fromkeys(cell.vetoes, 1), 0)

@@ -37,13 +37,14 @@ def fewest_cells(machine: Machine, lag: int, hold: bool, check: Check, record: R
         raise MpsimError(f"the net of a machine needs a lag of 1 or more, not {lag}")
     searches = _Searches(machine, lag, hold, check, record)
     found = []
+    halfway = record.deadline - record.timeout / 2  # the other half is for the proof
     with suppress(TimeoutError, TooLargeError):
-        # The other half of the time is for the proof.
-        for table in tables(machine, hold, halfway := record.deadline - record.timeout / 2):
+        for table in tables(machine, hold, halfway):
             searches.moore = moore_machine(table)
             for net in constructions(table, lag, halfway):
                 record.on_turn()
                 found.append(net)
+    record.was_cut = time.monotonic() > halfway
     candidates = [searches.circuit(min(found, key=lambda net: len(net.cells)))] if found else []
     candidates += [searches.canonical] * (lag == LAG)
     if candidates:

@@ -51,7 +51,8 @@ class Smallest:
         parts = [found, f"A smaller net may exist: {reason}."]
         facts = [f"at least {self.at_least} cells are needed"] * (self.at_least > 1)
         if self.weights_ruled_out:
-            facts.append(f"fewer cells would need a weight above {self.weights_ruled_out} in size")
+            largest = self.weights_ruled_out
+            facts.append(f"fewer cells need a veto or a weight outside -{largest} to {largest}")
         return "\n".join(parts + [f"For {self.bounds}, {', and '.join(facts)}."] * bool(facts))
 
 
@@ -63,6 +64,7 @@ class Record:
         self.deadline = time.monotonic() + timeout
         self.best: Circuit | None = None
         self.at_least = 1
+        self.was_cut = False  # a step had only a part of the time, and could have used more
         self._weights: dict[int, int] = {}
 
     def on_turn(self) -> None:
@@ -108,5 +110,5 @@ class Record:
         assert self.best is not None
         cells = self.best.cell_count
         weight = self._weights.get(cells - 1, 0) if self.at_least < cells else 0
-        is_cut = self.at_least < cells and time.monotonic() > self.deadline
+        is_cut = self.at_least < cells and (self.was_cut or time.monotonic() > self.deadline)
         return Smallest(self.best, min(self.at_least, cells), bounds, weight, is_cut)

@@ -9,11 +9,12 @@ from mpsim.machines.machine import Machine, Transition
 from mpsim.synthesis.smallest.assignment import assign, moore_machine
 from mpsim.synthesis.smallest.machine_nets import to_circuit
 from mpsim.synthesis.smallest.machines import constructions, tables
+from tests.helpers import EXAMPLES
 
 
 @pytest.mark.parametrize("lag", [1, 2, 3])
 def test_the_scaler_takes_two_cells(lag):
-    half = mpsim.load_machine(mpsim.examples()["machines/half.mp"])
+    half = mpsim.load_machine(EXAMPLES["machines/half.mp"])
     found = mpsim.smallest_net(half, lag=lag)
     assert (found.circuit.cell_count, found.is_minimal) == (2, True)
     trace = mpsim.run(found.circuit, {"s": [1, 1, 0, 1, 1, 1, 1]}, ticks=7 + lag)
@@ -122,3 +123,10 @@ def test_with_no_time_the_canonical_net_is_the_result():
 def test_options_that_do_not_fit_a_machine(options):
     with pytest.raises(mpsim.MpsimError, match=next(iter(options))):
         mpsim.smallest_net(mpsim.regex_machine("a"), **options)
+
+
+def test_the_command_writes_the_net_of_the_function(cli):
+    result = cli("compile", EXAMPLES["machines/half.mp"], "--smallest", "--lag", 1)
+    net = mpsim.compile(mpsim.load_machine(EXAMPLES["machines/half.mp"]), smallest=True, lag=1)
+    assert (result.out, net.cell_count) == (mpsim.to_source(net), 2)
+    assert "Fewer cells are impossible" in result.err
