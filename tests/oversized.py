@@ -189,6 +189,7 @@ READERS = SIZES | {
     "logic bits": design("bits in a number", "f.mp", "logic f { input a; output y[2]; y = a << 10**12 }"),
     "logic shift": design("too large", "f.mp", "logic f { input a[60]; output y[2]; y = 1 << a }"),
     "logic product": design("terms and bits", "f.mp", "logic f { input a[5000], b[5000]; output y[2]; y = a * b }"),
+    "logic search": design("too hard", "f.mp", "logic f { input a[24], b[24]; output y; y = [0][a * b == 2**47 - 115] }", True),
     "logic gates": design("gates", "f.mp", "logic f { input a[2000], b[2000]; output y[2]; y = a * b }", True),
     "JSON values": design("values", "c.json", repeated("[", "[],", 60_000_000, "[]]"), True),
     "RISP neurons": design("flat graph", "c.txt", repeated('{"Edges": [], "Nodes": [', "0,", 2_000_000, "0]}")),

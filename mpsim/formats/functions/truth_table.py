@@ -12,7 +12,7 @@ from mpsim.formats.tables.reader import Table, read_table
 from mpsim.formats.tables.workbooks import WORKBOOKS
 from mpsim.functions.function import Function
 from mpsim.functions.gates import Gates
-from mpsim.functions.search import find_input
+from mpsim.functions.search import InputSearch
 from mpsim.proofs.logic.gates import FALSE
 from mpsim.support.unicode import composed
 
@@ -80,7 +80,12 @@ class TruthTable:
             for n, bits in enumerate(zip(*self._columns, strict=True))
             for place in [self._table.row_place(n)]
         ]
-        refuse_contradictions(rows, [self.names[k] for k in outs])
+        try:
+            refuse_contradictions(rows, [self.names[k] for k in outs])
+        except MpsimError as error:
+            if not self.outputs and not outputs:
+                error.hint = f"the output is the last column, unless you give {option('targets')}"
+            raise
         gates = Gates()
         literals = [gates.input() for _ in ins]
         cubes = [cube(gates, literals, row.pattern) for row in rows]
@@ -112,7 +117,7 @@ class TruthTable:
 def _missing_row(gates: Gates, cubes: list[int], rows: list[Row]) -> list[int] | None:
     width, patterns = len(gates.inputs), {row.pattern for row in rows}
     if any("-" in pattern for pattern in patterns):
-        return find_input(gates, gates.any(cubes) ^ 1, "whether this table lacks a row")
+        return InputSearch(gates).find(gates.any(cubes) ^ 1, "whether this table lacks a row")
     if len(patterns) == 2**width:
         return None
     every = (f"{number:0{width}b}" for number in range(len(patterns) + 1))

@@ -12,10 +12,12 @@ from mpsim.errors import MpsimError
 from mpsim.functions.arithmetic import Arithmetic
 from mpsim.functions.function import Form, row_text
 from mpsim.functions.gates import Gates
-from mpsim.functions.search import find_input
+from mpsim.functions.search import InputSearch
 from mpsim.functions.words import Number, is_bit
 from mpsim.language.expressions import values as v
 from mpsim.proofs.logic.gates import FALSE, TRUE
+
+_SEARCH_WORK = 2_000  # a call of the SAT solver counts as this many terms
 
 
 @dataclass(eq=False)
@@ -56,6 +58,7 @@ class Signals:
         self.arithmetic = Arithmetic(self.gates, form)
         self.inputs, self.outputs = Names(), Names()
         self.reached = TRUE
+        self._search = InputSearch(self.gates)
         self._read: dict[str, v.Value] = {}
 
     def input(self, name: str) -> v.Value | None:
@@ -106,8 +109,9 @@ class Signals:
 
     def example(self, condition: int, number: Number, question: str) -> tuple[int, str] | None:
         """If an input makes `condition` true here: the number's value then, and that input."""
-        row = find_input(self.gates, self.gates.and_(self.reached, condition), question)
-        if row is None:
+        if (literal := self.gates.and_(self.reached, condition)) != FALSE:
+            self.arithmetic.spend(_SEARCH_WORK)
+        if (row := self._search.find(literal, question)) is None:
             return None
         terms = self.arithmetic.terms(number)
         values = self.gates.model([literal for literal, _ in terms]).run([list(map(bool, row))])

@@ -66,6 +66,7 @@ def test_a_contradiction_names_both_rows(write, first):
     [
         ("0,1\n1,0\n", "no header"),
         ("a,y\n", "no rows"),
+        ("y,a,b\n0,0,0\n0,0,1\n", "the output is the last column"),
         ("a,y\n0,1\n1,2\n", "t.csv:3: column `y`: expected 0, 1 or -, found `2`"),
         ("a,y\n0,1\n1,\n", "found nothing"),
         ("a,a,y\n-,-,1\n", "`a` is declared twice"),
