@@ -8,6 +8,7 @@ from typing import Any, TypedDict, Unpack
 
 from mpsim.circuit import structure
 from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.names import POTENTIAL
 from mpsim.circuit.netlist import Netlist, lower
 from mpsim.designs import Design, as_circuit
 from mpsim.errors import MpsimError, option
@@ -33,7 +34,7 @@ class Setup(TypedDict, total=False):
         init: Values at tick 0, such as `{"A": 1}`. An array also takes text: a bit pattern
             (`"0110"`), a binary number (`"0b110"`) or the name of a file with a pattern.
         stuck: Cells and inputs that keep one value. The values are written as for `init`.
-        seed: The seed for random inputs and for `order random`. The default is 0.
+        seed: The seed for noise, for random inputs and for `order random`. The default is 0.
         engine: The name of an engine. The default, `"auto"`, chooses one.
         note: Called with each remark about the `inputs` table, such as a missing column. The
             default is `warnings.warn`.
@@ -70,7 +71,8 @@ def run(
             column for each input also works. An input is 0 where no value is given.
         ticks: How many ticks to run. The default is the length of the stimulus plus the latency
             or, with `until`, at most a million.
-        watch: More signals to record. A `*` in a name matches any text.
+        watch: More signals to record. A `*` in a name matches any text. `n.v` is the potential
+            of the `integrate` cell `n`.
         until: Stop when the signal of this name fires. With `"settled"`, stop when nothing can
             change any more. The trace's `stopped` tells whether that happened.
         report: Called during the run with the ticks done so far and the most that there can be.
@@ -221,5 +223,6 @@ def _default_ticks(circuit: Circuit, simulator: Simulator, given: Values) -> int
 def _watched(netlist: Netlist, watch: Iterable[str]) -> Iterator[str]:
     """Each text is the name of one signal, or else several names separated by commas."""
     for text in [watch] if isinstance(watch, str) else watch or ():
-        is_one = netlist.directory.get(text) is not None
+        is_one = netlist.directory.get(text.removesuffix(POTENTIAL)) is not None
+        is_one |= netlist.directory.get(text) is not None
         yield from [text] if is_one else filter(None, map(str.strip, text.split(",")))

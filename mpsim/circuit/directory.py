@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from mpsim.circuit.exact import Array
-from mpsim.circuit.names import Names, Shape, check_name, flat_names, readings
+from mpsim.circuit.names import POTENTIAL, Names, Shape, check_name, flat_names, readings
 from mpsim.errors import MpsimError, unknown
 from mpsim.support.unicode import composed
 
@@ -88,10 +88,16 @@ class Directory:
             if (whole := self.get(stem)) is not None and whole.ndim:
                 size = "".join(f"[{n}]" for n in whole.shape)
                 raise MpsimError(f"`{name}` is out of range: the array is `{stem}{size}`")
-        if any(other.startswith((f"{name}.", f"{name}[")) for other in self.ports.names):
+        if name.endswith(POTENTIAL) and self.get(name.removesuffix(POTENTIAL)) is not None:
+            hint = "the potential of an `integrate` cell can only be watched"
+            raise MpsimError(f"`{name}` is not a signal", hint=hint)
+        if self.is_part(name):
             hint = f"name a signal in it, or watch them all as `{name}*`"
             raise MpsimError(f"`{name}` is a part, not a signal", hint=hint)
         raise unknown("signal", name, chain(self.outputs.names, self.signals, self.ports.names))
+
+    def is_part(self, name: str) -> bool:
+        return any(other.startswith((f"{name}.", f"{name}[")) for other in self.ports.names)
 
     def match(self, pattern: str) -> list[str]:
         """The names that `pattern` stands for: `*` is any text, and brackets are literal."""

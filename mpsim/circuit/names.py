@@ -15,6 +15,8 @@ from mpsim.support.unicode import composed
 
 Shape = tuple[int, ...]
 
+POTENTIAL = ".v"  # after the name of an `integrate` cell
+
 _LAST_INDEX = re.compile(r"\[(0|[1-9][0-9]{0,17})\]\Z")
 
 

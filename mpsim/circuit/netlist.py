@@ -86,6 +86,23 @@ class Netlist:
         own = {name: column[signals] for name, column in self.settings.items()}
         return SimpleNamespace(threshold=self.threshold[signals], **own)
 
+    def exact_settings(self, cell: int, unit: int = 1) -> SimpleNamespace:
+        """What the rule of an exact `integrate` cell sees, with its amounts multiplied by `unit`."""
+        own = {s.name: float(self.settings[s.name][cell]) for s in kinds.INTEGRATE.settings}
+        found: dict[str, Number | float] = {
+            k: int(v) if math.isfinite(v) else v for k, v in own.items()
+        }
+        for name, column in {"threshold": self.threshold, **self.amounts}.items():
+            if math.isfinite(own.get(name, 0)):
+                number = exact.number(column[cell]) * unit
+                found[name] = number.numerator if number.denominator == 1 else number
+        return SimpleNamespace(**found)
+
+    @cached_property
+    def integrating(self) -> Array:
+        """The numbers of the `integrate` cells."""
+        return np.flatnonzero(self.is_kind(kinds.INTEGRATE))
+
     @cached_property
     def is_input(self) -> Array:
         return self.where(lambda kind: kind.rule is None)

@@ -116,8 +116,9 @@ REFERENCE = EngineSpec(
 EVENT = EngineSpec(
     "event",
     "mpsim.engines.event.engine",
-    tuple(k for k in kinds.KINDS if k is not kinds.INTEGRATE),
+    kinds.KINDS,
     single=_event,
+    takes_noise=True,
     stops_early=True,
 )
 TABLE = EngineSpec(

@@ -53,7 +53,7 @@ class Job:
     """One stream of a run, in signal numbers: what it drives and records, and when it ends."""
 
     driven: Array  # signal numbers
-    recorded: Array
+    recorded: Array  # as `signals/potentials.py` numbers them
     awaited: Array  # the run ends when one of these is above 0
     # If the run ends on settling: the first tick at which all past changes have arrived.
     settled_at: int | None = None

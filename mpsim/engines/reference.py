@@ -46,12 +46,7 @@ class ReferenceEngine:
         self.exact_potentials = {
             c for c in self.variables if self.kind[c] is INTEGRATE and self.is_exact[c]
         }
-        for cell in self.exact_potentials:
-            own = self.variables[cell]
-            own.threshold, own.leak = self.threshold[cell], int(own.leak)
-            for name, column in netlist.amounts.items():
-                if math.isfinite(getattr(own, name)):
-                    setattr(own, name, exact.number(column[cell]))
+        self.variables |= {cell: netlist.exact_settings(cell) for cell in self.exact_potentials}
         cells, *columns = (column.tolist() for column in netlist.noise)
         keys = draws.draw_keys(netlist, netlist.noise.cells, seed).tolist()
         self.noise = dict(zip(cells, zip(*columns, keys, strict=True), strict=True))
@@ -78,10 +73,8 @@ class ReferenceEngine:
             self._set(signal, latest - age, value)
         for cell, name in self.hidden:
             value = state.hidden[name][cell] if name in state.hidden else 0
-            is_exact = cell in self.exact_potentials and isinstance(value, int | Fraction)
-            value = (
-                value if is_exact else int(value) if cell in self.exact_potentials else float(value)
-            )
+            if not isinstance(value, Fraction):
+                value = int(value) if cell in self.exact_potentials else float(value)
             setattr(self.variables[cell], name, value)
 
     def state(self) -> State:

@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from mpsim import limits
+from mpsim.circuit.directory import Aliases
 from mpsim.circuit.exact import Array
-from mpsim.circuit.names import Names, flat_names
+from mpsim.circuit.names import POTENTIAL, Names, flat_names
 from mpsim.circuit.netlist import Netlist
 from mpsim.errors import MpsimError, unknown
+from mpsim.signals import potentials
 from mpsim.support.display import Displayable
 
 if TYPE_CHECKING:
@@ -25,7 +28,7 @@ class Columns(NamedTuple):
     """The recorded names, which number a trace's columns, and what is in each column."""
 
     names: Names
-    signals: Array
+    signals: Array  # and potentials, as `potentials.py` numbers them
     is_bit: Array
     is_graded: Array
     circuit: str = "circuit"  # its name, which a VCD file shows
@@ -36,17 +39,26 @@ class Columns(NamedTuple):
         """A flat name that is wanted twice is recorded once."""
         names, found = Names(), [np.zeros(0, np.int32)]
         for name in wanted:
-            signals = netlist.directory.find(name)
-            if names.rival(name, signals.shape) is None:
-                names.add(name, signals.shape)
-                found.append(signals.ravel())
-                continue
-            for flat, signal in zip(flat_names(name, signals.shape), signals.flat, strict=True):
+            if (cells := potentials.cells_of(netlist, name)) is not None:
+                signals, flats = netlist.size + cells, potentials.flat_potentials(name, cells)
+            else:
+                signals = netlist.directory.find(name)
+                if names.rival(name, signals.shape) is None:
+                    names.add(name, signals.shape)
+                    found.append(signals.ravel())
+                    continue
+                flats = flat_names(name, signals.shape)
+            for flat, signal in zip(flats, np.ravel(signals), strict=True):
                 if flat not in names:
                     names.add(flat)
                     found.append(np.array([signal]))
-        signals = np.concatenate(found)
-        return Columns(names, signals, netlist.is_bit[signals], netlist.is_graded[signals])
+        return Columns.numbered(netlist, names, np.concatenate(found))
+
+    @staticmethod
+    def numbered(netlist: Netlist, names: Names, numbers: Array) -> "Columns":
+        is_potential, signals = numbers >= netlist.size, numbers % max(netlist.size, 1)
+        is_bit, is_graded = netlist.is_bit[signals], netlist.is_graded[signals]
+        return Columns(names, numbers, is_bit & ~is_potential, is_graded | is_potential)
 
     @property
     def dtype(self) -> type:
@@ -64,8 +76,9 @@ class Trace(Displayable, Mapping[str, Array]):
 
     `trace["y"][5]` is the value of `y` at the sixth recorded tick. If `y` is an array, its axes
     follow the axis of the ticks. In a batch, the first axis is the stream: `trace["y"][0][5]`.
-    Bits and signs are int8, and graded values are float64. A name that was not recorded raises
-    an `MpsimError` that is also a `KeyError`.
+    Bits and signs are int8. Graded values are float64, and so are potentials such as
+    `trace["n.v"]`. A name that was not recorded raises an
+    `MpsimError` that is also a `KeyError`.
 
     Attributes:
         first: the tick of the first row.
@@ -115,6 +128,8 @@ class Trace(Displayable, Mapping[str, Array]):
 
     def __getitem__(self, name: str) -> Array:
         found = self.columns.names.find(name)
+        if found is None and name.endswith(POTENTIAL):
+            found = self._potentials.find(name.removesuffix(POTENTIAL))
         if found is None:
             hint = unknown("signal", name, self).hint
             raise NotRecordedError(f"`{name}` was not recorded, so add it to `watch`", hint=hint)
@@ -124,6 +139,15 @@ class Trace(Displayable, Mapping[str, Array]):
         else:
             values = self.table[..., found]
         return values if self.columns.is_graded[found].any() else values.astype(np.int8, copy=False)
+
+    @cached_property
+    def _potentials(self) -> Aliases:
+        """Finds the columns `n[0].v` and `n[1].v` together, by the name `n`."""
+        found = Aliases()
+        for name, (column, shape) in self.columns.names.entries.items():
+            if name.endswith(POTENTIAL) and not shape:
+                found.add(name.removesuffix(POTENTIAL), np.array(column))
+        return found
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.columns.names)

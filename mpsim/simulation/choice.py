@@ -77,8 +77,6 @@ class Choice:
         return self._engines[name]
 
     def _best(self, ticks: int) -> str:
-        if not self._can_run(EVENT):
-            return "reference"
         if "event" not in self._engines:
             is_small = self.name in ("auto", "reference") and not self._numba_pays(ticks)
             return "reference" if is_small else "event"

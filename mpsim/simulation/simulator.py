@@ -17,7 +17,7 @@ from mpsim.engines.engine import STILL, Run, State
 from mpsim.errors import MpsimError, option
 from mpsim.machines.canonical import canonical_net
 from mpsim.machines.machine import Machine
-from mpsim.signals import frames
+from mpsim.signals import frames, potentials
 from mpsim.signals.stimulus import RandomBits, Stimulus
 from mpsim.signals.trace import Columns, Trace, join
 from mpsim.simulation import batch
@@ -125,7 +125,8 @@ class Simulator:
                 0 where nothing is given. A DataFrame with a column for each input also works.
             ticks: how many ticks to run. The default is the length of the stimulus or, with
                 `until`, one million.
-            watch: more signals to record. A `*` in a name stands for any text.
+            watch: more signals to record. A `*` in a name stands for any text. `n.v` is the
+                potential of the `integrate` cell `n`.
             until: the name of a signal, to stop when it fires; or `"settled"`, to stop when
                 nothing can change any more.
 
@@ -193,7 +194,8 @@ class Simulator:
             count: how many of them to keep.
 
         Returns:
-            An array with a row for each kept tick, and a column for each signal number.
+            An array with a row for each kept tick, and a column for each signal number. After
+            these comes a column for the potential of each `integrate` cell.
 
         Raises:
             MpsimError: as for `run`.
@@ -201,8 +203,8 @@ class Simulator:
         self.reset()
         run = self._plan(stimulus, ticks, ())
         netlist = self.netlist
-        signals = np.arange(netlist.size, dtype=np.int32)
-        every = Columns(netlist.directory.signals, signals, netlist.is_bit, netlist.is_graded)
+        numbers = np.concatenate([np.arange(netlist.size), netlist.size + netlist.integrating])
+        every = Columns.numbered(netlist, netlist.directory.signals, numbers.astype(np.int32))
         first = max(ticks - count, 0)
         table = every.table(ticks - first)
         for block in self._go_on(replace(run, columns=every)):
@@ -308,7 +310,7 @@ class Simulator:
     def _columns(self, watch: Iterable[str]) -> Columns:
         directory = self.netlist.directory
         patterns = [watch] if isinstance(watch, str) else watch or ()
-        names = [name for pattern in patterns for name in directory.match(pattern)]
+        names = [name for pattern in patterns for name in potentials.match(self.netlist, pattern)]
         inputs = set(directory.inputs)
         wanted = [*(name for name in names if name in inputs), *directory.outputs.names, *names]
         return Columns.of(self.netlist, dict.fromkeys(wanted))

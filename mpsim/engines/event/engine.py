@@ -12,9 +12,13 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.engine import Job, State, overflow
 from mpsim.engines.event import kernel
-from mpsim.engines.event.kernel import NONE, Memory
 from mpsim.engines.event.layout import arrange
-from mpsim.engines.event.rules import STATE_SIZE, variables_of
+from mpsim.engines.event.memory import CLOCK, NONE, PULSE, Memory
+from mpsim.engines.event.noise import noise_rows
+from mpsim.engines.event.potentials import layout as potentials_layout
+from mpsim.engines.event.potentials.kernel import catch_up, list_all
+from mpsim.engines.event.potentials.wide import ExactPotentials
+from mpsim.engines.event.rules import STATE, STATE_SIZE, variables_of
 from mpsim.engines.shared.scaling import ExactSums, scale
 from mpsim.engines.shared.threads import SLICE
 from mpsim.errors import located
@@ -30,7 +34,7 @@ class EventEngine:
         variables, self.layout.cells["row"], self.stateful = variables_of(netlist)
         # Lists are filled without a branch, which writes one entry past their end.
         self.memory = Memory(
-            clock=np.zeros(1, kernel.CLOCK),
+            clock=np.zeros(1, CLOCK),
             value=np.zeros(slots),
             active=np.zeros(slots, np.uint32),
             fresh=np.zeros(slots + 1, np.uint32),
@@ -42,27 +46,40 @@ class EventEngine:
             int8_pulses=np.zeros(self.layout.int8.fibers.size, np.uint32),
             int8_vetoes=np.zeros(self.layout.int8.fibers.size, np.uint32),
             wheel=np.zeros(1 << longest.bit_length() if longest else 0, np.int32),
-            pulses=np.zeros(0, kernel.PULSE),
+            pulses=np.zeros(0, PULSE),
             variables=variables,
             hidden=variables.view(np.float64).reshape(variables.size, -1)[: self.stateful.size],
         )
         self.memory.agenda[: self.layout.always_updated.size] = self.layout.always_updated
         self.memory.on_agenda[self.layout.always_updated] = 1
         self.clock = self.memory.clock[0]
-        self.exact_sums = ExactSums(netlist, scaled.slack, reads, self.memory.value)
+        self.noise, self.potentials = noise_rows(netlist, scaled, seed), None
+        if netlist.integrating.size:
+            self.potentials = potentials_layout.arrange(netlist, scaled, reads, slots)
+            self._exact = ExactPotentials(
+                netlist, scaled, reads, self.memory.value, self.potentials
+            )
+            self.exact_sums: ExactSums = self._exact
+        else:
+            self.exact_sums = ExactSums(netlist, scaled.slack, reads, self.memory.value)
 
     @property
     def tick(self) -> int:
         return int(self.clock["tick"])
 
     def load(self, state: State) -> None:
-        memory = self.memory = self.memory._replace(pulses=np.zeros(0, kernel.PULSE))
+        memory = self.memory = self.memory._replace(pulses=np.zeros(0, PULSE))
         memory.clock[:] = 0
         memory.value[:], memory.vetoed[:], memory.wheel[:] = 0, 0, NONE
         self.clock["tick"], self.clock["free"], self.clock["overflowed"] = state.tick, NONE, NONE
         memory.hidden[:, :STATE_SIZE] = 0
-        for name, column in state.hidden.items():
-            memory.variables[name][: self.stateful.size] = column[self.stateful]
+        for name in state.hidden.keys() & STATE:
+            memory.variables[name][: self.stateful.size] = state.hidden[name][self.stateful]
+        if own := self.potentials:
+            own.clock[:] = own.total[:] = own.cells["updated_at"] = 0
+            own.clock["swept_at"] = max(state.tick - 1, 0)
+            self._exact.load(state)
+            list_all(own)
 
         # An older value belongs to the first delay slot that it has not yet passed.
         old = state.age > 0
@@ -102,8 +119,11 @@ class EventEngine:
         ages = np.concatenate([np.zeros(self.netlist.size, np.int64), self.delay_slots.age])
         values = np.array([row[2] for row in rows])
         hidden = {name: np.zeros(self.netlist.size) for name in self.netlist.state_names}
-        for name, column in hidden.items():
-            column[self.stateful] = memory.variables[name][: self.stateful.size]
+        if own := self.potentials:
+            catch_up(own, self.clock, self.exact_sums, own.members, self.tick - 1)
+            hidden |= self._exact.hidden()
+        for name in hidden.keys() & STATE:
+            hidden[name][self.stateful] = memory.variables[name][: self.stateful.size]
         return State(self.tick, signals[slot], ages[slot] - early, values, hidden)
 
     def tick_cost(self, slots: Array) -> float:
@@ -130,6 +150,11 @@ class EventEngine:
         if self.stateful.size:  # the kernel keeps this copy only while it waits for settling
             self.memory.hidden[:, STATE_SIZE : 2 * STATE_SIZE] = self.memory.hidden[:, :STATE_SIZE]
         self.clock["stream"] = job.stream
+        recorded, potentials = job.recorded, self.potentials
+        if potentials:
+            columns = np.flatnonzero(recorded >= self.netlist.size)
+            recorded = recorded % self.netlist.size
+            potentials = potentials._replace(watched=np.column_stack([columns, recorded[columns]]))
         done = self.clock["work"] = 0
         while done < len(drive) and not self.clock["stopped"] and self.clock["work"] <= SLICE:
             if self.memory.wheel.size:
@@ -138,9 +163,11 @@ class EventEngine:
                 self.layout,
                 self.memory,
                 self.exact_sums,
+                self.noise,
+                potentials,
                 job.driven.astype(np.uint32),
                 np.ascontiguousarray(drive[done:].T, np.float64),
-                job.recorded.astype(np.uint32),
+                recorded.astype(np.uint32),
                 record[done:],
                 job.awaited.astype(np.uint32),
             )
@@ -167,7 +194,7 @@ class EventEngine:
         if needed > old.size:
             with located(None, f"the pulses under way at tick {self.tick}"):
                 limits.DELAY_LINES.check(int(needed) * old.itemsize)
-            new = np.zeros(max(needed - old.size, old.size // 2, 1024), kernel.PULSE)
+            new = np.zeros(max(needed - old.size, old.size // 2, 1024), PULSE)
             new["next"] = np.arange(old.size + 1, old.size + 1 + new.size)
             new["next"][-1], self.clock["free"] = self.clock["free"], old.size
             self.memory = self.memory._replace(pulses=np.concatenate([old, new]))

@@ -4,13 +4,18 @@ Importing this module imports numba.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numba
 import numpy as np
 
 from mpsim.circuit.exact import Array
+from mpsim.circuit.kinds import INTEGRATE
 from mpsim.engines.event.layout import Layout
+from mpsim.engines.event.memory import AHEAD, NONE, Memory
+from mpsim.engines.event.noise import with_noise
+from mpsim.engines.event.potentials.kernel import is_changing, next_spikes, record_potentials
+from mpsim.engines.event.potentials.layout import Potentials
 from mpsim.engines.event.rules import STATE_SIZE, respond
 from mpsim.engines.shared.intrinsics import compiled_shuffle, prefetch
 from mpsim.engines.shared.scaling import ExactSums
@@ -18,39 +23,15 @@ from mpsim.engines.shared.simd import WORDS, load, store
 from mpsim.engines.shared.threads import SLICE
 from mpsim.support.jit import compiled, kernel, summing_kernel
 
-NONE = -1
-PULSE = np.dtype([("value", "f8"), ("delay_slot", "u4"), ("next", "i4")])
-_COUNTERS = "tick active waiting free settled_at stopped overflowed round work stream"
-CLOCK = np.dtype([(name, "i8") for name in _COUNTERS.split()] + [("still", "f8")])
 _ROUNDS = 255  # that the bytes of `Memory.vetoed` tell apart
-_AHEAD = 8  # how far down a list the memory is asked for early
-
-
-class Memory(NamedTuple):
-    """All that changes during a run."""
-
-    clock: Array  # one CLOCK
-    value: Array  # of each slot, at the last tick
-    active: Array  # the slots that are not 0, without those for newest values
-    fresh: Array  # and those of the tick that is being computed
-    fresh_value: Array
-    total: Array  # what has been pushed to each cell
-    vetoed: Array  # the round in which each cell was last vetoed
-    agenda: Array  # the cells to update: those of every tick, then those that a pulse reached
-    on_agenda: Array
-    int8_pulses: Array  # the int8 fibers that carry something in this tick
-    int8_vetoes: Array
-    wheel: Array  # for each tick modulo its size, the first of a linked list of pulses
-    pulses: Array  # a PULSE each; the unused ones are linked from `clock.free`
-    variables: Array  # the settings and hidden state that the rules see
-    hidden: Array  # the rows of `variables` that have hidden state, viewed as a matrix
+_INTEGRATE = INTEGRATE.number
 
 
 @compiled
 def _ask(exact_sums: ExactSums, cell: int) -> float:
-    with numba.objmode(sign="float64"):
-        sign = exact_sums.sign(cell)
-    return sign  # noqa: RET504 (numba forbids a return inside the block)
+    with numba.objmode(a="float64"):
+        a = exact_sums.activation(cell)
+    return a  # noqa: RET504 (numba forbids a return inside the block)
 
 
 @summing_kernel
@@ -73,8 +54,8 @@ def _deliver(net: Layout, memory: Memory, active: int, round_: int) -> int:
     veto_starts, veto_targets, _ = net.pushed_vetoes
     length = net.always_updated.size
     for k in range(active if len(targets) + len(veto_targets) else 0):
-        if k + _AHEAD < active:
-            near = memory.active[k + _AHEAD]
+        if k + AHEAD < active:
+            near = memory.active[k + AHEAD]
             prefetch(targets, starts[near])
             prefetch(weights, starts[near])
         slot = memory.active[k]
@@ -94,7 +75,14 @@ def _deliver(net: Layout, memory: Memory, active: int, round_: int) -> int:
 
 
 @kernel
-def _decide(net: Layout, memory: Memory, exact_sums: ExactSums, length: int, round_: int) -> int:
+def _decide(
+    net: Layout,
+    memory: Memory,
+    exact_sums: ExactSums,
+    noise: Array | None,
+    length: int,
+    round_: int,
+) -> int:
     """Lists the cells on the agenda whose new value is not 0, and returns their number."""
     value, clock = memory.value, memory.clock[0]
     starts, sources, weights = net.pulled
@@ -102,8 +90,8 @@ def _decide(net: Layout, memory: Memory, exact_sums: ExactSums, length: int, rou
     dense_starts, dense_firsts, dense_weights = net.dense_rows
     count = 0
     for k in range(length):
-        if k + 2 * _AHEAD < length:
-            prefetch(net.cells, memory.agenda[k + 2 * _AHEAD])
+        if k + 2 * AHEAD < length:
+            prefetch(net.cells, memory.agenda[k + 2 * AHEAD])
         c = memory.agenda[k]
         cell = net.cells[c]
         a, memory.total[c] = memory.total[c], 0.0
@@ -112,6 +100,8 @@ def _decide(net: Layout, memory: Memory, exact_sums: ExactSums, length: int, rou
         if cell.is_plain:
             memory.fresh[count], memory.fresh_value[count] = c, 1.0
             count += (a >= cell.threshold) & (not vetoed)
+            continue
+        if cell.kind == _INTEGRATE:  # in an ordered array
             continue
         if cell.pulls:
             for fiber in range(veto_starts[c], veto_starts[c + 1]):
@@ -129,6 +119,8 @@ def _decide(net: Layout, memory: Memory, exact_sums: ExactSums, length: int, rou
         if not (math.isfinite(a) and math.isfinite(y)) and not vetoed:
             clock.overflowed = c if clock.overflowed == NONE else min(clock.overflowed, c)
             y = 0.0
+        if noise is not None and cell.noise:
+            y = with_noise(noise[cell.noise - 1], value, clock, a, y, vetoed)
         if cell.newest:
             value[cell.newest] = y
         memory.fresh[count], memory.fresh_value[count] = c, y
@@ -147,9 +139,9 @@ def _int8_cells(net: Layout, memory: Memory, active: int, count: int, round_: in
     pulses, vetoes = memory.int8_pulses, memory.int8_vetoes
     length = veto_count = 0
     for k in range(active):
-        if k + 2 * _AHEAD < active:
-            prefetch(starts, 2 * memory.active[k + 2 * _AHEAD])
-            near = starts[np.uint64(2 * memory.active[k + _AHEAD])]
+        if k + 2 * AHEAD < active:
+            prefetch(starts, 2 * memory.active[k + 2 * AHEAD])
+            near = starts[np.uint64(2 * memory.active[k + AHEAD])]
             for line in range(0, 48, 16):
                 prefetch(fibers, near + line)
         slot = memory.active[k]
@@ -180,7 +172,9 @@ def _int8_cells(net: Layout, memory: Memory, active: int, count: int, round_: in
 
 
 @kernel
-def next_cells(net: Layout, memory: Memory, exact_sums: ExactSums, active: int) -> int:
+def next_cells(
+    net: Layout, memory: Memory, exact_sums: ExactSums, noise: Array | None, active: int
+) -> int:
     """Puts the cells that are not 0 in the next tick into `fresh`, and returns their number."""
     clock = memory.clock[0]
     clock.round = clock.round % _ROUNDS + 1
@@ -188,7 +182,7 @@ def next_cells(net: Layout, memory: Memory, exact_sums: ExactSums, active: int) 
         memory.vetoed[cell] = 0
     length = _deliver(net, memory, active, clock.round)
     clock.work += 4 * (active + length)
-    count = _decide(net, memory, exact_sums, length, clock.round)
+    count = _decide(net, memory, exact_sums, noise, length, clock.round)
     if net.int8.starts[-1]:
         return _int8_cells(net, memory, active, count, clock.round)
     return count
@@ -245,13 +239,18 @@ def advance(
     net: Layout,
     memory: Memory,
     exact_sums: Any,
+    noise: Array | None,
+    potentials: Potentials | None,
     driven: Array,
     drive: Array,
     recorded: Array,
     record: Array,
     awaited: Array,
 ) -> int:
-    """Returns the number of ticks done. It ends early if `pulses` may run out, or after a SLICE."""
+    """Returns the number of ticks done. It ends early if `pulses` may run out, or after a SLICE.
+
+    numba compiles a version without the code for `noise` or `potentials` where they are None.
+    """
     clock, value = memory.clock[0], memory.value
     has_delay_slots = memory.wheel.size > 0
     for row in range(len(record)):
@@ -268,7 +267,9 @@ def advance(
                 for k in range(size):
                     turns[k] = first + k
                 compiled_shuffle(turns, key, clock.tick, clock.stream)
-            count = next_cells(net, memory, exact_sums, active)
+            count = next_cells(net, memory, exact_sums, noise, active)
+            if potentials is not None:
+                count = next_spikes(potentials, net, memory, exact_sums, active, count)
             if clock.overflowed != NONE:
                 return row
             if has_delay_slots:
@@ -280,6 +281,8 @@ def advance(
         if clock.settled_at != NONE:
             _note_changes(net, memory, active, count)
             clock.stopped = clock.tick >= clock.settled_at
+            if potentials is not None and clock.stopped:
+                clock.stopped = not is_changing(potentials, clock, exact_sums)
         for k in range(active):
             value[memory.active[k]] = 0
         for k in range(count):
@@ -290,6 +293,8 @@ def advance(
 
         for k in range(recorded.size):
             record[row, k] = value[recorded[k]]
+        if potentials is not None:
+            record_potentials(potentials, clock, exact_sums, record[row])
         for signal in awaited:
             clock.stopped |= value[signal] > 0
         if clock.stopped:

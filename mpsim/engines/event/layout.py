@@ -29,6 +29,7 @@ CELL = np.dtype(
         ("slack", "f8"),
         ("row", "u4"),  # in `Memory.variables`
         ("newest", "u4"),  # the slot for its newest value, or 0
+        ("noise", "u4"),  # 1 for the first noisy cell, and so on; or 0
         ("kind", "u1"),
         ("pulls", "?"),
         ("is_plain", "?"),  # an exact `step` cell that needs no more than its pushed sum
@@ -94,6 +95,7 @@ def arrange(netlist: Netlist, scaled: Scaled, seed: int) -> tuple[Layout, DelayS
     cells = np.zeros(size, CELL)
     cells["threshold"], cells["slack"] = scaled.threshold, scaled.slack
     cells["kind"] = netlist.kind
+    cells["noise"][netlist.noise.cells] = 1 + np.arange(netlist.noise.cells.size)
     cells["newest"][ordered] = np.arange(slots - ordered.size, slots)
     reads[netlist.is_inner] = cells["newest"][reads[netlist.is_inner]]
 
@@ -105,23 +107,19 @@ def arrange(netlist: Netlist, scaled: Scaled, seed: int) -> tuple[Layout, DelayS
     ) & ~in_dense_row
     pushed = ~pulled & ~in_dense_row
     cells["pulls"][fibers.target[~pushed]] = True
+    pushed &= ~netlist.is_kind(kinds.INTEGRATE)[fibers.target]  # `potentials` pushes those
     cells["is_plain"] = _exact_steps(netlist, scaled) & ~cells["pulls"] & (cells["newest"] == 0)
     int8 = pushed & _int8_cells(netlist, scaled, cells["is_plain"] & ~always_updated)[fibers.target]
     pushed &= ~int8
     always_updated[ordered] = False
 
-    def rows(chosen: Array, keys: Array, others: Array, count: int, weighted: bool) -> Rows:
-        starts, order = index_by(keys[chosen], count)
-        weights = scaled.weight[chosen][order] if weighted else np.zeros(0)
-        return Rows(starts.astype(np.uint32), others[chosen][order].astype(np.uint32), weights)
-
     layout = Layout(
         cells,
         _narrow(netlist, scaled, reads, int8, slots),
-        rows(pushed & ~fibers.veto, reads, fibers.target, slots, True),
-        rows(pushed & fibers.veto, reads, fibers.target, slots, False),
-        rows(pulled & ~fibers.veto, fibers.target, reads, size, True),
-        rows(pulled & fibers.veto, fibers.target, reads, size, False),
+        rows(pushed & ~fibers.veto, reads, fibers.target, slots, scaled.weight),
+        rows(pushed & fibers.veto, reads, fibers.target, slots),
+        rows(pulled & ~fibers.veto, fibers.target, reads, size, scaled.weight),
+        rows(pulled & fibers.veto, fibers.target, reads, size),
         dense_rows,
         *_followers(delay_slots, size, slots),
         netlist.reach,
@@ -131,9 +129,25 @@ def arrange(netlist: Netlist, scaled: Scaled, seed: int) -> tuple[Layout, DelayS
     return layout, delay_slots, reads
 
 
+def rows(
+    chosen: Array,
+    keys: Array,
+    others: Array,
+    count: int,
+    weights: Array | None = None,
+    dtype: type = np.float64,
+) -> Rows:
+    """The chosen fibers, sorted by their keys. Vetoes have no weights."""
+    starts, order = index_by(keys[chosen], count)
+    kept = np.zeros(0) if weights is None else weights[chosen].astype(dtype, copy=False)[order]
+    return Rows(starts.astype(np.uint32), others[chosen][order].astype(np.uint32), kept)
+
+
 def _exact_steps(netlist: Netlist, scaled: Scaled) -> Array:
-    """The `step` cells whose float sums are exact."""
-    return netlist.is_kind(kinds.STEP) & netlist.is_exact & (scaled.slack < 0)
+    """The `step` cells whose float sums are exact, and which have no noise."""
+    found = netlist.is_kind(kinds.STEP) & netlist.is_exact & (scaled.slack < 0)
+    found[netlist.noise.cells] = False
+    return found
 
 
 def _int8_cells(netlist: Netlist, scaled: Scaled, is_plain: Array) -> Array:
@@ -185,6 +199,8 @@ def _active_without_input(netlist: Netlist) -> Array:
     for kind in netlist.kinds:
         cells = netlist.is_kind(kind)
         quiet[cells] = kind.is_quiet(netlist.settings_of(cells))
+    quiet[netlist.integrating] = True  # `potentials` keeps an agenda of its own
+    quiet[netlist.noise.cells] = False
     return ~quiet
 
 
@@ -194,7 +210,7 @@ def _dense_rows(
     """Dense rows whose sources are seldom 0, so that skipping silent ones would gain nothing."""
     fibers, size = netlist.fibers, netlist.size
     busy = np.where(is_ordered[fibers.target], netlist.is_inner, ~netlist.is_bit[fibers.source])
-    busy &= ~fibers.veto
+    busy &= ~fibers.veto & ~netlist.is_kind(kinds.INTEGRATE)[fibers.target]
     cell, slot = fibers.target[busy], reads[busy]
     first, last = np.full(size, 2**31 - 1, np.int32), np.full(size, -1, np.int32)
     np.minimum.at(first, cell, slot)

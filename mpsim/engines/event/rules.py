@@ -45,11 +45,12 @@ def variables_of(netlist: Netlist) -> tuple[Array, Array, Array]:
 
     The cells with hidden state have the first rows. Cells that need no row share the last one.
     """
-    stateful = np.flatnonzero(netlist.where(lambda kind: bool(kind.state)))
+    stateful = np.flatnonzero(netlist.where(lambda kind: kind in _KINDS and bool(kind.state)))
     others = np.flatnonzero(netlist.where(lambda kind: bool(kind.settings) and not kind.state))
     owners = np.concatenate([stateful, others])
     variables = np.zeros(owners.size + 1, VARIABLES)
-    for name, column in {"threshold": netlist.threshold, **netlist.settings}.items():
+    settings = {name: netlist.settings[name] for name in _SETTINGS if name in netlist.settings}
+    for name, column in {"threshold": netlist.threshold, **settings}.items():
         variables[name][:-1] = column[owners]
     rows = np.full(netlist.size, owners.size, np.uint32)
     rows[owners] = np.arange(owners.size)

@@ -5,13 +5,13 @@ order while they stay below 2**53. A cell whose numbers are too wide for that ke
 and gets a slack: an activation that close to 0 is computed again by `ExactSums`.
 """
 
-from fractions import Fraction
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from mpsim.circuit import exact
-from mpsim.circuit.exact import WHOLE_FLOATS, Array, Number
+from mpsim.circuit.exact import WHOLE_FLOATS, Array
 from mpsim.circuit.fibers import index_by
 from mpsim.circuit.netlist import Netlist
 
@@ -24,6 +24,7 @@ class Scaled(NamedTuple):
     threshold: Array
     slack: Array
     unit: Array  # what each cell's numbers were multiplied by
+    bound: Array  # no scaled sum of bits and signs is larger; infinite if the sum is not whole
 
 
 def scale(netlist: Netlist) -> Scaled:
@@ -48,7 +49,8 @@ def scale(netlist: Netlist) -> Scaled:
     if (wide := netlist.is_exact & ~fits).any():
         terms = np.bincount(fibers.target, minlength=size)[wide] + 2
         slack[wide] = terms * (bound[wide] * np.finfo(float).eps + np.finfo(float).tiny)
-    return Scaled(weight, threshold, slack, np.where(scaled, factor, 1))
+    unit = np.where(scaled, factor, 1)
+    return Scaled(weight, threshold, slack, unit, np.where(fits, bound, np.inf) * unit)
 
 
 def _amounts(netlist: Netlist) -> list[Array]:
@@ -99,8 +101,23 @@ def _denominators(numbers: Array) -> Array:
     return result
 
 
+class WholeNumbers(NamedTuple):
+    unit: int
+    threshold: int
+    weights: list[int]
+
+
+def whole_numbers(netlist: Netlist, cell: int, weights: Array) -> WholeNumbers:
+    """A cell's numbers times a unit that makes them whole, and its `amounts` too, however large."""
+    numbers = [exact.number(netlist.threshold[cell]), *exact.unpack(weights)]
+    amounts = [exact.number(column[cell]) for column in netlist.amounts.values()]
+    unit = math.lcm(*(number.denominator for number in (*numbers, *amounts)))
+    threshold, *scaled = (int(number * unit) for number in numbers)
+    return WholeNumbers(unit, threshold, scaled)
+
+
 class ExactSums:
-    """Works out the sign of a wide cell's activation in exact numbers."""
+    """Works out the sum of a wide cell in whole numbers."""
 
     def __init__(self, netlist: Netlist, slack: Array, reads: Array, values: Array) -> None:
         """Fiber k carries `values[reads[k]]` at the time of asking."""
@@ -108,15 +125,25 @@ class ExactSums:
         wide = np.flatnonzero((slack > 0)[fibers.target] & ~fibers.veto)
         self._starts, order = index_by(fibers.target[wide], netlist.size if wide.size else 0)
         self._reads, self._weights = reads[wide[order]], fibers.weight[wide[order]]
-        self._thresholds, self._values = netlist.threshold, values
-        self._numbers: dict[int, tuple[list[Number], Number]] = {}
+        self._netlist, self._values = netlist, values
+        self._numbers: dict[int, WholeNumbers] = {}
 
-    def sign(self, cell: int) -> float:
-        row = slice(*self._starts[cell : cell + 2]) if self._reads.size else slice(0)
+    def _row(self, cell: int) -> slice:
+        return slice(*self._starts[cell : cell + 2].tolist()) if self._reads.size else slice(0)
+
+    def whole_numbers(self, cell: int) -> WholeNumbers:
         if cell not in self._numbers:
-            threshold = exact.number(self._thresholds[cell])
-            self._numbers[cell] = exact.unpack(self._weights[row]), threshold
-        weights, threshold = self._numbers[cell]
-        carried = zip(weights, self._values[self._reads[row]].tolist(), strict=True)
-        total: int | Fraction = sum(w if v > 0 else -w for w, v in carried if v)
-        return float((total > threshold) - (total < threshold))
+            self._numbers[cell] = whole_numbers(self._netlist, cell, self._weights[self._row(cell)])
+        return self._numbers[cell]
+
+    def total(self, cell: int) -> int:
+        """In the unit of the cell's `whole_numbers`."""
+        values = self._values[self._reads[self._row(cell)]].tolist()
+        carried = zip(self.whole_numbers(cell).weights, values, strict=True)
+        return sum(w if v > 0 else -w for w, v in carried if v)
+
+    def activation(self, cell: int) -> float:
+        """The nearest float that has the right sign."""
+        unit, threshold, _ = self.whole_numbers(cell)
+        excess = self.total(cell) - threshold
+        return excess / unit or ((excess > 0) - (excess < 0)) * math.ulp(0)

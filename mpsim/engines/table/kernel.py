@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mpsim.circuit.exact import Array
-from mpsim.engines.event.kernel import Memory, next_cells
+from mpsim.engines.event.kernel import next_cells
 from mpsim.engines.event.layout import Layout
+from mpsim.engines.event.memory import Memory
 from mpsim.support.jit import kernel
 
 _COUNTERS = ("row", "letter", "states", "entries", "letters", "work")
@@ -113,7 +114,7 @@ def _fill(table: Table, net: Layout, memory: Memory, exact_sums: Any, row: int, 
         if table.codes[letter] >> np.uint64(k) & np.uint64(1):
             memory.active[active], value[signal] = signal, 1
             active += 1
-    firing = memory.fresh[: next_cells(net, memory, exact_sums, active)]
+    firing = memory.fresh[: next_cells(net, memory, exact_sums, None, active)]
     for signal in memory.active[:active]:
         value[signal] = 0
     counts.work += 8 + active + len(firing) ** 2 // 32

@@ -8,7 +8,7 @@ import numpy as np
 from mpsim import limits
 from mpsim.circuit.cells import per_cell
 from mpsim.circuit.exact import Array
-from mpsim.circuit.names import flat_names
+from mpsim.circuit.names import POTENTIAL, flat_names
 from mpsim.circuit.netlist import Netlist, lower
 from mpsim.designs import as_circuit
 from mpsim.errors import MpsimError, Place, counted, located
@@ -19,6 +19,7 @@ from mpsim.language.expressions.scope import Budget, Scope, deep_recursion, open
 from mpsim.language.expressions.values import Blueprint
 from mpsim.language.parsing import syntax as s
 from mpsim.language.program import Program
+from mpsim.signals.potentials import cells_of, flat_potentials
 from mpsim.signals.stimulus import bits_of
 from mpsim.signals.words import word_stimulus
 
@@ -125,9 +126,13 @@ def _add_row(case: Case, row: s.Row, scope: Scope, elaboration: Elaboration) -> 
             words = [str(item) for item in scope.evaluate(row.values, v.entries)]
         _drive(case, word_stimulus(directory, words))
         return
-    whole = directory.find(name)
+    if keys[-1:] == ["v"]:  # as in `n[0:2].v`
+        name, keys = name + POTENTIAL, keys[:-1]
+    cells = None if row.is_init else cells_of(netlist, name)
+    whole = directory.find(name) if cells is None else cells
+    flats = flat_names(name, whole.shape) if cells is None else flat_potentials(name, cells)
     signals = select(whole, keys)
-    names = select(np.reshape(flat_names(name, whole.shape), whole.shape), keys).ravel().tolist()
+    names = select(np.reshape(flats, whole.shape), keys).ravel().tolist()
     if row.is_init:
         assert isinstance(row.values, s.Expr)
         values = np.empty(signals.size)
@@ -138,7 +143,7 @@ def _add_row(case: Case, row: s.Row, scope: Scope, elaboration: Elaboration) -> 
             raise MpsimError(f"`{twice}` has two `init` rows")
         case.init.update(zip(names, values.tolist(), strict=True))
         return
-    table = _table(row, scope, signals, bool(netlist.is_bit[signals].all()))
+    table = _table(row, scope, signals, cells is None and bool(netlist.is_bit[signals].all()))
     if name in directory.signals and netlist.is_input[signals].all():
         if np.isnan(table).any():
             raise MpsimError("an input needs a value at each tick, so it takes no `-`")
