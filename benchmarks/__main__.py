@@ -100,6 +100,19 @@ JOBS: dict[str, Callable[[np.random.Generator], str]] = {
         Brian2=2_000,
         SuperNeuroMAT=1_000,
     ),
+    "integrate": lambda rng: net(
+        "integrate",
+        lambda: workloads.integrating(rng, sized(100_000), long(5_000)),
+        SciPy=2_000,
+        Brian2=2_000,
+        SuperNeuroMAT=200,
+    ),
+    "leaky": lambda rng: net(
+        "leaky",
+        lambda: workloads.integrating(rng, sized(100_000), long(5_000), leak=0.1),
+        SciPy=2_000,
+        Brian2=2_000,
+    ),
     "batch": lambda rng: net(
         "batch", lambda: workloads.batch(rng, sized(1_000), 4_096, long(1_000)), SciPy=1_000
     ),

@@ -1,4 +1,4 @@
-"""Times nets of `step` cells beside the peers, per tick."""
+"""Times nets of `step` or `integrate` cells beside the peers, per tick."""
 
 from collections.abc import Mapping
 

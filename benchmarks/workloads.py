@@ -1,4 +1,4 @@
-"""Seeded nets of `step` cells, and the stimuli that drive them."""
+"""Seeded nets of `step` or `integrate` cells, and the stimuli that drive them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -76,6 +76,18 @@ def sparse(rng: np.random.Generator, cells: int, ticks: int) -> Workload:
 def busy(rng: np.random.Generator, cells: int, ticks: int) -> Workload:
     """Fifteen fibers excite, and one veto holds the activity near 40%."""
     return _random_net(rng, rng.integers(1, 19, cells), rng.integers(1, 4, (cells, 15)), 1, ticks)
+
+
+def integrating(rng: np.random.Generator, cells: int, ticks: int, leak: float = 0) -> Workload:
+    """Each cell has 4 fibers from inputs and 28 from cells. About 1% of both fire at each tick."""
+    net = mpsim.Circuit("random")
+    x = net.add_input("x", max(cells // 100, 16))
+    n = net.add_cell("n", cells, kind="integrate", threshold=13 if leak else 25, leak=leak)
+    for sources, count, lowest, highest in ((x, 4, 5, 9), (n, 28, -4, 4)):
+        weights = rng.integers(lowest, highest + 1, cells * count)
+        net.connect(rng.choice(sources, weights.size), n.repeat(count), weight=weights, each=True)
+    net.add_output("y", n[:64])
+    return Workload(net, ticks, lambda rng, ticks: {"x": rng.random((ticks, x.size)) < 0.01})
 
 
 def batch(rng: np.random.Generator, cells: int, streams: int, ticks: int) -> Workload:

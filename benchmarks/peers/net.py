@@ -22,6 +22,7 @@ class Net(NamedTuple):
     weight: np.ndarray  # a veto's outweighs all the excitation of its cell
     veto: np.ndarray
     outputs: np.ndarray
+    leak: float  # 1 for `step` cells. `integrate` cells all have the same leak and threshold
 
     @staticmethod
     def of(circuit: mpsim.Circuit) -> "Net":
@@ -30,8 +31,17 @@ class Net(NamedTuple):
         excitation = np.bincount(target, np.maximum(weight, 0) * ~veto, net.size).astype(int)
         weight = np.where(veto, -np.maximum(excitation - net.threshold + 1, 0)[target], weight)
         outputs = np.array(net.directory.outputs.signals)
+        leak = float(net.settings["leak"][-1]) if net.integrating.size else 1.0
         return Net(
-            int(net.is_input.sum()), net.threshold, net.init, source, target, weight, veto, outputs
+            int(net.is_input.sum()),
+            net.threshold,
+            net.init,
+            source,
+            target,
+            weight,
+            veto,
+            outputs,
+            leak,
         )
 
     def folder(self, peer: str, recipe: str) -> Path:

@@ -35,6 +35,8 @@ class SciPy:
 
     def run(self, drive: np.ndarray) -> tuple[np.ndarray, float]:
         """A batch has its streams on a last axis."""
+        if self.net.leak < 1:
+            return self._integrate(drive)
         net, add, streams = self.net, self.add, drive.shape[2:]
         threshold = net.threshold.astype(self.type).reshape(-1, *[1] * len(streams))
         state = np.empty((net.init.size, *streams), bool)
@@ -44,6 +46,24 @@ class SciPy:
         for tick, given in enumerate(drive):
             if tick:
                 state = add(state) >= threshold
+            state[: net.inputs] = given
+            trace[tick] = state[net.outputs]
+        return trace, time.perf_counter() - began
+
+    def _integrate(self, drive: np.ndarray) -> tuple[np.ndarray, float]:
+        net, add = self.net, self.add
+        v, threshold = (
+            np.zeros(net.init.size, float if net.leak else np.int32),
+            int(net.threshold[-1]),
+        )
+        state, trace = np.zeros(v.size, bool), np.empty((len(drive), net.outputs.size), np.int8)
+        began = time.perf_counter()
+        for tick, given in enumerate(drive):
+            if net.leak:
+                v *= 1 - net.leak
+            v += add(state)
+            state = v >= threshold
+            v[np.flatnonzero(state)] = 0
             state[: net.inputs] = given
             trace[tick] = state[net.outputs]
         return trace, time.perf_counter() - began

@@ -16,18 +16,31 @@ matrix = sparse.csr_array(
 ).tocoo()
 
 
+def brian2_steps(b):
+    cells = b.NeuronGroup(size, "v : 1\nth : 1 (constant)\ns : boolean", threshold="s")
+    cells.th, cells.v = net.threshold, net.threshold - 1 + net.init
+    cells.run_regularly("s = v >= th\nv = 0", when="before_thresholds")
+    return cells, "s = drive(t, i) > 0"
+
+
+def brian2_integrators(b):
+    cells = b.NeuronGroup(size, "v : 1", threshold=f"v >= {net.threshold[-1]}", reset="v = 0")
+    cells.resetter["spike"].when = "after_thresholds"
+    if net.leak:
+        cells.run_regularly(f"v *= {1 - net.leak}", when="before_synapses")
+    return cells, f"v = {net.threshold[-1]} * drive(t, i)"
+
+
 def brian2(ticks):
     import brian2 as b
 
     b.set_device("cpp_standalone", directory="build", build_on_run=False)
     b.defaultclock.dt = b.ms
     drive = b.TimedArray(np.zeros((ticks, max(inputs, 1))), dt=b.ms)
-    cells = b.NeuronGroup(size, "v : 1\nth : 1 (constant)\ns : boolean", threshold="s")
-    cells.th, cells.v = net.threshold, net.threshold - 1 + net.init
-    cells.run_regularly("s = v >= th\nv = 0", when="before_thresholds")
+    cells, driving = brian2_steps(b) if net.leak == 1 else brian2_integrators(b)
     if inputs:
         given = cells[:inputs]
-        given.run_regularly("s = drive(t, i) > 0", when="before_thresholds", order=1)
+        given.run_regularly(driving, when="before_thresholds", order=1)
     fibers = b.Synapses(cells, cells, "w : 1 (constant)", on_pre="v_post += w")
     fibers.connect(i=matrix.row, j=matrix.col)
     fibers.w = matrix.data
@@ -47,9 +60,10 @@ def brian2(ticks):
 def superneuromat(ticks):
     from superneuromat import SNN
 
-    snn = SNN()
+    # Its leak takes away a fixed amount, so it can only lose all of the potential, or nothing.
+    snn, leak = SNN(), {0: 0.0, 1: np.inf}[float(net.leak)]
     for k, threshold in enumerate(net.threshold.tolist()):
-        snn.create_neuron(threshold=0.5 if k < inputs else threshold - 0.5, leak=np.inf)
+        snn.create_neuron(threshold=0.5 if k < inputs else threshold - 0.5, leak=leak)
     for source, target, weight in zip(
         matrix.row.tolist(), matrix.col.tolist(), matrix.data, strict=True
     ):
@@ -60,7 +74,7 @@ def superneuromat(ticks):
         snn.reset()
         for tick, k in np.argwhere(rows).tolist():
             snn.add_spike(tick, k, 1.0)
-        for k in range(inputs, size):
+        for k in range(inputs, size if leak else 0):
             snn.add_spike(0, k, float(net.threshold[k] - 1 + net.init[k]))
         snn.setup(sparse=size > 200)
         snn.setup_input_spikes(ticks)

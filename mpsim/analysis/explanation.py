@@ -1,18 +1,24 @@
 """Explains why a signal has its value at a tick."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Unpack
+
+import numpy as np
 
 from mpsim import limits
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Number
 from mpsim.circuit.fibers import index_by
-from mpsim.circuit.kinds import BITS, CELL_KINDS
+from mpsim.circuit.kinds import BITS, CELL_KINDS, INTEGRATE
+from mpsim.circuit.names import POTENTIAL
+from mpsim.circuit.noise import NO_SIGNAL
 from mpsim.designs import Design
+from mpsim.engines.shared import draws
 from mpsim.engines.shared.shuffle import shuffle, shuffle_key
 from mpsim.errors import MpsimError, Place
 from mpsim.running import Setup, prepare
+from mpsim.signals.potentials import cells_of
 from mpsim.simulation.simulator import Simulator, checked_count
 
 _EXPLANATIONS = limits.Limit(10_000, "causes")
@@ -36,6 +42,45 @@ class Term(NamedTuple):
     place: Place | None
 
 
+class Charging(NamedTuple):
+    """One tick of the potential of an `integrate` cell.
+
+    Attributes:
+        before: the potential at the previous tick.
+        leaked: how much of that the leak takes.
+        bias: the bias of the cell.
+        after: the potential at this tick.
+        fired_at: if the cell is refractory, the tick at which it fired. Otherwise None.
+        is_unprompted: whether the cell is `prompted`, and no fiber carried anything.
+        is_strict: whether the cell must pass its threshold, and not only reach it.
+    """
+
+    before: float
+    leaked: float
+    bias: float
+    after: float
+    fired_at: int | None
+    is_unprompted: bool
+    is_strict: bool
+
+
+class Luck(NamedTuple):
+    """What the noise of a cell did at one tick.
+
+    Attributes:
+        temperature: the temperature.
+        source: the signal that gives the temperature, or None.
+        chance: the chance that the cell is 1, before any error. It is None if the temperature is
+            not above 0, or if the cell is vetoed.
+        erred: whether its `error` turned the value into the opposite one.
+    """
+
+    temperature: float
+    source: str | None
+    chance: float | None
+    erred: bool
+
+
 @dataclass(frozen=True)
 class Explanation:
     """How one signal got its value at one tick.
@@ -53,6 +98,8 @@ class Explanation:
         threshold: the threshold of the cell.
         previous: the value of the cell one tick earlier.
         terms: a `Term` for each fiber into the cell.
+        charging: for an `integrate` cell, what happened to its potential.
+        luck: for a noisy cell, what its noise did.
     """
 
     signal: str
@@ -64,6 +111,8 @@ class Explanation:
     threshold: Number | None = None
     previous: float | None = None
     terms: tuple[Term, ...] = ()
+    charging: Charging | None = None
+    luck: Luck | None = None
 
     @property
     def vetoes(self) -> list[Term]:
@@ -76,10 +125,12 @@ class Explanation:
         Returns:
             Pairs of a signal and a tick. They are the active vetoes, if there are any. Otherwise
             they are the signals that added to the sum and, for a silent `step` cell, those that
-            could have excited it.
+            could have excited it. For a refractory cell, the cause is its last spike.
         """
         if self.sum is None:
             return []
+        if self.charging and self.charging.fired_at is not None:
+            return [(self.signal, self.charging.fired_at)]
         kind = CELL_KINDS[self.kind]
         lacks = kind.values == BITS and not self.value
         terms = self.vetoes or [
@@ -91,6 +142,8 @@ class Explanation:
         )
         if keeps and not self.vetoes:
             found.append((self.signal, self.tick - 1))
+        if self.luck and self.luck.source and not self.vetoes:
+            found.append((self.luck.source, self.tick - 1))
         return list(dict.fromkeys(found))
 
 
@@ -106,7 +159,7 @@ def why(
 
     Args:
         circuit: The circuit, or a simulator of it, which is reset first.
-        signal: The name of one cell, input or output.
+        signal: The name of one cell, input or output. A potential such as `n.v` stands for its cell.
         tick: The tick.
         stimulus: The inputs, as for `run`.
         depth: Also explain the causes, this many steps back. None goes back to the inputs.
@@ -119,13 +172,16 @@ def why(
         MpsimError: The signal is unknown or is an array, or an input is wrong.
     """
     simulator, stimulus = prepare(circuit, stimulus, setup)
+    if cells_of(simulator.netlist, signal) is not None:
+        signal = signal.removesuffix(POTENTIAL)
     signals, tick = simulator.netlist.directory.find(signal), checked_count(tick, "a tick")
     limits.EXPLAINED_TICK.check(tick)
     if signals.size != 1:
         hint = f"name one of it, such as `{signal}{'[0]' * signals.ndim}`"
         raise MpsimError(f"`{signal}` is an array", hint=hint)
     steps = tick if depth is None else checked_count(depth, "a depth")
-    span = (steps + 1) * int(simulator.running.reach.max()) + 1
+    refractory = np.max(simulator.running.settings.get("refractory", 0))
+    span = (steps + 1) * int(max(simulator.running.reach.max(), refractory)) + 1
     past = _Past(simulator, simulator.last_ticks(stimulus, tick + 1, span), tick)
     return list(past.explanations(simulator.netlist.name(int(signals.flat[0])), tick, depth))
 
@@ -169,7 +225,45 @@ class _Past:
             terms.append(Term(netlist.name(source), when, value, None if veto else weight, place))
         total = sum(term.weight * term.value for term in terms if term.weight is not None)
         threshold = exact.number(netlist.threshold[cell])
-        return Explanation(*head, total, threshold, self.value(cell, tick - 1), tuple(terms))
+        found = Explanation(*head, total, threshold, self.value(cell, tick - 1), tuple(terms))
+        if netlist.kind_of(cell) is INTEGRATE:
+            return replace(found, charging=self._charging(cell, tick, terms))
+        if cell in netlist.noise.cells:
+            a = None if found.vetoes else float(total - threshold)
+            return replace(found, luck=self._luck(cell, tick, a))
+        return found
+
+    def _charging(self, cell: int, tick: int, terms: list[Term]) -> Charging:
+        netlist, row = self.netlist, tick - self._first
+        own = netlist.settings_of(cell)
+        column = netlist.size + np.searchsorted(netlist.integrating, cell)
+        before, after = self._values[row - 1 : row + 1, column].tolist()
+        earliest = max(tick - int(own.refractory), 1)
+        spikes = np.flatnonzero(self._values[earliest - self._first : row, cell]).tolist()
+        return Charging(
+            before,
+            float(own.leak) * before,
+            float(own.bias),
+            after,
+            earliest + spikes[-1] if spikes else None,
+            bool(own.prompted) and not any(term.value for term in terms),
+            bool(own.strict),
+        )
+
+    def _luck(self, cell: int, tick: int, a: float | None) -> Luck:
+        netlist, lowest = self.netlist, self.netlist.kind_of(cell).values.lowest
+        own = netlist.noise.take(netlist.noise.cells == cell)
+        _, temperature, source, error = (column.item() for column in own)
+        name = None if source == NO_SIGNAL else netlist.name(source)
+        temperature = self.value(source, tick - 1) if name else temperature
+        chance = None
+        if temperature > 0 and a is not None:
+            chance = round(draws.chance_of_one(a, temperature, lowest), 9)
+        keys = draws.draw_keys(netlist, own.cells, self.simulator.seed)[0].tolist()
+        erred = draws.draw(keys[2], keys[3], tick, 0) < draws.cutoff(error)
+        return Luck(
+            temperature, name, chance, erred and bool(lowest == 0 or self.value(cell, tick))
+        )
 
     def _before(self, cell: int, tick: int) -> set[int]:
         """The cells of the same array that were updated before this one in this tick."""

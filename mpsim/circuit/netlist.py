@@ -81,13 +81,13 @@ class Netlist:
         """The names of the hidden variables of the kinds that occur."""
         return list(dict.fromkeys(name for kind in self.kinds for name in kind.state))
 
-    def settings_of(self, signals: Array | slice) -> SimpleNamespace:
+    def settings_of(self, signals: Array | slice | int) -> SimpleNamespace:
         """The threshold and the own settings of these signals, as attributes that are arrays."""
         own = {name: column[signals] for name, column in self.settings.items()}
         return SimpleNamespace(threshold=self.threshold[signals], **own)
 
     def exact_settings(self, cell: int, unit: int = 1) -> SimpleNamespace:
-        """What the rule of an exact `integrate` cell sees, with its amounts multiplied by `unit`."""
+        """What the rule of an exact `integrate` cell sees, with its amounts times `unit`."""
         own = {s.name: float(self.settings[s.name][cell]) for s in kinds.INTEGRATE.settings}
         found: dict[str, Number | float] = {
             k: int(v) if math.isfinite(v) else v for k, v in own.items()

@@ -33,14 +33,16 @@ class Columns(NamedTuple):
     is_graded: Array
     circuit: str = "circuit"  # its name, which a VCD file shows
     picture_shape: object = None  # a memory's `meta shape`, by which a grid shows its array `x`
+    arrays: Mapping[str, str] = {}  # `n.v` for `n[0].v`, if the whole array was asked for
 
     @staticmethod
     def of(netlist: Netlist, wanted: Iterable[str]) -> "Columns":
         """A flat name that is wanted twice is recorded once."""
-        names, found = Names(), [np.zeros(0, np.int32)]
+        names, found, arrays = Names(), [np.zeros(0, np.int32)], {}
         for name in wanted:
             if (cells := potentials.cells_of(netlist, name)) is not None:
                 signals, flats = netlist.size + cells, potentials.flat_potentials(name, cells)
+                arrays |= dict.fromkeys(flats if cells.ndim else (), name)
             else:
                 signals = netlist.directory.find(name)
                 if names.rival(name, signals.shape) is None:
@@ -52,7 +54,7 @@ class Columns(NamedTuple):
                 if flat not in names:
                     names.add(flat)
                     found.append(np.array([signal]))
-        return Columns.numbered(netlist, names, np.concatenate(found))
+        return Columns.numbered(netlist, names, np.concatenate(found))._replace(arrays=arrays)
 
     @staticmethod
     def numbered(netlist: Netlist, names: Names, numbers: Array) -> "Columns":
@@ -150,10 +152,11 @@ class Trace(Displayable, Mapping[str, Array]):
         return found
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.columns.names)
+        names, arrays = self.columns.names, self.columns.arrays
+        return iter(dict.fromkeys(arrays.get(name, name) for name in names) if arrays else names)
 
     def __len__(self) -> int:
-        return len(self.columns.names.entries)
+        return sum(1 for _ in self)
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 
 import mpsim
+from tests import random_spiking
 from tests.helpers import EXAMPLES, MODELS, SCALER, circuit, refusal
 from tests.random_circuits import DISCRETE, GRADED, designs, stimuli
 
@@ -14,6 +15,8 @@ TICKS = 8
 
 _CLICK_THROUGH = """([stimulus, ticks]) => {
   const fields = [...document.querySelectorAll("#inputs button, #inputs input")], rows = [];
+  const columns = simulation.names.flatMap((name, k) =>
+    simulation.kinds[k].name === "integrate" ? [[name, k], [`${name}.v`, simulation.stateAt[k]]] : [[name, k]]);
   for (let tick = 0; tick < ticks; tick++) {
     if (tick) document.getElementById("step").click();
     for (const field of fields) {
@@ -23,9 +26,9 @@ _CLICK_THROUGH = """([stimulus, ticks]) => {
         field.dispatchEvent(new Event("input"));
       } else if (field.getAttribute("aria-pressed") !== String(value > 0)) field.click();
     }
-    rows.push([...simulation.now]);
+    rows.push(columns.map(([, at]) => simulation.now[at]));
   }
-  return [simulation.names, rows];
+  return [columns.map(([name]) => name), rows];
 }"""
 
 
@@ -60,7 +63,7 @@ def show(tab, folder):
 
 def assert_agrees(page, net, stimulus, tolerance=0):
     names, rows = page.evaluate(_CLICK_THROUGH, [stimulus, TICKS])
-    trace = mpsim.Simulator(net, "reference").run(stimulus, TICKS, watch="*")
+    trace = mpsim.Simulator(net, "reference").run(stimulus, TICKS, watch=names)
     expected = np.column_stack([trace[name] for name in names])
     np.testing.assert_allclose(rows, expected, rtol=tolerance, atol=tolerance)
 
@@ -84,6 +87,23 @@ def test_a_random_circuit_runs_as_in_the_reference(show, kinds, tolerance, data)
     design = data.draw(designs(kinds))
     net = design.build()
     assert_agrees(show(net), net, data.draw(stimuli(design, TICKS)), tolerance)
+
+
+@settings(max_examples=settings().max_examples // 8)
+@given(random_spiking.nets(), random_spiking.stimuli(16), st.integers(0, 9))
+def test_potentials_and_noise_follow_the_definition(show, net, stimulus, seed):
+    names, rows = show(net.build(), seed=seed).evaluate(_CLICK_THROUGH, [stimulus, 16])
+    expected = random_spiking.interpret(net, stimulus, 16, seed)
+    assert {name: [row[names.index(name)] for row in rows] for name in expected} == expected
+
+
+def test_going_back_restores_an_exact_potential(show):
+    page = show(circuit("output n; cell n integrate threshold 1 bias 1/3"))
+    for key in ("ArrowRight", "ArrowRight", "ArrowLeft", "ArrowRight", "ArrowRight"):
+        page.keyboard.press(key)
+    assert (page.inner_text("#status"), value(page, "n")) == ("tick 3", 1)
+    assert "potential was 0.6667" in page.inner_text("#why")
+    assert "n.v" in page.text_content("#waves")
 
 
 def test_the_keyboard_toggles_steps_goes_back_and_resets(show):

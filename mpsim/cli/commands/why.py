@@ -7,9 +7,10 @@ from typing import Annotated, Any, Literal
 import typer
 
 import mpsim
-from mpsim.analysis.explanation import Explanation, Term
+from mpsim.analysis.explanation import Charging, Explanation, Term
 from mpsim.circuit import exact
 from mpsim.circuit.kinds import CELL_KINDS
+from mpsim.circuit.names import POTENTIAL
 from mpsim.cli.options import common as options
 from mpsim.cli.options.driving import Driving
 from mpsim.cli.options.loading import Loading
@@ -48,7 +49,7 @@ def why(
         fields = {"explanations": list(map(_as_json, found))}
         emit([json.dumps(fields, default=exact.for_json), "\n"])
         return
-    if found[0].signal != signal:
+    if signal not in (found[0].signal, found[0].signal + POTENTIAL):
         say(f"`{signal}` shows `{found[0].signal}`.")
     say(*[line for explanation in found for line in (*_lines(explanation), "")][:-1])
 
@@ -58,7 +59,9 @@ def _as_json(found: Explanation) -> dict[str, object]:
         t._asdict() | {"veto": t.weight is None, "place": t.place and str(t.place)}
         for t in found.terms
     ]
-    return vars(found) | {"place": found.place and str(found.place), "terms": terms}
+    fields = vars(found) | {"place": found.place and str(found.place), "terms": terms}
+    extras = {name: fields.pop(name) for name in ("charging", "luck")}
+    return fields | {name: extra._asdict() for name, extra in extras.items() if extra}
 
 
 def _number(value: exact.Number | float | None) -> str:
@@ -98,16 +101,47 @@ def _reason(found: Explanation) -> str:
         )
     total, threshold = _number(found.sum), _number(found.threshold)
     kind = CELL_KINDS[found.kind]
-    if kind.is_threshold_test:
+    if found.charging:
+        return _charging(found, found.charging)
+    is_warm = found.luck is not None and found.luck.chance is not None
+    if found.luck and is_warm:
+        reason = f"its sum {total} and its threshold {threshold} give it the chance "
+        reason += (
+            f"{found.luck.chance:.3g} to be 1, at the temperature {_number(found.luck.temperature)}"
+        )
+    elif kind.is_threshold_test:
         relation = "reaches" if found.sum >= found.threshold else "is below"
         reason = f"its sum {total} {relation} its threshold {threshold}"
     else:
         reason = f"it is a `{found.kind}` cell with the sum {total} and the threshold {threshold}"
     if kind.state:
         reason += f", and also depends on its hidden {' and '.join(f'`{v}`' for v in kind.state)}"
-    if kind.reads_previous != "never":
+    if kind.reads_previous != "never" and not is_warm:
         reason += f", and was {_number(found.previous)}"
+    if found.luck and found.luck.erred:
+        reason += "; then its `error` gave the opposite value"
     return f"`{found.vetoes[0].source}` vetoes it; {reason}" if found.vetoes else reason
+
+
+def _charging(found: Explanation, charging: Charging) -> str:
+    before, after = _number(charging.before), _number(charging.after)
+    if charging.fired_at is not None:
+        cause = f"it fired at tick {charging.fired_at} and is still refractory"
+        return f"{cause}, so its potential stays {after}"
+    if found.vetoes:
+        return f"`{found.vetoes[0].source}` vetoes it, so its potential stays {after}"
+    assert found.sum is not None
+    changes = {"leak": -charging.leaked, "bias": charging.bias}
+    parts = [f"its {name} {_number(change)}" for name, change in changes.items() if change]
+    reached = _number(charging.before + sum(changes.values()) + found.sum)
+    if charging.is_unprompted:
+        outcome = "but no fiber prompts it"
+    else:
+        relations = ("is not above", "is above") if charging.is_strict else ("is below", "reaches")
+        outcome = f"which {relations[int(found.value)]} its threshold {_number(found.threshold)}"
+    added = " and ".join(filter(None, [", ".join(parts), f"its sum {_number(found.sum)}"]))
+    reason = f"its potential was {before}; with {added} that makes {reached}, {outcome}"
+    return reason if after == reached else f"{reason}; the potential is now {after}"
 
 
 def _strength(term: Term) -> tuple[bool, exact.Number | float]:

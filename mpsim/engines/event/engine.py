@@ -14,7 +14,6 @@ from mpsim.engines.engine import Job, State, overflow
 from mpsim.engines.event import kernel
 from mpsim.engines.event.layout import arrange
 from mpsim.engines.event.memory import CLOCK, NONE, PULSE, Memory
-from mpsim.engines.event.noise import noise_rows
 from mpsim.engines.event.potentials import layout as potentials_layout
 from mpsim.engines.event.potentials.kernel import catch_up, list_all
 from mpsim.engines.event.potentials.wide import ExactPotentials
@@ -53,7 +52,7 @@ class EventEngine:
         self.memory.agenda[: self.layout.always_updated.size] = self.layout.always_updated
         self.memory.on_agenda[self.layout.always_updated] = 1
         self.clock = self.memory.clock[0]
-        self.noise, self.potentials = noise_rows(netlist, scaled, seed), None
+        self.potentials = None
         if netlist.integrating.size:
             self.potentials = potentials_layout.arrange(netlist, scaled, reads, slots)
             self._exact = ExactPotentials(
@@ -163,7 +162,6 @@ class EventEngine:
                 self.layout,
                 self.memory,
                 self.exact_sums,
-                self.noise,
                 potentials,
                 job.driven.astype(np.uint32),
                 np.ascontiguousarray(drive[done:].T, np.float64),

@@ -79,7 +79,6 @@ def _decide(
     net: Layout,
     memory: Memory,
     exact_sums: ExactSums,
-    noise: Array | None,
     length: int,
     round_: int,
 ) -> int:
@@ -119,8 +118,8 @@ def _decide(
         if not (math.isfinite(a) and math.isfinite(y)) and not vetoed:
             clock.overflowed = c if clock.overflowed == NONE else min(clock.overflowed, c)
             y = 0.0
-        if noise is not None and cell.noise:
-            y = with_noise(noise[cell.noise - 1], value, clock, a, y, vetoed)
+        if cell.noise:
+            y = with_noise(net.noise[cell.noise - 1], value, clock, a, y, vetoed)
         if cell.newest:
             value[cell.newest] = y
         memory.fresh[count], memory.fresh_value[count] = c, y
@@ -172,9 +171,7 @@ def _int8_cells(net: Layout, memory: Memory, active: int, count: int, round_: in
 
 
 @kernel
-def next_cells(
-    net: Layout, memory: Memory, exact_sums: ExactSums, noise: Array | None, active: int
-) -> int:
+def next_cells(net: Layout, memory: Memory, exact_sums: ExactSums, active: int) -> int:
     """Puts the cells that are not 0 in the next tick into `fresh`, and returns their number."""
     clock = memory.clock[0]
     clock.round = clock.round % _ROUNDS + 1
@@ -182,7 +179,7 @@ def next_cells(
         memory.vetoed[cell] = 0
     length = _deliver(net, memory, active, clock.round)
     clock.work += 4 * (active + length)
-    count = _decide(net, memory, exact_sums, noise, length, clock.round)
+    count = _decide(net, memory, exact_sums, length, clock.round)
     if net.int8.starts[-1]:
         return _int8_cells(net, memory, active, count, clock.round)
     return count
@@ -239,7 +236,6 @@ def advance(
     net: Layout,
     memory: Memory,
     exact_sums: Any,
-    noise: Array | None,
     potentials: Potentials | None,
     driven: Array,
     drive: Array,
@@ -249,7 +245,7 @@ def advance(
 ) -> int:
     """Returns the number of ticks done. It ends early if `pulses` may run out, or after a SLICE.
 
-    numba compiles a version without the code for `noise` or `potentials` where they are None.
+    numba compiles a version without the code for `potentials`, for when that is None.
     """
     clock, value = memory.clock[0], memory.value
     has_delay_slots = memory.wheel.size > 0
@@ -267,7 +263,7 @@ def advance(
                 for k in range(size):
                     turns[k] = first + k
                 compiled_shuffle(turns, key, clock.tick, clock.stream)
-            count = next_cells(net, memory, exact_sums, noise, active)
+            count = next_cells(net, memory, exact_sums, active)
             if potentials is not None:
                 count = next_spikes(potentials, net, memory, exact_sums, active, count)
             if clock.overflowed != NONE:

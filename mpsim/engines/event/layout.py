@@ -20,6 +20,7 @@ from mpsim.circuit import kinds
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import index_by
 from mpsim.circuit.netlist import Netlist
+from mpsim.engines.event.noise import noise_rows
 from mpsim.engines.shared.scaling import Scaled
 from mpsim.engines.shared.shuffle import shuffle_key
 
@@ -82,6 +83,7 @@ class Layout(NamedTuple):
     always_updated: Array  # the cells that are updated on every tick, ordered arrays first
     # A row for each random array: its position in `always_updated`, its size, first cell and key.
     shuffles: Array
+    noise: Array
 
 
 def arrange(netlist: Netlist, scaled: Scaled, seed: int) -> tuple[Layout, DelaySlots, Array]:
@@ -125,6 +127,7 @@ def arrange(netlist: Netlist, scaled: Scaled, seed: int) -> tuple[Layout, DelayS
         netlist.reach,
         np.concatenate([ordered, np.flatnonzero(always_updated)]).astype(np.uint32),
         _shuffles(netlist, seed),
+        noise_rows(netlist, scaled, seed),
     )
     return layout, delay_slots, reads
 

@@ -22,11 +22,9 @@ NOISE = np.dtype(
 )
 
 
-def noise_rows(netlist: Netlist, scaled: Scaled, seed: int) -> Array | None:
-    """A NOISE for each noisy cell. With None, numba leaves all the code for noise out."""
+def noise_rows(netlist: Netlist, scaled: Scaled, seed: int) -> Array:
+    """A NOISE for each noisy cell."""
     noise = netlist.noise
-    if not noise.cells.size:
-        return None
     rows = np.zeros(noise.cells.size, NOISE)
     rows["temperature"], rows["source"], rows["error"] = (
         noise.temperature,

@@ -114,7 +114,7 @@ def _fill(table: Table, net: Layout, memory: Memory, exact_sums: Any, row: int, 
         if table.codes[letter] >> np.uint64(k) & np.uint64(1):
             memory.active[active], value[signal] = signal, 1
             active += 1
-    firing = memory.fresh[: next_cells(net, memory, exact_sums, None, active)]
+    firing = memory.fresh[: next_cells(net, memory, exact_sums, active)]
     for signal in memory.active[:active]:
         value[signal] = 0
     counts.work += 8 + active + len(firing) ** 2 // 32

@@ -35,7 +35,12 @@ def diagram(
     has_loops = any(k.source == k.target and k.fibers and k.fibers.size > 1 for k in view.links)
     roomy = {"nodesep": "0.7"} if has_loops else {}
     drawing = Drawing(past, stuck, label=label(view.caption), **quick, **roomy)
-    ids = _add_boxes(drawing, view, None if past is None else lower(circuit).is_bit)
+    is_bit = None
+    if past is not None:
+        netlist = lower(circuit)
+        is_bit, last = netlist.is_bit, past[-1, netlist.size :].tolist()
+        drawing.potentials = dict(zip(netlist.integrating.tolist(), last, strict=True))
+    ids = _add_boxes(drawing, view, is_bit)
     for link in view.links:
         source, target = view.boxes[link.source], view.boxes[link.target]
         carried = link.fibers or np.intersect1d(source.signals, target.signals).tolist()

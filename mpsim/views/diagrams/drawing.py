@@ -45,6 +45,7 @@ class Drawing:
     def __init__(self, past: Array | None, stuck: Sequence[int], **attributes: str) -> None:
         self._stuck = set(stuck)
         self.dot, self._past = new_graph("circuit", **attributes), past
+        self.potentials: dict[int, float] = {}  # of the `integrate` cells, at the tick shown
         self.nodes: dict[str, list[int]] = {}
         self.edges: dict[str, list[list[int]]] = {}  # the sources, and how many ticks ago
 
@@ -68,6 +69,8 @@ class Drawing:
                 lines = [*lines, f"{np.count_nonzero(values > 0):,} above 0"]
             elif values[0] not in (0, 1):
                 lines = [*lines, f"= {values[0]:.3g}"]
+            if len(signals) == 1 and signals[0] in self.potentials:
+                lines = [*lines, f"v = {self.potentials[signals[0]]:.3g}"]
             if held := len(self._stuck.intersection(signals)):
                 lines = [*lines, "stuck" if len(signals) == 1 else f"{held:,} stuck"]
             if (values > 0).any():

@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 
 from mpsim import limits
-from mpsim.circuit import exact
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import index_by
-from mpsim.circuit.kinds import BITS, KINDS
+from mpsim.circuit.kinds import AMOUNTS, BITS, KINDS
 from mpsim.circuit.netlist import Netlist
-from mpsim.engines.shared.scaling import scale
+from mpsim.engines.shared.draws import draw_keys
+from mpsim.engines.shared.scaling import scale, whole_numbers
 from mpsim.engines.shared.shuffle import shuffle_key
 from mpsim.errors import MpsimError
 from mpsim.formats.datasets.stored_patterns import stored_patterns
@@ -41,7 +41,6 @@ def page(
     """The page starts as `simulator` does, and plays `stimulus` until an input is changed."""
     netlist = simulator.running
     _check_kinds(netlist)
-    netlist.refuse_noise("a page cannot run it")
     _SIGNALS.check(netlist.size)
     _INPUTS.check(int(netlist.is_input.sum()))
     _FIBERS.check(netlist.fibers.size)
@@ -69,7 +68,9 @@ def page(
         "DATA": json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
         "STYLE": _file("page.css"),
         "SCRIPT": "".join(
-            map(_file, ["kinds.js", "engine.js", "random.js", "views.js", "controls.js"])
+            map(
+                _file, ["kinds.js", "noise.js", "engine.js", "random.js", "views.js", "controls.js"]
+            )
         ),
     }
     # In one pass, so that a name which looks like a placeholder stays a name.
@@ -115,10 +116,18 @@ def _net(simulator: Simulator) -> dict[str, Any]:
     scaled, fibers = scale(netlist), netlist.fibers.take(order)
     wide = {}
     for cell in np.flatnonzero(scaled.slack > 0).tolist():
-        weights = exact.unpack(fibers.weight[starts[cell] : starts[cell + 1]])
-        numbers = [exact.number(netlist.threshold[cell]), *weights]
-        unit = math.lcm(*(number.denominator for number in numbers))
-        wide[cell] = [hex(int(number * unit)) for number in (1, *numbers)]
+        whole = whole_numbers(netlist, cell, fibers.weight[starts[cell] : starts[cell + 1]])
+        wide[cell] = list(map(hex, (whole.unit, whole.threshold, *whole.weights)))
+    exact_settings = {}
+    for cell in netlist.integrating[netlist.is_exact[netlist.integrating]].tolist():
+        unit = int(wide[cell][0], 16) if cell in wide else int(scaled.unit[cell])
+        own = vars(netlist.exact_settings(cell, unit))
+        exact_settings[cell] = {
+            name: hex(own[name])
+            for name in ("threshold", "leak", *AMOUNTS)
+            if own[name] != -math.inf
+        }
+    keys = draw_keys(netlist, netlist.noise.cells, simulator.seed)
     shuffled = [array for array in netlist.ordered if array.random]
     return {
         "names": netlist.directory.signals.flat(),
@@ -129,6 +138,7 @@ def _net(simulator: Simulator) -> dict[str, Any]:
         "kinds": netlist.kind.tolist(),
         "init": simulator.initial.tolist(),
         "thresholds": scaled.threshold.tolist(),
+        "plainThresholds": netlist.threshold.astype(np.float64).tolist(),
         "units": scaled.unit.tolist(),
         "settings": {name: _packed(column, "<f8") for name, column in netlist.settings.items()},
         "starts": starts.tolist(),
@@ -137,6 +147,8 @@ def _net(simulator: Simulator) -> dict[str, Any]:
         "weights": _packed(scaled.weight[order], "<f8"),
         "vetoes": _packed(fibers.veto, "u1"),
         "wide": wide,  # for a cell: its unit, its threshold and its weights, as whole numbers
+        "exactSettings": exact_settings,  # of the exact `integrate` cells, in the same whole units
+        "noise": list(zip(*(column.tolist() for column in (*netlist.noise, keys)), strict=True)),
         "shuffles": [[a.first, a.size, shuffle_key(simulator.seed, a.name)] for a in shuffled],
     }
 

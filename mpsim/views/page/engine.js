@@ -8,10 +8,12 @@ function unpack(text, Type) {
   return new Type(bytes.buffer);
 }
 
-function mix(x) {
-  x = Math.imul(x ^ x >>> 16, 0x85ebca6b);
-  x = Math.imul(x ^ x >>> 13, 0xc2b2ae35);
-  return (x ^ x >>> 16) >>> 0;
+// A number of units as the nearest float. BigInts are divided first, as they may not fit in one.
+function ratio(count, unit) {
+  if (typeof count !== "bigint") return count / unit;
+  const bits = n => n.toString(2).length, shift = Math.max(0, 66 + bits(unit) - bits(count));
+  const shifted = count << BigInt(shift), inexact = shifted % unit ? (count < 0n ? -1n : 1n) : 0n;
+  return Number(2n * (shifted / unit) + inexact) / 2 ** (shift + 1 >> 1) / 2 ** (shift + 2 >> 1);
 }
 
 class Simulation {
@@ -26,9 +28,12 @@ class Simulation {
     this.kinds = net.kinds.map(number => net.kindTable[number]);
     const settings = Object.entries(net.settings).map(([name, text]) => [name, unpack(text, Float64Array)]);
     // What the rules see as `cell`. The hidden state is copied in before each call, and out after it.
-    this.cells = this.thresholds.map((threshold, k) => Object.fromEntries(
-      [["threshold", threshold / this.units[k]], ...settings.map(([name, column]) => [name, column[k]])]));
+    this.cells = this.plainThresholds.map((threshold, k) => Object.fromEntries([
+      ["threshold", threshold], ...settings.map(([name, column]) => [name, column[k]]),
+      ...Object.entries(net.exactSettings[k] ?? {}).map(([name, text]) => [name, whole(text)])]));
+    this.noise = new Map(net.noise.map(([cell, temperature, source, error, keys]) => [cell, {temperature, source, error, keys}]));
     // A row of the history has each signal's value, and after those the hidden state.
+    // Its `exact` has the potentials of the exact cells again, without rounding.
     this.width = this.kinds.length;
     this.stateAt = this.kinds.map(kind => (this.width += kind.state.length) - kind.state.length);
     this.inputs = [...net.kinds.keys()].filter(signal => this.isInput(signal));
@@ -59,36 +64,66 @@ class Simulation {
   add(cell, tick, newest) {
     const first = this.starts[cell], end = this.starts[cell + 1], wide = this.wide.get(cell);
     const {sources, delays, weights, vetoes, history} = this;
-    let sum = wide ? 0n : 0, vetoed = false;
+    let sum = wide ? 0n : 0, vetoed = false, isReached = false;
     for (let k = first; k < end; k++) {
       const delay = delays[k];
       const value = delay === 0 ? newest[sources[k]] : delay > tick ? 0 : history[tick - delay][sources[k]];
+      isReached ||= value !== 0;
       if (vetoes[k]) vetoed ||= value > 0;
       else sum += wide ? wide[2 + k - first] * BigInt(value) : weights[k] * value;
     }
-    return {sum, vetoed, threshold: wide ? wide[1] : this.thresholds[cell], unit: wide ? wide[0] : this.units[cell]};
+    return {sum, vetoed, isReached, threshold: wide ? wide[1] : this.thresholds[cell], unit: wide ? wide[0] : this.units[cell]};
   }
 
-  respond(cell, a, values) {
+  respond(cell, a, y, values) {
     const {name, state} = this.kinds[cell], own = this.cells[cell], first = this.stateAt[cell];
     state.forEach((variable, k) => own[variable] = values[first + k]);
-    const value = RULES[name](a, values[cell], own);
+    const value = RULES[name](a, y, own);
     state.forEach((variable, k) => values[first + k] = own[variable]);
     return value;
+  }
+
+  // The cell's new value, or NaN if its numbers overflow.
+  integrate(cell, added, values) {
+    const {sum, unit} = added, own = this.cells[cell], at = this.stateAt[cell];
+    if (!(cell in this.exactSettings)) {
+      const counts = !added.vetoed && !values[at + 1], value = this.respond(cell, sum / unit, added, values);
+      return counts && !(Number.isFinite(sum) && Number.isFinite(own.v)) ? NaN : value;
+    }
+    [own.v, own.rest] = [this.now.exact?.[cell] ?? 0n, values[at + 1]];
+    const value = RULES.integrate(BigInt(sum), added, own);
+    [values.exact[cell], values[at], values[at + 1]] = [own.v, ratio(own.v, BigInt(unit)), own.rest];
+    return value;
+  }
+
+  // What the noise of a cell does. `chance` is null if its temperature has no say.
+  luck(cell, tick, {sum, threshold, unit, vetoed}) {
+    const {source, error, keys, ...own} = this.noise.get(cell), lowest = this.kinds[cell].isBit ? 0 : -1;
+    const temperature = source < 0 ? own.temperature : this.value(source, tick - 1);
+    const chance = temperature > 0 && !vetoed ? logistic((1 - lowest) * ratio(sum - threshold, unit) / temperature) : null;
+    const drawn = chance === null ? null : happens(chance, keys[0], keys[1], tick) ? 1 : lowest;
+    return {temperature, chance, drawn, lowest, errs: happens(error, keys[2], keys[3], tick)};
+  }
+
+  decide(cell, tick, values) {
+    const added = this.add(cell, tick, values), {sum, vetoed, threshold} = added;
+    if (this.kinds[cell].name === "integrate") return this.integrate(cell, added, values);
+    const a = typeof sum === "bigint" ? (sum > threshold) - (sum < threshold) : sum - threshold;
+    if (!vetoed && !Number.isFinite(a)) return NaN;
+    const value = vetoed ? 0 : this.respond(cell, a, values[cell], values);
+    if (!this.noise.has(cell)) return value;
+    const {drawn, lowest, errs} = this.luck(cell, tick, added);
+    return errs ? 1 + lowest - (drawn ?? value) : drawn ?? value;
   }
 
   // Inputs keep their values.
   step() {
     if (this.history.length * (this.width + 16) > MOST_VALUES) throw new RangeError("the history is full");
-    const tick = this.tick + 1, values = this.now.slice();
+    const tick = this.tick + 1, values = Object.assign(this.now.slice(), {exact: {}});
     for (const cell of this.turns(tick)) {
       if (this.isInput(cell)) continue;
-      const {sum, vetoed, threshold} = this.add(cell, tick, values);
-      const a = typeof sum === "bigint" ? (sum > threshold) - (sum < threshold) : sum - threshold;
-      values[cell] = vetoed ? 0 : this.respond(cell, a, values);
-      if (!vetoed && !(Number.isFinite(a) && Number.isFinite(values[cell]))) {
-        throw new RangeError(`${this.names[cell]} overflows at tick ${tick}`);
-      }
+      values[cell] = this.decide(cell, tick, values);
+      if (!Number.isFinite(values[cell])) throw new RangeError(`${this.names[cell]} overflows at tick ${tick}`);
     }
     this.history.push(values);
   }
@@ -112,6 +147,6 @@ class Simulation {
 
   get isSettled() {
     const isLike = old => old.every((value, k) => Math.abs(value - this.now[k]) <= 1e-7 * Math.abs(value));
-    return this.tick >= this.reach && this.history.slice(-1 - this.reach, -1).every(isLike);
+    return !this.noise.size && this.tick >= this.reach && this.history.slice(-1 - this.reach, -1).every(isLike);
   }
 }

@@ -37,6 +37,22 @@ function showDiagram(simulation, data, chosen) {
   }
 }
 
+// Sentences on a cell's potential, other hidden state and noise.
+function* remarks(simulation, cell, added) {
+  const {tick, now} = simulation, {name, state} = simulation.kinds[cell], at = simulation.stateAt[cell];
+  if (name === "integrate") {
+    const before = simulation.history[tick - 1];
+    yield `Its potential was ${brief(before[at])}, and is now ${brief(now[at])}.`;
+    if (before[at + 1]) yield "It is refractory, so it ignores its fibers.";
+    else if (simulation.cells[cell].prompted && !added.isReached) yield "No fiber prompts it.";
+  } else yield* state.map((variable, k) => `Its ${variable} is ${brief(now[at + k])}.`);
+  if (simulation.noise.has(cell)) {
+    const {temperature, chance, lowest, errs} = simulation.luck(cell, tick, added);
+    if (chance !== null) yield `At the temperature ${brief(temperature)}, its chance to be 1 is ${+chance.toFixed(4)}.`;
+    if (errs && (now[cell] || !lowest)) yield "Its error gave the opposite value.";
+  }
+}
+
 function showWhy(simulation, cell) {
   const {names, tick} = simulation, parts = [];
   const say = text => parts.push(element("p", {}, text));
@@ -45,9 +61,9 @@ function showWhy(simulation, cell) {
   else if (simulation.isInput(cell)) say("It is an input.");
   else if (tick === 0) say("That is its first value. Take a step to see its sum.");
   else {
-    const {sum, threshold, unit, vetoed, terms} = simulation.explain(cell);
+    const added = simulation.explain(cell), {sum, threshold, unit, vetoed, terms} = added;
     say(`Sum ${amount(sum, unit)}, threshold ${amount(threshold, unit)}${vetoed ? ", but it is vetoed" : ""}.`);
-    simulation.kinds[cell].state.forEach((name, k) => say(`Its ${name} is ${brief(simulation.now[simulation.stateAt[cell] + k])}.`));
+    for (const sentence of remarks(simulation, cell, added)) say(sentence);
     const shown = terms.length > MOST_TERMS ? terms.filter(term => term.value).sort((a, b) => b.isVeto - a.isVeto) : terms;
     parts.push(element("ul", {}, ...shown.slice(0, MOST_TERMS).map(({source, when, weight, value, isVeto}) => {
       const effect = isVeto ? (value > 0 ? "a veto" : "no veto") : `times ${amount(weight, unit)}`;
@@ -62,7 +78,9 @@ function waveRows(simulation, data, chosen) {
   const {names, inputs} = simulation, few = list => list.length <= MOST_ROWS ? list : [];
   const named = signals => signals.map(signal => [names[signal], signal]);
   const rows = [...named(few(inputs)), ...few(data.outputs), ...named(few([...names.keys()]))];
-  return [...new Map([...rows, ...named(chosen < names.length ? [chosen] : [])])];
+  const withPotential = ([name, signal]) =>
+    [[name, signal], ...simulation.kinds[signal].name === "integrate" ? [[`${names[signal]}.v`, simulation.stateAt[signal]]] : []];
+  return [...new Map([...rows, ...named(chosen < names.length ? [chosen] : [])].flatMap(withPotential))];
 }
 
 function showWaves(simulation, data, chosen) {

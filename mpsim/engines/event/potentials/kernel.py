@@ -16,7 +16,7 @@ from mpsim.engines.event.memory import AHEAD, NONE, Memory
 from mpsim.engines.event.potentials.idle import may_fire_unaided, skip
 from mpsim.engines.event.potentials.layout import BLOCK, LARGEST, LISTED, Potentials
 from mpsim.engines.event.potentials.wide import FIRES, IS_RESTLESS
-from mpsim.engines.shared.intrinsics import prefetch
+from mpsim.engines.shared.intrinsics import choose, prefetch
 from mpsim.support.jit import compiled, kernel
 
 _INTEGRATE = INTEGRATE.number
@@ -34,24 +34,29 @@ def _ask(exact: Any, cell: int, missed: int, carried: int, total: float) -> int:
     return result  # noqa: RET504 (numba forbids a return inside the block)
 
 
-@numba.njit(inline="always")  # type: ignore[untyped-decorator]
+@kernel
 def _update(
-    own: Potentials, clock: Any, exact: Any, c: int, tick: int, carried: int, total: float
+    cell: Any,
+    rule: Any,
+    potentials: Array,
+    clock: Any,
+    exact: Any,
+    c: int,
+    missed: int,
+    carried: int,
+    total: float,
 ) -> int:
-    """Brings a cell to this tick, and returns the bits `FIRES` and `IS_RESTLESS`."""
-    cell, v = own.cells[c], own.v[c]
-    missed = tick - 1 - max(cell.updated_at, own.clock[0].swept_at)
-    cell.updated_at = tick
-    rule = own.settings[cell.settings]
+    """Does the ticks that a cell missed and one more. Gives the bits `FIRES` and `IS_RESTLESS`."""
+    v = potentials[c]
     if rule.is_exact and (cell.is_wide or abs(v) + missed * abs(rule.bias) > LARGEST):
         clock.work += _WIDE_WORK
-        return _ask(exact, np.int64(c), missed, np.int64(carried), total)
+        return _ask(exact, c, missed, carried, total)
     rule.v, rule.rest = v, cell.rest
     if missed:
         _skip(rule, missed)
     v, was_resting = rule.v, rule.rest > 0
     fires = _integrate(total / rule.divisor, carried, rule)
-    own.v[c], cell.rest = rule.v, rule.rest
+    potentials[c], cell.rest = rule.v, rule.rest
     still = 0.0 if rule.has_exact_sum else clock.still
     cell.has_changed = was_resting or rule.rest > 0 or abs(rule.v - v) > still * abs(rule.v)
     if not (math.isfinite(rule.v) and (math.isfinite(total) or was_resting or carried & VETO)):
@@ -60,11 +65,23 @@ def _update(
     return FIRES * fires | IS_RESTLESS * _may_fire_unaided(rule)
 
 
+@numba.njit(inline="always")  # type: ignore[untyped-decorator]
+def _bring_to(
+    own: Potentials, clock: Any, exact: Any, c: int, tick: int, carried: int, total: float
+) -> int:
+    """Inlined, because handing on all the arrays of `own` takes longer than the update."""
+    cell = own.cells[c]
+    missed = tick - 1 - max(cell.updated_at, own.clock[0].swept_at)
+    if missed < 0:
+        return 0
+    cell.updated_at, rule = tick, own.settings[cell.settings]
+    return _update(cell, rule, own.v, clock, exact, np.int64(c), missed, np.int64(carried), total)
+
+
 @kernel
 def catch_up(own: Potentials, clock: Any, exact: Any, cells: Array, tick: int) -> None:
     for c in cells:
-        if max(own.cells[c].updated_at, own.clock[0].swept_at) < tick:
-            _update(own, clock, exact, c, tick, 0, 0.0)
+        _bring_to(own, clock, exact, c, tick, 0, 0.0)
 
 
 @kernel
@@ -114,12 +131,14 @@ def _sweep(own: Potentials) -> None:
         v, total, carried = own.v[first:], own.total[first:], own.carried[first:]
         leak, bias, floor = own.columns[leak_at], own.columns[bias_at], own.columns[floor_at]
         threshold, divisor = own.columns[threshold_at], own.columns[divisor_at]
+        # All is read before any choice, as otherwise the loop gets no vector instructions.
         for k in range(BLOCK):
-            u = (1 - leak[k]) * v[k] + bias[k] + (total[k] / divisor[k] if divides else total[k])
-            is_plain = (u < threshold[k]) & (u > -LARGEST) & (carried[k] <= PULSE)
-            v[k] = (u if u > floor[k] else floor[k]) if is_plain else v[k]
-            total[k] = 0 if is_plain else total[k]
-            carried[k] = 0 if is_plain else carried[k] | LISTED
+            old, pushed, marks, lowest = v[k], total[k], carried[k], floor[k]
+            u = (1 - leak[k]) * old + bias[k] + (pushed / divisor[k] if divides else pushed)
+            is_plain = (u < threshold[k]) & (u > -LARGEST) & (marks <= PULSE)
+            v[k] = choose(is_plain, choose(u > lowest, u, lowest), old)
+            total[k] = choose(is_plain, pushed - pushed, pushed)
+            carried[k] = choose(is_plain, 0, marks | LISTED)
         for word in range(first // 8, (first + BLOCK) // 8):
             if words[word]:
                 for c in range(8 * word, 8 * word + 8):
@@ -143,7 +162,7 @@ def _ordered(own: Potentials, net: Layout, memory: Memory, exact: Any, count: in
                 carried |= PULSE if value[sources[fiber]] else 0
             for source in veto_sources[veto_starts[c] : veto_starts[c + 1]]:
                 carried |= VETO if value[source] > 0 else PULSE if value[source] else 0
-            fires = _update(own, clock, exact, c, clock.tick, carried, total) & FIRES
+            fires = _bring_to(own, clock, exact, c, clock.tick, carried, total) & FIRES
             value[net.cells[c].newest] = fires
             memory.fresh[count], memory.fresh_value[count] = c, 1.0
             count += fires
@@ -162,7 +181,7 @@ def _decide(own: Potentials, memory: Memory, exact: Any, count: int, is_sweep: b
         if own.cells[c].is_ordered:
             continue
         total, carried = np.float64(own.total[c]), own.carried[c] & (PULSE | VETO)
-        result = _update(own, clock, exact, c, clock.tick, carried, total)
+        result = _bring_to(own, clock, exact, c, clock.tick, carried, total)
         memory.fresh[count], memory.fresh_value[count] = c, 1.0
         count += result & FIRES
         is_kept = (
@@ -251,7 +270,6 @@ def record_potentials(own: Potentials, clock: Any, exact: Any, row: Array) -> No
     """Writes the watched potentials of the last tick."""
     for column, c in own.watched:
         cell = own.cells[c]
-        if max(cell.updated_at, own.clock[0].swept_at) < clock.tick - 1:
-            _update(own, clock, exact, c, clock.tick - 1, 0, 0.0)
+        _bring_to(own, clock, exact, c, clock.tick - 1, 0, 0.0)
         row[column] = own.v[c] if cell.is_wide else own.v[c] / own.settings[cell.settings].unit
     clock.work += 4 * len(own.watched)

@@ -1,4 +1,4 @@
-"""The exact `integrate` cells that Python computes, and the potentials as other engines see them."""
+"""The exact `integrate` cells that Python computes, and potentials as a `State` has them."""
 
 import math
 from fractions import Fraction
