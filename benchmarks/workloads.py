@@ -82,7 +82,7 @@ def integrating(rng: np.random.Generator, cells: int, ticks: int, leak: float = 
     """Each cell has 4 fibers from inputs and 28 from cells. About 1% of both fire at each tick."""
     net = mpsim.Circuit("random")
     x = net.add_input("x", max(cells // 100, 16))
-    n = net.add_cell("n", cells, kind="integrate", threshold=13 if leak else 25, leak=leak)
+    n = net.add_cell("n", cells, kind="integrate", threshold=12 if leak else 32, leak=leak)
     for sources, count, lowest, highest in ((x, 4, 5, 9), (n, 28, -4, 4)):
         weights = rng.integers(lowest, highest + 1, cells * count)
         net.connect(rng.choice(sources, weights.size), n.repeat(count), weight=weights, each=True)

@@ -159,7 +159,7 @@ def why(
 
     Args:
         circuit: The circuit, or a simulator of it, which is reset first.
-        signal: The name of one cell, input or output. A potential such as `n.v` stands for its cell.
+        signal: The name of one cell, input or output. The potential `n.v` stands for its cell.
         tick: The tick.
         stimulus: The inputs, as for `run`.
         depth: Also explain the causes, this many steps back. None goes back to the inputs.

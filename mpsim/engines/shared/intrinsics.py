@@ -62,3 +62,13 @@ def _choose(_typing: Any, condition: Any, first: Any, second: Any) -> Any:
 
 
 choose: Any = extending.intrinsic(_choose)
+
+
+def _trailing_zeros(_typing: Any, word: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.false_bit)
+
+    return word(word), generate
+
+
+trailing_zeros: Any = extending.intrinsic(_trailing_zeros)

@@ -16,13 +16,14 @@ from mpsim.engines.event.memory import AHEAD, NONE, Memory
 from mpsim.engines.event.potentials.idle import may_fire_unaided, skip
 from mpsim.engines.event.potentials.layout import BLOCK, LARGEST, LISTED, Potentials
 from mpsim.engines.event.potentials.wide import FIRES, IS_RESTLESS
-from mpsim.engines.shared.intrinsics import choose, prefetch
+from mpsim.engines.shared.intrinsics import choose, prefetch, trailing_zeros
 from mpsim.support.jit import compiled, kernel
 
 _INTEGRATE = INTEGRATE.number
 _SWEEP_GAIN = 24  # about how many cells a sweep does in the time for one on the agenda
 _LEAST_SWEEPS = 64  # in a row, because starting and ending them takes a visit to every cell
 _WIDE_WORK = 10_000
+_NEEDS_RULE = np.uint64((VETO | LISTED) * 0x0101010101010101)  # for eight cells
 
 _integrate, _skip, _may_fire_unaided = kernel(integrate), kernel(skip), kernel(may_fire_unaided)
 
@@ -97,13 +98,15 @@ def _deliver(own: Potentials, memory: Memory, active: int, is_sweep: bool) -> in
             near = starts[memory.active[k + AHEAD]]
             for line in range(0, 48, 16):
                 prefetch(targets, near + line)
-                prefetch(weights, near + line)
+            prefetch(weights, near)
+            prefetch(weights, near + 31)
         slot = memory.active[k]
         value, first, end = memory.value[slot], starts[slot], starts[slot + 1]
         pulses += end - first
         if is_sweep and value == 1:
             for fiber in range(first, end):
                 total[targets[fiber]] += weights[fiber]
+            for fiber in range(first, end if own.marks_pulses else first):
                 carried[targets[fiber]] |= PULSE
         else:
             for fiber in range(first, end):
@@ -125,25 +128,42 @@ def _deliver(own: Potentials, memory: Memory, active: int, is_sweep: bool) -> in
 
 @kernel
 def _sweep(own: Potentials) -> None:
-    """Updates each cell that only leaks and adds, and puts the others on the agenda."""
-    words, length = own.carried.view(np.uint64), 0
+    """Lets every cell leak and add. Those that need more are put back, and on the agenda.
+
+    Each loop over a block is kept simple, as otherwise it gets no vector instructions.
+    """
+    added, before, needs_rule = own.added, own.before, own.needs_rule
+    needs_words, carried_words, length = needs_rule.view(np.uint64), own.carried.view(np.uint64), 0
     for first, divides, leak_at, bias_at, floor_at, threshold_at, divisor_at in own.blocks:
         v, total, carried = own.v[first:], own.total[first:], own.carried[first:]
         leak, bias, floor = own.columns[leak_at], own.columns[bias_at], own.columns[floor_at]
         threshold, divisor = own.columns[threshold_at], own.columns[divisor_at]
-        # All is read before any choice, as otherwise the loop gets no vector instructions.
         for k in range(BLOCK):
-            old, pushed, marks, lowest = v[k], total[k], carried[k], floor[k]
-            u = (1 - leak[k]) * old + bias[k] + (pushed / divisor[k] if divides else pushed)
-            is_plain = (u < threshold[k]) & (u > -LARGEST) & (marks <= PULSE)
-            v[k] = choose(is_plain, choose(u > lowest, u, lowest), old)
-            total[k] = choose(is_plain, pushed - pushed, pushed)
-            carried[k] = choose(is_plain, 0, marks | LISTED)
-        for word in range(first // 8, (first + BLOCK) // 8):
-            if words[word]:
-                for c in range(8 * word, 8 * word + 8):
-                    own.agenda[length] = c
-                    length += own.carried[c] != 0
+            added[k] = total[k]
+        for k in range(BLOCK if divides else 0):
+            added[k] /= divisor[k]
+        for k in range(BLOCK):
+            old, lowest = v[k], floor[k]
+            u = (1 - leak[k]) * old + bias[k] + added[k]
+            before[k], v[k] = old, choose(u > lowest, u, lowest)
+            needs_rule[k] = not ((u < threshold[k]) & (u > -LARGEST))
+
+        start, words = length, carried_words[first // 8 :]
+        for word in range(BLOCK // 8):
+            found = needs_words[word] | words[word] & _NEEDS_RULE
+            while found:
+                byte = np.int64(trailing_zeros(found)) // 8
+                own.agenda[length], length = first + 8 * word + byte, length + 1
+                found &= ~(np.uint64(0xFF) << np.uint64(8 * byte))
+        for c in own.agenda[start:length]:
+            k = c - first
+            v[k], added[k], needs_rule[k] = before[k], total[k], carried[k]
+        for k in range(BLOCK):
+            total[k] = 0
+        for k in range(BLOCK):
+            carried[k] = 0
+        for c in own.agenda[start:length]:
+            total[c - first], carried[c - first] = added[c - first], needs_rule[c - first] | LISTED
     own.clock[0].listed = length
 
 

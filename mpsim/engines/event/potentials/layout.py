@@ -48,6 +48,7 @@ class Potentials(NamedTuple):
     clock: Array
     members: Array  # the `integrate` cells
     ordered: int  # how many cells of any kind are in ordered arrays, if some of these integrate
+    marks_pulses: bool  # whether a sweep must know which cells were reached, and not only the sums
     pushed: Rows
     pushed_vetoes: Rows
     settings: Array
@@ -60,6 +61,9 @@ class Potentials(NamedTuple):
         Array  # a row each: its first signal, whether it divides, and a column for each of SWEPT
     )
     columns: Array  # a row of BLOCK numbers each; equal ones are stored once, to stay in the cache
+    added: Array  # these three are the sweep's room for one block
+    before: Array
+    needs_rule: Array
     watched: Array  # a row each: a column of the trace, and the cell whose potential it shows
 
 
@@ -74,14 +78,15 @@ def arrange(netlist: Netlist, scaled: Scaled, reads: Array, slots: int) -> Poten
         cells["is_ordered"][array.first : array.first + array.size] = True
 
     pushed = is_member[fibers.target] & ~netlist.is_inner
-    # Half the bytes, if every sum is a whole number that float32 holds.
-    is_small = netlist.has_exact_sum[members].all() and scaled.bound[members].max() < 2**24
-    dtype = np.float32 if is_small else np.float64
+    # A quarter of the bytes, if every sum is a small whole number.
+    is_small = netlist.has_exact_sum[members].all() and scaled.bound[members].max() < 2**15
+    dtype = np.int16 if is_small else np.float64
     has_order = cells["is_ordered"][members].any()
     return Potentials(
         np.zeros(1, CLOCK),
         members.astype(np.uint32),
         sum(array.size for array in netlist.ordered) if has_order else 0,
+        bool(own["prompted"].any() or (scaled.slack[members] > 0).any()),
         rows(pushed & ~fibers.veto, reads, fibers.target, slots, scaled.weight, dtype),
         rows(pushed & fibers.veto, reads, fibers.target, slots),
         own[is_new],
@@ -91,6 +96,9 @@ def arrange(netlist: Netlist, scaled: Scaled, reads: Array, slots: int) -> Poten
         np.zeros(size, np.uint8),
         np.zeros(members.size + 1, np.uint32),
         *_blocks(own, members, size),
+        np.zeros(BLOCK),
+        np.zeros(BLOCK),
+        np.zeros(BLOCK, np.uint8),
         np.zeros((0, 2), np.int64),
     )
 
