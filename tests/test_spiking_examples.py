@@ -25,7 +25,9 @@ def test_the_coincidence_detector_is_proved():
         "idle -> primed on 01, 10; idle -> idle on 00; primed -> idle on 00\n"
         "idle, primed -> idle on 11 emit y; primed -> idle on 01, 10 emit y }"
     )
-    assert mpsim.verify(mpsim.load(EXAMPLES["spiking/coincidence.mp"]), pairs).status == "proved"
+    assert isinstance(
+        mpsim.verify(mpsim.load(EXAMPLES["spiking/coincidence.mp"]), pairs), mpsim.Proved
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))

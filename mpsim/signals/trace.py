@@ -38,7 +38,7 @@ class Columns(NamedTuple):
     @staticmethod
     def of(netlist: Netlist, wanted: Iterable[str]) -> "Columns":
         """A flat name that is wanted twice is recorded once."""
-        names, found, arrays = Names(), [np.zeros(0, np.int32)], {}
+        names, found, arrays = Names(), [np.zeros(0, np.int32)], dict[str, str]()
         for name in wanted:
             if (cells := potentials.cells_of(netlist, name)) is not None:
                 signals, flats = netlist.size + cells, potentials.flat_potentials(name, cells)

@@ -59,7 +59,10 @@ def _as_json(found: Explanation) -> dict[str, object]:
         t._asdict() | {"veto": t.weight is None, "place": t.place and str(t.place)}
         for t in found.terms
     ]
-    fields = vars(found) | {"place": found.place and str(found.place), "terms": terms}
+    fields: dict[str, Any] = vars(found) | {
+        "place": found.place and str(found.place),
+        "terms": terms,
+    }
     extras = {name: fields.pop(name) for name in ("charging", "luck")}
     return fields | {name: extra._asdict() for name, extra in extras.items() if extra}
 

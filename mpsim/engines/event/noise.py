@@ -15,7 +15,7 @@ from mpsim.support.jit import kernel
 NOISE = np.dtype(
     [
         *((name, "f8") for name in ("temperature", "error", "lowest", "unit")),
-        ("keys", "u4", 4),
+        ("keys", "i8", 4),
         ("source", "i4"),
     ],
     align=True,
@@ -43,9 +43,9 @@ def with_noise(own: Any, value: Array, clock: Any, a: float, y: float, is_vetoed
     temperature = value[own.source] if own.source >= 0 else own.temperature
     if temperature > 0 and not is_vetoed:
         chance = chance_of_one(a / own.unit, temperature, own.lowest)
-        drawn = draw(np.int64(keys[0]), np.int64(keys[1]), clock.tick, clock.stream)
+        drawn = draw(keys[0], keys[1], clock.tick, clock.stream)
         y = 1.0 if drawn < cutoff(chance) else own.lowest
     if own.error:
-        drawn = draw(np.int64(keys[2]), np.int64(keys[3]), clock.tick, clock.stream)
+        drawn = draw(keys[2], keys[3], clock.tick, clock.stream)
         y = opposite(y, own.lowest) if drawn < cutoff(own.error) else y
     return y

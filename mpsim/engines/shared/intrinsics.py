@@ -52,18 +52,6 @@ def _prefetch(_typing: Any, array: Any, index: Any) -> Any:
 prefetch: Any = extending.intrinsic(_prefetch)
 
 
-def _choose(_typing: Any, condition: Any, first: Any, second: Any) -> Any:
-    """`first if condition else second` without a branch, which could spoil a vector loop."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.select(*arguments)
-
-    return second(condition, second, second), generate
-
-
-choose: Any = extending.intrinsic(_choose)
-
-
 def _trailing_zeros(_typing: Any, word: Any) -> Any:
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.false_bit)

@@ -14,16 +14,16 @@ from mpsim.circuit.kinds import INTEGRATE, PULSE, VETO, integrate
 from mpsim.engines.event.layout import Layout
 from mpsim.engines.event.memory import AHEAD, NONE, Memory
 from mpsim.engines.event.potentials.idle import may_fire_unaided, skip
+from mpsim.engines.event.potentials.lanes import LANES, leak_and_add
 from mpsim.engines.event.potentials.layout import BLOCK, LARGEST, LISTED, Potentials
 from mpsim.engines.event.potentials.wide import FIRES, IS_RESTLESS
-from mpsim.engines.shared.intrinsics import choose, prefetch, trailing_zeros
+from mpsim.engines.shared.intrinsics import prefetch, trailing_zeros
 from mpsim.support.jit import compiled, kernel
 
 _INTEGRATE = INTEGRATE.number
 _SWEEP_GAIN = 24  # about how many cells a sweep does in the time for one on the agenda
 _LEAST_SWEEPS = 64  # in a row, because starting and ending them takes a visit to every cell
 _WIDE_WORK = 10_000
-_NEEDS_RULE = np.uint64((VETO | LISTED) * 0x0101010101010101)  # for eight cells
 
 _integrate, _skip, _may_fire_unaided = kernel(integrate), kernel(skip), kernel(may_fire_unaided)
 
@@ -76,7 +76,8 @@ def _bring_to(
     if missed < 0:
         return 0
     cell.updated_at, rule = tick, own.settings[cell.settings]
-    return _update(cell, rule, own.v, clock, exact, np.int64(c), missed, np.int64(carried), total)
+    update: Any = _update  # one type for each argument, or numba compiles it again
+    return update(cell, rule, own.v, clock, exact, np.int64(c), missed, np.int64(carried), total)
 
 
 @kernel
@@ -128,42 +129,19 @@ def _deliver(own: Potentials, memory: Memory, active: int, is_sweep: bool) -> in
 
 @kernel
 def _sweep(own: Potentials) -> None:
-    """Lets every cell leak and add. Those that need more are put back, and on the agenda.
-
-    Each loop over a block is kept simple, as otherwise it gets no vector instructions.
-    """
-    added, before, needs_rule = own.added, own.before, own.needs_rule
-    needs_words, carried_words, length = needs_rule.view(np.uint64), own.carried.view(np.uint64), 0
-    for first, divides, leak_at, bias_at, floor_at, threshold_at, divisor_at in own.blocks:
-        v, total, carried = own.v[first:], own.total[first:], own.carried[first:]
-        leak, bias, floor = own.columns[leak_at], own.columns[bias_at], own.columns[floor_at]
-        threshold, divisor = own.columns[threshold_at], own.columns[divisor_at]
-        for k in range(BLOCK):
-            added[k] = total[k]
-        for k in range(BLOCK if divides else 0):
-            added[k] /= divisor[k]
-        for k in range(BLOCK):
-            old, lowest = v[k], floor[k]
-            u = (1 - leak[k]) * old + bias[k] + added[k]
-            before[k], v[k] = old, choose(u > lowest, u, lowest)
-            needs_rule[k] = not ((u < threshold[k]) & (u > -LARGEST))
-
-        start, words = length, carried_words[first // 8 :]
-        for word in range(BLOCK // 8):
-            found = needs_words[word] | words[word] & _NEEDS_RULE
-            while found:
-                byte = np.int64(trailing_zeros(found)) // 8
-                own.agenda[length], length = first + 8 * word + byte, length + 1
-                found &= ~(np.uint64(0xFF) << np.uint64(8 * byte))
-        for c in own.agenda[start:length]:
-            k = c - first
-            v[k], added[k], needs_rule[k] = before[k], total[k], carried[k]
-        for k in range(BLOCK):
-            total[k] = 0
-        for k in range(BLOCK):
-            carried[k] = 0
-        for c in own.agenda[start:length]:
-            total[c - first], carried[c - first] = added[c - first], needs_rule[c - first] | LISTED
+    """Updates each cell that only leaks and adds, and puts the others on the agenda."""
+    v, total, carried, columns, length = own.v, own.total, own.carried, own.columns, 0
+    for first, divides, leak, bias, floor, threshold, divisor in own.blocks:
+        for word in range(0, BLOCK, 64):
+            others = 0
+            for k in range(word, word + 64, LANES):
+                places = leak + k, bias + k, floor + k, threshold + k, divisor + k
+                others |= (
+                    leak_and_add(v, total, carried, columns, first + k, divides, places) << k - word
+                )
+            while others:
+                own.agenda[length], length = first + word + trailing_zeros(others), length + 1
+                others &= others - 1
     own.clock[0].listed = length
 
 

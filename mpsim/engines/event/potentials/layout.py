@@ -57,13 +57,10 @@ class Potentials(NamedTuple):
     total: Array
     carried: Array
     agenda: Array
-    blocks: (
-        Array  # a row each: its first signal, whether it divides, and a column for each of SWEPT
-    )
-    columns: Array  # a row of BLOCK numbers each; equal ones are stored once, to stay in the cache
-    added: Array  # these three are the sweep's room for one block
-    before: Array
-    needs_rule: Array
+    # A row for each block: its first signal, whether it divides, and a place in `columns` for each
+    # of SWEPT. Blocks with equal settings share these places, which then stay in the cache.
+    blocks: Array
+    columns: Array
     watched: Array  # a row each: a column of the trace, and the cell whose potential it shows
 
 
@@ -96,9 +93,6 @@ def arrange(netlist: Netlist, scaled: Scaled, reads: Array, slots: int) -> Poten
         np.zeros(size, np.uint8),
         np.zeros(members.size + 1, np.uint32),
         *_blocks(own, members, size),
-        np.zeros(BLOCK),
-        np.zeros(BLOCK),
-        np.zeros(BLOCK, np.uint8),
         np.zeros((0, 2), np.int64),
     )
 
@@ -138,5 +132,7 @@ def _blocks(own: Array, members: Array, size: int) -> tuple[Array, Array]:
         pieces = column.reshape(-1, BLOCK)[used]
         places.append([numbers.setdefault(piece.tobytes(), len(numbers)) for piece in pieces])
     divides = np.isin(used, members[own["divisor"] != 1] // BLOCK)
-    columns = np.frombuffer(b"".join(numbers), np.float64).reshape(-1, BLOCK).copy()
-    return np.column_stack([used * BLOCK, divides, *places]).astype(np.int64), columns
+    columns = np.frombuffer(b"".join(numbers), np.float64).copy()
+    return np.column_stack([used * BLOCK, divides, *np.multiply(places, BLOCK)]).astype(
+        np.int64
+    ), columns
