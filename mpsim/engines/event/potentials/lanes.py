@@ -34,6 +34,8 @@ def _generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
     pushed = total if total.type == _FLOATS else builder.sitofp(total, _FLOATS)
     undivided = builder.block
     with builder.if_then(divides):
+        # An empty instruction, without which LLVM does the slow division in either case.
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
         quotient, divided = builder.fdiv(pushed, divisor), builder.block
     added = builder.phi(_FLOATS)
     added.add_incoming(pushed, undivided)

@@ -9,6 +9,7 @@ from mpsim.circuit.kinds import AMOUNTS, INTEGRATE
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.event.layout import Rows, rows
 from mpsim.engines.shared.scaling import Scaled
+from mpsim.engines.shared.simd import aligned
 
 BLOCK = 256  # the cells that a sweep takes at a time
 LARGEST = 2.0**52  # of a scaled potential that float64 can add a tick's sum to without error
@@ -88,7 +89,7 @@ def arrange(netlist: Netlist, scaled: Scaled, reads: Array, slots: int) -> Poten
         rows(pushed & fibers.veto, reads, fibers.target, slots),
         own[is_new],
         cells,
-        np.zeros(size),
+        aligned(size).view(np.float64),
         np.zeros(size, dtype),
         np.zeros(size, np.uint8),
         np.zeros(members.size + 1, np.uint32),
@@ -132,7 +133,7 @@ def _blocks(own: Array, members: Array, size: int) -> tuple[Array, Array]:
         pieces = column.reshape(-1, BLOCK)[used]
         places.append([numbers.setdefault(piece.tobytes(), len(numbers)) for piece in pieces])
     divides = np.isin(used, members[own["divisor"] != 1] // BLOCK)
-    columns = np.frombuffer(b"".join(numbers), np.float64).copy()
+    columns = aligned(np.frombuffer(b"".join(numbers), np.uint64)).view(np.float64)
     return np.column_stack([used * BLOCK, divides, *np.multiply(places, BLOCK)]).astype(
         np.int64
     ), columns
