@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import (
+    annealing,
     attractors,
     learning,
     nets,
@@ -68,6 +69,10 @@ def real(name: str) -> str:
         SciPy=5_000,
         Brian2=20_000,
     )
+
+
+def anneal(rng: np.random.Generator, streams: int) -> str:
+    return annealing.compare(rng, sized(2_000, 200), streams, long(1_000), repeats, options.engine)
 
 
 JOBS: dict[str, Callable[[np.random.Generator], str]] = {
@@ -128,6 +133,8 @@ JOBS: dict[str, Callable[[np.random.Generator], str]] = {
         SciPy=5_000,
         Brian2=2_000,
     ),
+    "annealing": lambda rng: anneal(rng, 64),
+    "annealing-one": lambda rng: anneal(rng, 1),
     "bgn": lambda _: learning.bgn(sized(100), repeats),
 }
 

@@ -158,6 +158,7 @@ NARROW = small | fractions | near_powers([7, 8, 14, 15, 16, 23, 24, 31, 32])
 CLASSES = {
     "dense": {"orders": ("sync",), "delays": (1,), "numbers": mild_numbers},
     "flip": {"kinds": DISCRETE, "delays": (1,), "numbers": NARROW},
+    "noisy": {"kinds": DISCRETE, "delays": (1,), "numbers": NARROW},
     "table": BITS | {"numbers": NARROW},
     "vector": BITS | {"numbers": NARROW},
     "packed": BITS,

@@ -1,23 +1,14 @@
 """Brian2 and SuperNeuroMAT, in an environment of their own, since Brian2 needs an older NumPy."""
 
 import subprocess
-import venv
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.peers.net import CACHE, Net
+from benchmarks.peers.environments import python_with
+from benchmarks.peers.net import Net
 
 PACKAGES = ["brian2==2.9.0", "superneuromat==3.5.0", "numpy<2.4", "scipy", "numba", "setuptools"]
-
-
-def _python() -> Path:
-    folder = CACHE / "environment"
-    if not (done := folder / "installed").exists() or done.read_text() != str(PACKAGES):
-        venv.create(folder, with_pip=True, clear=True)
-        subprocess.run([folder / "bin" / "pip", "install", "--quiet", *PACKAGES], check=True)
-        done.write_text(str(PACKAGES))
-    return folder / "bin" / "python"
 
 
 class _Worker:
@@ -26,7 +17,8 @@ class _Worker:
     def __init__(self, net: Net, sample: np.ndarray) -> None:
         self.folder = net.folder(self.name, "")
         np.savez(self.folder / "net.npz", **net._asdict())
-        command = [_python(), Path(__file__).with_name("spiking_worker.py"), self.name]
+        python = python_with(PACKAGES, "environment")
+        command = [python, Path(__file__).with_name("spiking_worker.py"), self.name]
         self.process = subprocess.Popen(command, cwd=self.folder, stdin=-1, stdout=-1, text=True)
 
     def run(self, drive: np.ndarray) -> tuple[np.ndarray, float]:

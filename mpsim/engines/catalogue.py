@@ -18,6 +18,7 @@ from mpsim.errors import MpsimError, unknown
 if TYPE_CHECKING:
     from mpsim.engines.dense import DenseEngine
     from mpsim.engines.flip import FlipEngine
+    from mpsim.engines.noisy.engine import NoisyEngine
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,12 @@ def _dense(netlist: Netlist, seed: int) -> "DenseEngine":
     return DenseEngine(netlist, seed)
 
 
+def _noisy(netlist: Netlist, seed: int) -> "NoisyEngine":
+    from mpsim.engines.noisy.engine import NoisyEngine
+
+    return NoisyEngine(netlist, seed)
+
+
 _BITS = (kinds.BIT_INPUT, kinds.STEP)
 _DISCRETE = (*_BITS, kinds.SIGN, kinds.SPIN)
 _GRADED = (kinds.REAL_INPUT, kinds.LINEAR, kinds.RAMP, kinds.SIGMOID, kinds.BIPOLAR, kinds.BISTABLE)
@@ -168,9 +175,20 @@ DENSE = EngineSpec(
     stops_early=True,
     suits_batch=costs.dense_suits,
 )
+NOISY = EngineSpec(
+    "noisy",
+    "mpsim.engines.noisy.engine",
+    (*_DISCRETE, *_GRADED),
+    (needs.unit_delays, needs.graded_cells_apart, needs.sums_can_be_rounded),
+    single=_noisy,
+    batch=_noisy,
+    takes_noise=True,
+    costs=(costs.noisy,),
+    suits_batch=costs.noisy_suits,
+)
 
 # `auto` tries them in this order.
-SPECS = {spec.name: spec for spec in (REFERENCE, EVENT, TABLE, VECTOR, PACKED, FLIP, DENSE)}
+SPECS = {spec.name: spec for spec in (REFERENCE, EVENT, TABLE, VECTOR, PACKED, FLIP, DENSE, NOISY)}
 ENGINES = ("auto", *SPECS)
 
 

@@ -47,6 +47,12 @@ def flip(netlist: Netlist) -> Cost:
     return Cost(tick, 30 * netlist.size**2)
 
 
+def noisy(netlist: Netlist) -> Cost:
+    fibers = netlist.fibers.size / (32 if dense_suits(netlist, 1, 1) else 4)
+    tick = 50 + 3 * netlist.size + fibers if netlist.noise.cells.size else math.inf
+    return Cost(tick, 100 * netlist.fibers.size + 2_000 * netlist.noise.cells.size)
+
+
 def _work(netlist: Netlist, streams: int, ticks: int) -> int:
     return streams * (ticks * (netlist.fibers.size + 10 * netlist.size) + 2_000)
 
@@ -58,6 +64,15 @@ def dense_suits(netlist: Netlist, streams: int, ticks: int) -> bool:
 def flip_suits(netlist: Netlist, streams: int, ticks: int) -> bool:
     least_work = _WORTH_NUMBA if netlist.ordered else 1_000 * _WORTH_NUMBA
     return dense_suits(netlist, streams, ticks) and _work(netlist, streams, ticks) > least_work
+
+
+def noisy_suits(netlist: Netlist, streams: int, ticks: int) -> bool:
+    """It updates every cell, so the event engine is quicker if only a few cells are noisy."""
+    noisy_cells = netlist.noise.cells.size
+    is_noisy = noisy_cells > 0 and (64 * noisy_cells >= netlist.size or netlist.size <= 256)
+    work = _work(netlist, streams, ticks) + 80 * noisy_cells * streams * ticks
+    # Noisy batches are often repeated, and then share the time to start numba.
+    return is_noisy and work > _WORTH_NUMBA / 8
 
 
 def packed_suits(netlist: Netlist, streams: int, ticks: int) -> bool:

@@ -7,12 +7,13 @@ that complete "this engine cannot run a circuit with ...".
 import numpy as np
 
 from mpsim.circuit.netlist import Netlist
-from mpsim.engines.shared.scaling import scale
+from mpsim.engines.shared.scaling import largest_sums, scale
 
 _MATRIX_SIGNALS = 8192
 _TABLE_INPUTS = 64
 _SPARE_RELAYS = 4_096
 _NETWORK_BITS = 2**24
+ROUNDED_BITS = 48  # of a sum whose weights the noisy engine has rounded to whole numbers
 
 
 def fits_matrix(netlist: Netlist) -> str | None:
@@ -42,6 +43,25 @@ def sums_fit_floats(netlist: Netlist) -> str | None:
     """For the engines that cannot fall back on `ExactSums`."""
     too_wide = netlist.is_exact.any() and (scale(netlist).slack > 0).any()
     return "exact sums that outgrow float64" if too_wide else None
+
+
+def sums_can_be_rounded(netlist: Netlist) -> str | None:
+    scaled = scale(netlist)
+    too_large = (largest_sums(netlist, scaled)[scaled.slack > 0] >= 2**ROUNDED_BITS).any()
+    return "weights or thresholds this large" if too_large else None
+
+
+def graded_cells_apart(netlist: Netlist) -> str | None:
+    """Graded signals may read any signal and give temperatures, but take no other part."""
+    fibers, is_graded = netlist.fibers, netlist.is_graded
+    if not is_graded.any():
+        return None
+    if (is_graded[fibers.source] & ~is_graded[fibers.target]).any():
+        return "a fiber from a graded signal to a `step`, `sign` or `spin` cell"
+    if (is_graded[fibers.target] & fibers.veto).any():
+        return "a veto on a graded cell"
+    is_ordered = any(is_graded[array.first] for array in netlist.ordered)
+    return "an update order for graded cells" if is_ordered else None
 
 
 def fits_network(netlist: Netlist) -> str | None:

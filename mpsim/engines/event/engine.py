@@ -139,6 +139,7 @@ class EventEngine:
             + pushes
             + 10 * slots.size
             + 4 * net.always_updated.size
+            + 20 * self.netlist.noise.cells.size
             + net.dense_rows.weights.size / 8
         )
 

@@ -116,6 +116,12 @@ def whole_numbers(netlist: Netlist, cell: int, weights: Array) -> WholeNumbers:
     return WholeNumbers(unit, threshold, scaled)
 
 
+def largest_sums(netlist: Netlist, scaled: Scaled) -> Array:
+    """For each cell, a bound on its scaled activation if it gets only bits and signs."""
+    weights = np.bincount(netlist.fibers.target, np.abs(scaled.weight), netlist.size)
+    return weights + np.abs(scaled.threshold)
+
+
 class ExactSums:
     """Works out the sum of a wide cell in whole numbers."""
 
