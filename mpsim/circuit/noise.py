@@ -24,6 +24,9 @@ class Noise(NamedTuple):
     def take(self, which: Array) -> "Noise":
         return Noise(*(column[which] for column in self))
 
+    def only_noisy(self) -> "Noise":
+        return self.take((self.temperature > 0) | (self.source != NO_SIGNAL) | (self.error > 0))
+
 
 def noise_of(nodes: Mapping[str, Node], directory: Directory) -> Noise:
     found = [Noise(np.zeros(0, np.int32), np.zeros(0), np.zeros(0, np.int32), np.zeros(0))]
@@ -41,8 +44,7 @@ def noise_of(nodes: Mapping[str, Node], directory: Directory) -> Noise:
                 np.asarray(node.get("error", 0), np.float64),
             )
             found.append(Noise(*columns))
-    noise = Noise(*map(np.concatenate, zip(*found, strict=True)))
-    return noise.take((noise.temperature > 0) | (noise.source != NO_SIGNAL) | (noise.error > 0))
+    return Noise(*map(np.concatenate, zip(*found, strict=True))).only_noisy()
 
 
 def _source(name: str, nodes: Mapping[str, Node], directory: Directory) -> int:

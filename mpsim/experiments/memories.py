@@ -4,17 +4,22 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from mpsim import limits
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
+from mpsim.errors import option
 from mpsim.formats.datasets.patterns import Patterns, read_patterns
 from mpsim.formats.datasets.stored_patterns import stored_patterns
 from mpsim.models import assess, bgn, hamming, hopfield, recall, with_noise
 from mpsim.models.memories import rules
+from mpsim.models.training import check_positive
+from mpsim.simulation.simulator import checked_count
 from mpsim.support.files import bundled
 from mpsim.views.plots.patterns import side_by_side, table
 
 _NOISES = (0.0, 0.1, 0.2, 0.3)
 _TRIALS = 50
+_MOST_PROBES = 100
 _SIDE = 7  # of a letter
 
 
@@ -51,21 +56,68 @@ def exercise4(seed: int) -> Iterator[str]:
     yield from _on_letters({f"{count} letters": hamming(_letters(count)) for count in (2, 7)}, seed)
 
 
-def mean_overlap(load: float, seed: int, size: int = 500, nets: int = 10) -> float:
-    """Stores load * size random patterns by Hebb's rule, and compares each with its recall."""
-    rng, overlaps = np.random.default_rng(seed), []
-    for _ in range(nets):
-        patterns = rng.choice([-1, 1], (round(load * size), size))
-        overlaps.append(np.mean(final_states(hopfield(patterns, "hebb"), patterns) * patterns))
+def mean_overlap(
+    load: float,
+    seed: int = 0,
+    size: int = 500,
+    nets: int = 10,
+    rule: str = "hebb",
+    temperature: float = 0,
+) -> float:
+    """Measures how well Hopfield nets keep random patterns. This is one entry of `capacity`.
+
+    Each net is started in its patterns, or in at most 100 evenly spaced ones if it has more.
+
+    Args:
+        load: The number of patterns for each cell. A net stores at least one pattern.
+        seed: The seed for all random choices.
+        size: The number of cells.
+        nets: How many nets are tried, each with new patterns.
+        rule: The learning rule, as for `models.hopfield`.
+        temperature: The temperature of the cells, as for `models.recall`.
+
+    Returns:
+        The mean overlap of a pattern with its recall: 1 if they are equal, and near 0 if they are
+        unrelated. Above the temperature 0, it is an average over the second half of each run.
+
+    Raises:
+        MpsimError: A setting is not valid, or the nets would be too large.
+    """
+    size, nets = checked_count(size, option("size")), checked_count(nets, option("nets"))
+    check_positive(size=size, nets=nets, loads=load)
+    limits.FIBERS.check(size * (size - 1))
+    count = max(1, round(min(load, 2**63) * size))
+    limits.ENTRIES.check(count * size)
+    rng, overlaps = np.random.default_rng(checked_count(seed, "a seed")), []
+    for k in range(nets):
+        patterns = rng.choice([-1, 1], (count, size))
+        probes = patterns[:: -(-count // _MOST_PROBES)]
+        own_seed = (seed * nets + k) % 2**63
+        results = recall(hopfield(patterns, rule), probes, temperature=temperature, seed=own_seed)
+        ends = np.array([r.state if r.mean is None else r.mean for r in results])
+        overlaps.append(np.mean(ends * probes))
     return float(np.mean(overlaps))
 
 
-def capacity(seed: int) -> Iterator[str]:
+def capacity(
+    seed: int,
+    size: int = 500,
+    rule: str = "hebb",
+    temperature: float = 0,
+    loads: Sequence[float] | None = None,
+) -> Iterator[str]:
     """With Hebb's rule, a Hopfield net of 500 cells fails near 0.15 patterns per cell."""
-    loads = (0.10, 0.14, 0.15, 0.18, 0.20)
-    overlaps = [f"{mean_overlap(load, seed):.3f}" for load in loads]
-    titles = [f"{load:.2f}" for load in loads]
-    yield from table([["patterns a cell", *titles], ["mean overlap", *overlaps]])
+    if loads is None and rule == "hebb":
+        loads = (0.02, 0.05, 0.08, 0.10, 0.14) if temperature else (0.10, 0.14, 0.15, 0.18, 0.20)
+    elif loads is None:
+        loads = (0.1, 0.2, 0.4, 0.6, 0.8)
+    overlaps = [
+        mean_overlap(load, seed, size, rule=rule, temperature=temperature) for load in loads
+    ]
+    titles = [np.format_float_positional(float(load), min_digits=2) for load in loads]
+    yield from table(
+        [["patterns a cell", *titles], ["mean overlap", *(f"{m:.3f}" for m in overlaps)]]
+    )
 
 
 def overlaps_after_cuts(shares: Sequence[float], seed: int) -> list[float]:

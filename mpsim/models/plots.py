@@ -119,10 +119,11 @@ def memory_picture(circuit: Circuit, format: str) -> bytes:
     curve = circuit.meta.get("curve")
     with styled():
         drawn = figure(9, 5)
-        top, bottom = drawn.subfigures(2, 1, squeeze=False, height_ratios=[1, 2.4]).flat
+        heights = [1 if len(stored) else 0.01, 2.4]  # given weights may come without patterns
+        top, bottom = drawn.subfigures(2, 1, squeeze=False, height_ratios=heights).flat
         if len(stored) > _MOST_PATTERNS:
             top.suptitle(f"the first {_MOST_PATTERNS} of {len(stored):,} patterns", size=9)
-        for k, axes in enumerate(top.subplots(1, _MOST_PATTERNS)):
+        for k, axes in enumerate(top.subplots(1, _MOST_PATTERNS) if len(stored) else ()):
             if k < len(stored):
                 _pattern(axes, stored.values[k], stored.shape, short(stored.label(k)))
             else:

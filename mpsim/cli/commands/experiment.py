@@ -1,7 +1,7 @@
 """The experiment command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -23,6 +23,18 @@ def experiment(
     data: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Read the MNIST digits from this file.")
     ] = None,
+    size: Annotated[
+        int | None, typer.Option(metavar="N", help="The cells of `capacity`. Default: 500.")
+    ] = None,
+    rule: Annotated[
+        Literal["hebb", "storkey", "projection", "ridge"] | None,
+        typer.Option(help="The learning rule of `capacity`. Default: hebb."),
+    ] = None,
+    temperature: options.Temperature = None,
+    loads: Annotated[
+        str | None,
+        typer.Option(metavar="L,L", help="The numbers of patterns per cell that `capacity` tries."),
+    ] = None,
     seed: options.Seed = 0,
 ) -> None:
     """Repeat an experiment from the textbook chapter or the paper.
@@ -31,8 +43,20 @@ def experiment(
 
     mpsim experiment
     mpsim experiment rotation
+    mpsim experiment capacity --size 100 --rule storkey
     """
     if name is None:
         say(*(f"{key:12} {text}" for key, text in experiments.descriptions().items()))
     else:
-        say(*experiments.run(name, seed=seed, data=data, output=output).split("\n"))
+        shares = None if loads is None else list(map(float, options.numbers("--loads", loads)))
+        report = experiments.run(
+            name,
+            seed=seed,
+            data=data,
+            output=output,
+            size=size,
+            rule=rule,
+            temperature=temperature,
+            loads=shares,
+        )
+        say(*report.split("\n"))

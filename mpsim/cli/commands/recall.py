@@ -54,8 +54,9 @@ def recall(
     ],
     noise: _Noise = None,
     trials: Annotated[
-        int, typer.Option(metavar="N", help="Try this many noisy copies of each probe.")
+        int, typer.Option(metavar="N", help="Try each probe this many times, with new noise.")
     ] = 1,
+    temperature: options.Temperature = None,
     ticks: Annotated[
         int | None, typer.Option(metavar="N", help="Stop each trial after this many ticks.")
     ] = None,
@@ -79,6 +80,7 @@ def recall(
     The example uses the net from the example of `mpsim train hopfield`.
 
     mpsim recall letters.mp demo/models/letters.txt --noise 0.2 --trials 20
+    mpsim recall letters.mp demo/models/letters.txt --temperature 0.3
     """
     with progress("recalling") as report:
         found = models.recall_trials(
@@ -86,6 +88,7 @@ def recall(
             probes,
             noise=_levels(noise),
             trials=trials,
+            temperature=temperature,
             ticks=ticks,
             output=output,
             plot=plot,
@@ -122,7 +125,11 @@ def _levels(given: list[str] | None) -> list[float]:
 def _comparison(levels: list[models.Trials]) -> list[str]:
     count = len(levels[0].results)
     rows = [[f"{t.noise:g}", f"{t.recovered:,}", percent(t.recovered, count)] for t in levels]
-    return table([["noise", f"back, of {count:,}", "share"], *rows])
+    titles = ["noise", f"back, of {count:,}", "share"]
+    if levels[0].overlap is not None:
+        titles.append("overlap")
+        rows = [[*row, f"{t.overlap:.3f}"] for row, t in zip(rows, levels, strict=True)]
+    return table([titles, *rows])
 
 
 def _lines(memory: models.Memory, found: models.Trials) -> Iterator[str]:
@@ -152,9 +159,12 @@ def _lines(memory: models.Memory, found: models.Trials) -> Iterator[str]:
 
 
 def _scores(found: models.Trials) -> Iterator[str]:
-    count, correct, is_noisy = len(found.results), found.correct_labels, found.noise is not None
+    count, correct = len(found.results), found.correct_labels
+    is_noisy = found.noise is not None or found.overlap is not None
     if is_noisy:
         back = f"{found.recovered:,} of {counted(count, 'trial')}"
         yield f"the clean probe came back in {back} ({percent(found.recovered, count)})"
+    if found.overlap is not None:
+        yield f"the mean overlap with the clean probe was {found.overlap:.3f}"
     if correct is not None and count > 1 and (not is_noisy or correct != found.recovered):
         yield f"{correct:,} of {count:,} reached a pattern with their own label"

@@ -52,6 +52,12 @@ Seed = Annotated[int, typer.Option(metavar="N", min=0, help="The seed for all ra
 Engine = Annotated[
     str, typer.Option(metavar="NAME", help=f"The simulation engine: {', '.join(ENGINES)}.")
 ]
+Temperature = Annotated[
+    float | None,
+    typer.Option(
+        metavar="T", help="Make the cells of the Hopfield net noisy, at this temperature."
+    ),
+]
 Plot = Annotated[
     Path | None, typer.Option(metavar="OUT.png", help="Also draw a figure, as .png, .svg or .pdf.")
 ]

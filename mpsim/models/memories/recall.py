@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -11,10 +11,13 @@ from mpsim.circuit import exact
 from mpsim.circuit.cells import sized
 from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.exact import Array
+from mpsim.circuit.netlist import lower
 from mpsim.errors import MpsimError, counted
 from mpsim.formats.datasets.patterns import Patterns
 from mpsim.formats.datasets.stored_patterns import stored_patterns
 from mpsim.models.memories.hamming import TICKS_PER_STEP
+from mpsim.models.memories.hopfield import weight_unit
+from mpsim.models.memories.temperature import SWEEPS, at_temperature, late_averages
 from mpsim.models.training import Progress, check_positive, quiet
 from mpsim.signals.frames import is_pandas
 from mpsim.simulation.simulator import MAX_TICKS, Simulator
@@ -33,6 +36,10 @@ _GROUP = 256  # probes between two reports of progress
 class Recall:
     """How the run from one probe ended.
 
+    A net with noisy cells never stops changing. Its run has a fixed length, and its `state` is the
+    sign of each cell's `mean`. It counts as settled if the cells' averages have the same signs in
+    the third and in the last quarter of the run.
+
     Attributes:
         outcome: `stored` or `complement` if the net settled at a stored pattern or at its negative,
             and `spurious` if it settled elsewhere. `settled` if it settled and its patterns are not
@@ -43,6 +50,8 @@ class Recall:
         state: The sign of each cell at the end. For a Hamming net, it is the winning pattern.
         tied: For a `tie`, the indices of the tied patterns.
         period: For a `cycle`, its length in ticks.
+        mean: For a net with noisy cells, the average of each cell over the second half of the run,
+            from -1 to 1. Otherwise None.
     """
 
     outcome: Outcome
@@ -51,6 +60,7 @@ class Recall:
     state: Array
     tied: list[int] = field(default_factory=list)
     period: int = 0
+    mean: Array | None = None
 
     def is_at(self, pattern: Array) -> bool:
         """Tells whether the net settled at a pattern.
@@ -71,33 +81,46 @@ class Memory:
     Args:
         circuit: A Hopfield net, a bistable gradient network, a Hamming net or a MaxNet.
         engine: The name of the simulation engine.
-        seed: The seed for a random order of updates.
+        seed: The seed for noisy cells and for a random order of updates.
         patterns: For a net that was built by hand, the patterns that it stores.
+        temperature: The temperature of a Hopfield net's cells, as for `recall`.
 
     Raises:
-        MpsimError: The circuit is not a memory, or the patterns do not fit it.
+        MpsimError: The circuit is not a memory, the patterns do not fit it, or it cannot have
+            this temperature.
 
     Attributes:
         stored: The stored patterns. There are none if the circuit does not list them.
         model: `hopfield`, `bgn`, `hamming` or `maxnet`. It is None for a net built by hand.
         has_maxnet: Whether this is a Hamming net or a MaxNet.
+        is_noisy: Whether it has cells with a temperature or an error.
         simulator: The simulator that runs the circuit.
         cells: The signal numbers of the array `x`.
     """
 
     def __init__(
-        self, circuit: Circuit, engine: str = "auto", seed: int = 0, *, patterns: object = None
+        self,
+        circuit: Circuit,
+        engine: str = "auto",
+        seed: int = 0,
+        *,
+        patterns: object = None,
+        temperature: float | None = None,
     ) -> None:
         check_circuit(circuit)
         cells = circuit.directory.get("x")
-        self.simulator = Simulator(circuit, engine, seed)
-        netlist = self.simulator.netlist
+        netlist = lower(circuit)
         self.model = circuit.meta.get("model")
         self.has_maxnet = self.model in ("hamming", "maxnet")
         if cells is None or bool(netlist.is_input[cells].any()) != self.has_maxnet:
             hint = "a memory has an array of cells `x`; for a feed-forward net, use `predict`"
             raise MpsimError(f"`{circuit.name}` is not a memory", hint=hint)
         self.cells = np.atleast_1d(cells)
+        if temperature is not None:
+            unit = weight_unit(circuit, cells.size)
+            netlist = at_temperature(netlist, self.cells, temperature, unit)
+        self.simulator = Simulator(netlist, engine, seed)
+        self.is_noisy = bool(netlist.noise.cells.size)
         self.stored = stored_patterns(circuit, cells.size, patterns)
         if self.has_maxnet:
             competitors = circuit.directory.find("m")
@@ -129,11 +152,10 @@ class Memory:
             size = 1
         for start in range(0, len(rows), size):
             group = rows[start : start + size]
-            results += (
-                [self._run_maxnet(group[0], ticks)]
-                if self.has_maxnet
-                else self._relax(group, ticks, start)
-            )
+            if self.has_maxnet:
+                results.append(self._run_maxnet(group[0], ticks))
+            else:
+                results += (self._average if self.is_noisy else self._relax)(group, ticks, start)
             progress(len(results), len(rows))
         return results
 
@@ -143,8 +165,8 @@ class Memory:
         Args:
             probe: One row of `checked(probes)`.
             ticks: The number of ticks to run.
-            stream: The probe's position among the probes given to `recall`. A random order of
-                updates depends on it.
+            stream: The probe's position among the probes given to `recall`. Noise and a random
+                order of updates depend on it.
 
         Returns:
             A row of the values of `x` for each tick. For a Hamming net or a MaxNet, a row of the
@@ -152,7 +174,7 @@ class Memory:
         """
         if self.has_maxnet:
             return np.concatenate([values for _, values in self._steps(probe, max(ticks, 2))])
-        init = {"x": probe.reshape(1, *self.cells.shape)}
+        init = {"x": self._states(probe[None])}
         trace = self.simulator.run_batch({}, ticks, "x", init, range(stream, stream + 1))
         return trace["x"].reshape(ticks, -1)
 
@@ -204,18 +226,34 @@ class Memory:
         has_more_state = is_random or netlist.reach.max() > 1 or netlist.state_names
         return netlist.size == self.cells.size and not has_more_state
 
+    @property
+    def _is_bit(self) -> bool:
+        return bool(self.simulator.netlist.is_bit[self.cells].all())
+
+    def _states(self, probes: Array) -> Array:
+        return ((probes + 1) // 2 if self._is_bit else probes).reshape(-1, *self.cells.shape)
+
+    def _average(self, probes: Array, limit: int | None, first: int) -> list[Recall]:
+        ticks, results = limit or SWEEPS, []
+        averages = late_averages(self.simulator, self._states(probes), ticks, first)
+        for earlier, later in 2 * averages - 1 if self._is_bit else averages:
+            mean = (earlier + later) / 2
+            state = np.sign(np.where(mean == 0, later, mean)).astype(np.int8)
+            is_steady = (np.sign(earlier) == np.sign(later)).all()
+            result = self._classified(state, ticks) if is_steady else self._stopped(state, ticks, 0)
+            results.append(replace(result, mean=mean))
+        return results
+
     def _relax(self, probes: Array, limit: int | None, first: int) -> list[Recall]:
         netlist = self.simulator.netlist
         dt = float(netlist.settings["dt"][self.cells].min()) if "dt" in netlist.settings else 0
         dt = dt or 1.0
         limit = limit or (_SWEEPS if self._is_discrete else min(int(_TIME / dt), MAX_TICKS))
-        if is_bit := bool(netlist.is_bit[self.cells].all()):
-            probes = (probes + 1) // 2
-        in_rounds = self._is_closed and self._is_discrete
+        is_bit, in_rounds = self._is_bit, self._is_closed and self._is_discrete
 
         results: dict[int, Recall] = {}
         pending, done = np.arange(len(probes)), 0
-        states = probes.reshape(-1, *self.cells.shape)
+        states = self._states(probes)
         while pending.size:
             length = min(max(_FIRST_ROUND, done), limit - done) if in_rounds else limit
             streams = range(first, first + len(states))  # a random order takes only one round
@@ -311,6 +349,7 @@ def recall(
     engine: str = "auto",
     seed: int = 0,
     patterns: object = None,
+    temperature: float | None = None,
 ) -> list[Recall]:
     """Runs a memory from each probe. To add noise and get scores, use `recall_trials`.
 
@@ -319,13 +358,19 @@ def recall(
         probes: Anything that `Patterns.of` accepts. For a MaxNet, rows of scores from 0 to 1.
         ticks: Stop a run after this many ticks. The default depends on the model.
         engine: The name of the simulation engine.
-        seed: The seed for a random order of updates.
+        seed: The seed for noisy cells and for a random order of updates. Each probe gets its own
+            random draws.
         patterns: For a net that was built by hand, the patterns that it stores.
+        temperature: Makes the cells of a Hopfield net noisy. For a trained net it has the scale
+            that books use, in which a single pattern is lost above 1. For given weights it has
+            the scale of those weights. `Recall` says how such a run is judged.
 
     Returns:
         One result for each probe.
 
     Raises:
-        MpsimError: The circuit is not a memory, or the probes do not fit it.
+        MpsimError: The circuit is not a memory, the probes do not fit it, or it cannot have this
+            temperature.
     """
-    return Memory(circuit, engine, seed, patterns=patterns).recall(probes, ticks)
+    memory = Memory(circuit, engine, seed, patterns=patterns, temperature=temperature)
+    return memory.recall(probes, ticks)

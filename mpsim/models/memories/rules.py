@@ -5,6 +5,8 @@ import numpy as np
 from mpsim import limits
 from mpsim.circuit.circuit import Circuit, check_circuit
 from mpsim.circuit.exact import Array
+from mpsim.circuit.kinds import BISTABLE
+from mpsim.circuit.netlist import lower
 from mpsim.formats.datasets.patterns import Patterns
 from mpsim.formats.datasets.stored_patterns import stored_titles
 from mpsim.formats.tables.frames import frame_table
@@ -23,6 +25,17 @@ def check_size(patterns: Patterns) -> None:
 def hebb(patterns: Patterns) -> Array:
     rows = patterns.values.astype(np.float64)
     return without_diagonal(rows.T @ rows)
+
+
+def storkey(patterns: Patterns) -> Array:
+    """Like Hebb's rule, but each pattern first takes away what the earlier ones add to its sums."""
+    size = patterns.values.shape[1]
+    weights = np.zeros((size, size))
+    for x in patterns.values.astype(np.float64):
+        # The rule's h[i][j] leaves cell j out of the sum of cell i, which gives the last term.
+        half = np.outer(x, x / 2 - weights @ x) + weights
+        weights = without_diagonal(weights + (half + half.T) / size)
+    return weights
 
 
 def projection(patterns: Patterns) -> Array:
@@ -65,7 +78,8 @@ def energy(circuit: Circuit, states: object) -> Array:
     """Computes the energy of states of a Hopfield net or a bistable gradient network.
 
     Args:
-        circuit: The net. Its weights are used as they are, including any scale factor.
+        circuit: The net. Its weights and thresholds are used as they are, including any scale
+            factor.
         states: One state, or an array or DataFrame of states. The last axis holds the cells of `x`.
 
     Returns:
@@ -83,7 +97,8 @@ def energy(circuit: Circuit, states: object) -> Array:
             .reshape(x.shape)
         )
     result = -np.sum(x @ coupling(circuit) * x, axis=-1) / 2
-    array = circuit.directory.signals.owner(circuit.directory.find("x").flat[0])
-    if circuit.node(array)["kind"] == "bistable":
+    netlist, cells = lower(circuit), circuit.directory.find("x").ravel()
+    result += x @ netlist.threshold[cells].astype(np.float64)
+    if netlist.kind_of(cells[0]) is BISTABLE:
         result += np.sum(x**4 / 4 - x**2 / 2, axis=-1)
     return result

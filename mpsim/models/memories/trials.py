@@ -38,6 +38,9 @@ class Trials:
         recovered: How many trials ended at their clean probe.
         correct_labels: How many trials ended at a stored pattern with the label of their probe.
             It is None unless every probe has the label of some stored pattern.
+        overlap: For a net with noisy cells, the overlap of each trial's `mean` with its clean
+            probe, averaged over the trials. It is 1 if they are equal, and near 0 if they are
+            unrelated. For other nets it is None.
     """
 
     noise: float | None
@@ -47,6 +50,7 @@ class Trials:
     results: list[Recall]
     recovered: int
     correct_labels: int | None
+    overlap: float | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,7 @@ class RecallReport:
         """Returns the JSON text that `mpsim recall --format json` prints."""
         scores = [
             {"noise": level.noise, "recovered": level.recovered / len(level.results)}
+            | ({} if level.overlap is None else {"overlap": level.overlap})
             for level in self.levels
         ]
         if len(scores) > 1:
@@ -77,9 +82,13 @@ class RecallReport:
         for name, result in zip(trials.names, trials.results, strict=True):
             label = None if result.match is None else self.memory.stored.label(result.match)
             added = {"state": result.state.tolist(), "probe": name, "label": label}
-            results.append(vars(result) | added)
-        score = {} if trials.noise is None else {"recovered": scores[0]["recovered"]}
-        return json.dumps({"results": results, **score})
+            entry = vars(result) | added
+            if (mean := entry.pop("mean")) is not None:
+                entry["mean"] = mean.tolist()
+            results.append(entry)
+        del scores[0]["noise"]
+        is_scored = trials.noise is not None or self.memory.is_noisy
+        return json.dumps({"results": results, **(scores[0] if is_scored else {})})
 
 
 @guarding_inputs()
@@ -89,6 +98,7 @@ def recall_trials(
     *,
     noise: float | Sequence[float] = (),
     trials: int = 1,
+    temperature: float | None = None,
     ticks: int | None = None,
     output: PathLike | None = None,
     plot: PathLike | None = None,
@@ -111,7 +121,8 @@ def recall_trials(
         probes: A file or folder of patterns, or anything that `Patterns.of` accepts. The probes
             of a MaxNet are rows of scores from 0 to 1.
         noise: The fraction of each probe's cells to flip, or several fractions to compare.
-        trials: The number of noisy copies of each probe.
+        trials: The number of trials for each probe. Each has its own random draws.
+        temperature: Makes the cells of a Hopfield net noisy, as for `recall`.
         ticks: Stop a trial after this many ticks. The default depends on the model.
         output: A file or folder for the recalled patterns. See `write_patterns`.
         plot: A `.png`, `.svg` or `.pdf` file for a figure of some of the trials.
@@ -120,7 +131,7 @@ def recall_trials(
         skip_incomplete: Leave out the rows of the file that have a missing value.
         patterns: For a net that was built by hand, the patterns that it stores, or their file.
         engine: The name of the simulation engine.
-        seed: The seed for the noise and for a random order of updates.
+        seed: The seed for the flips, for noisy cells and for a random order of updates.
         progress: Is called with the number of finished trials and their total, for each level.
         net_file: The file that the circuit came from, which errors about the circuit then name.
 
@@ -138,7 +149,7 @@ def recall_trials(
     with located(Place(str(net_file)) if net_file else None):
         if isinstance(patterns, str | os.PathLike):
             patterns = as_patterns(patterns, threshold=threshold)
-        memory = Memory(circuit, engine, seed, patterns=patterns)
+        memory = Memory(circuit, engine, seed, patterns=patterns, temperature=temperature)
     if memory.model == "maxnet" and (levels or trials != 1):
         raise MpsimError("noise cannot be added for a MaxNet: its probes are scores, not patterns")
     clean = _read_probes(memory, probes, first, threshold, skip_incomplete)
@@ -153,7 +164,9 @@ def recall_trials(
         reached = (stored.label(r.match or 0) if r.outcome == "stored" else None for r in results)
         pairs = zip(names, reached, strict=True)
         correct = sum(name == label for name, label in pairs) if has_known_labels else None
-        found.append(Trials(level, names, rows, noisy, results, recovered, correct))
+        means = [result.mean for result in results]
+        overlap = float(np.mean(np.array(means) * rows)) if memory.is_noisy else None
+        found.append(Trials(level, names, rows, noisy, results, recovered, correct, overlap))
 
     plots = []
     if plot:
