@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mpsim
+from mpsim import limits
 from mpsim.proofs.logic import inequalities, lanes, sweeping
 from mpsim.proofs.logic.gates import FALSE, TRUE, Logic
 from mpsim.proofs.logic.sampling import Waves
@@ -215,6 +216,17 @@ def test_wide_nets_with_other_weights_are_compared():
     verdict = mpsim.verify(wide_layer(blurred[::-1], 1500), spec)
     assert (verdict.result, verdict.method) == ("proved", "linear")
     assert isinstance(mpsim.verify(wide_layer(blurred, 2000), spec), mpsim.Refuted)
+
+
+def test_a_net_with_too_many_gates_is_left_to_the_method_that_needs_none(monkeypatch):
+    net = mpsim.parse("""circuit c {
+        input z[300]; cell many threshold 150; cell far threshold 100; cell y
+        z -> many, far; many, y -> y; far -| y }""")
+    monkeypatch.setattr(limits, "GATES", limits.Limit(1_500, "gates"))
+    verdict = mpsim.verify_never(net, "y")
+    assert (verdict.result, verdict.method) == ("proved", "linear")
+    with pytest.raises(mpsim.MpsimError, match="gates"):
+        mpsim.verify_never(net, "y", method="pdr")
 
 
 def test_a_wide_cell_in_a_loop_is_proved_by_induction():

@@ -11,6 +11,7 @@ from mpsim.proofs.methods.method import Finding, Method
 from mpsim.proofs.methods.search import search
 
 METHODS = ("auto", "search", "bmc", "induction", "pdr", "sweep", "linear")
+_ON_GATES = METHODS[1:5]  # these start by turning all cells into gates
 
 _TURN_SECONDS = 0.05
 _SEARCH_HEAD_START = 0.2  # seconds; the search goes first, so a small job always has one answer
@@ -42,9 +43,9 @@ def _chosen(model: Model, method: str) -> tuple[list[str], str | None]:
     has_wide = any(map(is_wide, model.sums.values()))
     if model.memory is None:
         return ["search", "bmc", "induction", "pdr", *["linear"] * has_wide], None
-    if has_wide:
-        return ["bmc", "search", "sweep", "linear"], "linear"
     is_large = model.cost * (model.memory + 1) > _LARGEST_TO_UNROLL
+    if has_wide:  # unrolling the adders of many wide cells would only waste the time
+        return [*([] if is_large else ["bmc", "search"]), "sweep", "linear"], "linear"
     return ["bmc", "search", "sweep"], "sweep" if is_large else None
 
 
@@ -79,10 +80,12 @@ def decide(model: Model, method: str, deadline: float) -> Finding | int:
             del spent[name], running[name]
         except TimeoutError:
             break
-        except MpsimError:  # there are too many gates, but `linear` may need fewer
-            if name == "linear" or "linear" not in spent:
+        except MpsimError:  # it needs too many gates, but another method may need fewer
+            has_started = running.pop(name, None)
+            for failed in [name] if has_started else _ON_GATES:
+                spent.pop(failed, None)
+            if not spent:
                 raise
-            spent = {"linear": 0.0}
         else:
             spent[name] += (time.monotonic() - began) / (_SUITED_SHARE if name == suited else 1)
     return depth
