@@ -1,6 +1,7 @@
 """The results of `verify`, each with its evidence."""
 
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -175,9 +176,9 @@ class Refuted(Verdict):
             names.add(name)
         table = np.array(list(self.inputs.values()), np.int8).T
         stems = (next((stem for stem, _ in readings(name)), name) for name in self.inputs)
-        found = {}
+        found, find = {}, cache(names.find)
         for name, stem in zip(self.inputs, stems, strict=True):
-            columns = names.find(stem)
+            columns = find(stem)
             is_row = columns is not None and columns.ndim == 1 and 1 < columns.size <= _WIDEST_ROW
             found[stem if is_row else name] = table[:, columns if is_row else names.numbers(name)]
         return {name: v for name, v in found.items() if len(found) <= _FEW_INPUTS or v.any()}

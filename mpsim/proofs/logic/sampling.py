@@ -4,10 +4,13 @@ import math
 import random
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
+from mpsim.errors import MpsimError
 from mpsim.proofs.logic import lanes
 from mpsim.proofs.logic.gates import Logic, Model
 from mpsim.proofs.logic.pipelines import MOST_BITS, over_time
+from mpsim.proofs.logic.sums import expanded
 
 LANES = 256
 EVERY_LANE = (1 << LANES) - 1
@@ -57,6 +60,8 @@ class Waves(Logic):
             true = over_time(model, lanes.known(inputs, count), ticks, runs)
             columns = [true[literal] for literal in model.outputs]
         else:
+            with suppress(TimeoutError, MpsimError):
+                model = expanded(model, deadline)  # cells with the same sources then share gates
             rows: list[list[bytes]] = []
             for true in random_run(model, model.init, rng, runs):
                 rows.append([true[x].to_bytes(runs // 8, "little") for x in model.outputs])

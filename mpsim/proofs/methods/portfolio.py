@@ -7,6 +7,7 @@ from functools import cache
 from mpsim.errors import MpsimError, unknown
 from mpsim.proofs.logic.gates import Model
 from mpsim.proofs.logic.sums import expanded, is_wide
+from mpsim.proofs.logic.threshold import Sum
 from mpsim.proofs.methods.method import Finding, Method
 from mpsim.proofs.methods.search import search
 
@@ -18,6 +19,7 @@ _SEARCH_HEAD_START = 0.2  # seconds; the search goes first, so a small job alway
 _HEAD_START = 3.0  # seconds, for a method that suits the model well
 _NODES_PER_SECOND = 10_000  # a large model gives it a longer one
 _SUITED_SHARE = 4  # such a method then gets this many times as much time as each other one
+_FEW_TERMS = 4
 _LARGEST_TO_UNROLL = 5_000  # nodes and terms, in all ticks together
 
 
@@ -40,13 +42,19 @@ def _chosen(model: Model, method: str) -> tuple[list[str], str | None]:
     """The methods that take turns, and the one among them that suits the model best, if any."""
     if method != "auto":
         return [method], None
-    has_wide = any(map(is_wide, model.sums.values()))
+    wide = list(filter(is_wide, model.sums.values()))
     if model.memory is None:
-        return ["search", "bmc", "induction", "pdr", *["linear"] * has_wide], None
+        return [*_ON_GATES, *["linear"] * any(map(_counts_many, wide))], None
     is_large = model.cost * (model.memory + 1) > _LARGEST_TO_UNROLL
-    if has_wide:  # unrolling the adders of many wide cells would only waste the time
+    if wide:  # unrolling the adders of many wide cells would only waste the time
         return [*([] if is_large else ["bmc", "search"]), "sweep", "linear"], "linear"
     return ["bmc", "search", "sweep"], "sweep" if is_large else None
+
+
+def _counts_many(rule: Sum) -> bool:
+    """Whether a rule is far from an AND and an OR, unlike the wide cells of a machine's net."""
+    weights = [weight for _, weight in rule.terms]
+    return min(rule.need, sum(weights) - rule.need) > _FEW_TERMS * max(weights)
 
 
 def check_method(name: str) -> None:
