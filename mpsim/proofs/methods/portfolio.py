@@ -19,7 +19,7 @@ _SEARCH_HEAD_START = 0.2  # seconds; the search goes first, so a small job alway
 _HEAD_START = 3.0  # seconds, for a method that suits the model well
 _NODES_PER_SECOND = 10_000  # a large model gives it a longer one
 _SUITED_SHARE = 4  # such a method then gets this many times as much time as each other one
-_FEW_TERMS = 4
+_FEW_TERMS = 32
 _LARGEST_TO_UNROLL = 5_000  # nodes and terms, in all ticks together
 
 
@@ -79,6 +79,7 @@ def decide(model: Model, method: str, deadline: float) -> Finding | int:
         try:
             if name not in running:
                 running[name] = _start(name, model, as_gates)
+                began = time.monotonic()  # the gates are made once, for all the methods
             depth = max(depth, next(running[name]))
             while time.monotonic() < min(began + _TURN_SECONDS, deadline):
                 depth = max(depth, next(running[name]))
