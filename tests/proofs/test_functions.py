@@ -162,3 +162,19 @@ def test_partial_allows_missing_rows_in_the_specification(cli, write):
     write("c.mp", source(UNBALANCED)), write("t.csv", TABLE.removesuffix("1,1,0,1\n"))
     assert "no row for a = 1, b = 1" in cli("verify", "c.mp", "t.csv").err
     assert cli("verify", "c.mp", "t.csv", "--partial").code == 0
+
+
+@pytest.mark.parametrize("values", [[1], [0, 1]])
+def test_an_input_that_changes_is_refused_when_inputs_are_held(values):
+    """OR differs from XOR only where `a` is 1, and a stimulus ends with 0."""
+    either = circuit("input a, b; output y; cell y; a, b -> y")
+    xor, stimulus = parse_design("logic f { input a, b; output y = a ^ b }"), {"a": values}
+    assert "stuck" in refusal(mpsim.verify, either, xor, stimulus=stimulus).hint
+    verdict = mpsim.verify(either, xor, stimulus=stimulus, lag=1)
+    assert (verdict.result, verdict.right_when_settled) == ("refuted", False)
+
+
+@pytest.mark.parametrize(("body", "right"), [(BALANCED, 2), (UNBALANCED, None)])
+@pytest.mark.parametrize("lag", [1, 3])
+def test_a_refutation_gives_the_lag_at_which_the_circuit_is_right(body, right, lag):
+    assert mpsim.verify(circuit(body), half_adder(), lag=lag).right_at_lag == right

@@ -50,7 +50,8 @@ def compare_streams(
     start = structure.latency(sides.circuit) if isinstance(from_tick, str) else from_tick
     start = max(lag, start or 0)
     try:
-        verdict = Prover(sides, method, deadline, words_end=False).verdict([lag], start, False)
+        prover = Prover(sides, method, deadline, words_end=False)
+        verdict = prover.verdict([lag], start, False)
     except TimeoutError:
         return Undecided(lag, method, start, _STREAMS, 0)
     if not isinstance(verdict, Refuted):
@@ -63,7 +64,10 @@ def compare_streams(
     with suppress(MpsimError):  # it may have loops
         soon = min(deadline, time.monotonic() + EXTRA_SECONDS)
         is_right = isinstance(compare_settled(pairing, None, method, soon), Proved)
-    return replace(verdict, row=row, right_when_settled=is_right)
+    verdict = replace(verdict, row=row, right_when_settled=is_right)
+    if is_right and (latency := structure.latency(sides.circuit)) != lag:
+        return replace(verdict, right_at_lag=prover.proving_lag([latency], latency, False))
+    return verdict
 
 
 def compare_settled(
@@ -77,6 +81,11 @@ def compare_settled(
     if isinstance(pairing.spec, Netlist):
         check_settles(pairing.spec, "the specification has no settled outputs")
     sides = pairing.on_every_input()
+    for name, values in sides.fixed.items():
+        if len(set(values)) > 1:
+            message = f"{option('stimulus')} changes `{name}` over time, but each input is held"
+            hint = f"to keep it at 1, give {option('stuck', {name: 1})}"
+            raise MpsimError(f"{message} when no lag is asked for", hint=hint)
     held = {name: values[-1:] for name, values in sides.fixed.items()}
     sides = replace(sides, fixed=held, settled=True, function=function)
     is_direct = function is not None and isinstance(sides.spec, Function)

@@ -133,8 +133,8 @@ class Refuted(Verdict):
         tried_lags: How many lags were tried. None of them gave a proof.
         remedy: A `from_tick` and a `lag` that give a proof, if the circuit is wrong only at
             start-up. Otherwise None.
-        right_at_lag: Another lag at which the circuit is proved, if the caller gave a lag and the
-            specification is a machine. Otherwise None.
+        right_at_lag: Another lag at which the circuit is proved, if a lag was asked for and the
+            specification is a machine or a function. Otherwise None.
         before_latency: Whether `tick` is less than the circuit's latency.
         row: The input of the specification that gets the wrong answer, as in a row of a truth
             table. None unless the specification is a function, or `settled` is true.
