@@ -30,7 +30,7 @@ def read_pla(file: InputFile) -> Function:
         message = f"`.p` promises {counted(promised, 'row')}, and the table has {len(rows):,}"
         raise MpsimError(message, headers[".p"][1], "is the file whole? If so, correct `.p`")
     if "r" in kind:
-        refuse_contradictions(rows, [name for name, _ in outputs])
+        refuse_contradictions(rows, [name for name, _ in inputs], [name for name, _ in outputs])
 
     gates = Gates()
     literals = [gates.input() for _ in inputs]

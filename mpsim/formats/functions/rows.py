@@ -13,20 +13,22 @@ class Row(NamedTuple):
     place: Place
 
 
-def refuse_contradictions(rows: Sequence[Row], outputs: Sequence[str]) -> None:
+def refuse_contradictions(
+    rows: Sequence[Row], inputs: Sequence[str], outputs: Sequence[str]
+) -> None:
     """Refuses two rows that cover the same input, and give an output both 0 and 1."""
     if any("-" in row.pattern for row in rows):
-        _compare(rows, outputs)
+        _compare(rows, inputs, outputs)
         return
     by_pattern: dict[str, dict[str, Row]] = {}
     for row in rows:
         by_pattern.setdefault(row.pattern, {}).setdefault(row.answers, row)
     for same in by_pattern.values():
         if len(same) > 1:
-            _compare(list(same.values()), outputs)
+            _compare(list(same.values()), inputs, outputs)
 
 
-def _compare(rows: Sequence[Row], outputs: Sequence[str]) -> None:
+def _compare(rows: Sequence[Row], inputs: Sequence[str], outputs: Sequence[str]) -> None:
     """Sets of rows are the bits of whole numbers, so that a row meets all others at once."""
     limits.COMPARED_ROWS.check(len(rows), rows[-1].place if rows else None)
 
@@ -46,7 +48,9 @@ def _compare(rows: Sequence[Row], outputs: Sequence[str]) -> None:
         for k, answer in enumerate(row.answers):
             if answer == "1" and (clashes := zeros[k] & ~apart):
                 other = rows[clashes.bit_length() - 1]
-                both = zip(row.pattern, other.pattern, strict=True)
-                shared = "".join("1" if "1" in pair else "0" for pair in both)
+                both = zip(inputs, row.pattern, other.pattern, strict=True)
+                shared = ", ".join(f"{name} = {int('1' in pair)}" for name, *pair in both)
                 message = f"two rows contradict each other: `{outputs[k]}` is 1 and 0"
-                raise MpsimError(f"{message} for the input {shared}", row.place, other=other.place)
+                raise MpsimError(
+                    f"{message} for {shared or 'every input'}", row.place, other=other.place
+                )

@@ -81,7 +81,7 @@ class TruthTable:
             for place in [self._table.row_place(n)]
         ]
         try:
-            refuse_contradictions(rows, [self.names[k] for k in outs])
+            refuse_contradictions(rows, [self.names[k] for k in ins], [self.names[k] for k in outs])
         except MpsimError as error:
             if not self.outputs and not outputs:
                 error.hint = f"the output is the last column, unless you give {option('targets')}"

@@ -77,7 +77,11 @@ def test_ports_keep_their_names_and_order(tmp_path):
         (".aag", "aag 2 1 0 1 0\n2\n4\n", ":3: the wire `4` is undriven"),
         (".aig", "aig 999999999 999999999 0 1 0\n2\n", "too large"),
         (".aig", "aig 3 2 0 1 1\n6\n\2", "cut short"),
-        (".pla", ".i 2\n.o 1\n.type fr\n1- 1\n-0 0", r":4: .*`y\[0\]` is 1 and 0 for the input 10"),
+        (
+            ".pla",
+            ".i 2\n.o 1\n.type fr\n1- 1\n-0 0",
+            r":4: .*`y\[0\]` is 1 and 0 for x\[0\] = 1, x\[1\] = 0",
+        ),
         (".pla", ".i 2\n.o 1\n1 1\n10 1", ":3: this row has the wrong length"),
         (".pla", ".i 2\n.o 1\n.p 2\n10 1", ":3: `.p` promises 2 rows"),
         (".pla", ".i 99999999999\n.o 1", ":1: too large"),

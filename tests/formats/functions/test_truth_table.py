@@ -57,7 +57,7 @@ def test_a_missing_row_is_named_unless_it_is_a_dont_care(write, rows):
 @pytest.mark.parametrize("first", ["1,1", "-,1"])
 def test_a_contradiction_names_both_rows(write, first):
     error = refusal(mpsim.load, write("t.csv", f"a,y\n{first}\n0,1\n1,0\n"))
-    assert "contradict" in error.message
+    assert "contradict each other: `y` is 1 and 0 for a = 1" in error.message
     assert {error.place.line, error.other.line} == {2, 4}
 
 
