@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -35,6 +35,7 @@ class Mismatch:
         expected: the value in the test.
         got: the value in the run.
         place: the row of the test in the source.
+        input_tick: in a test of `logic`, the tick of the input that got this answer. Else None.
     """
 
     signal: str
@@ -42,6 +43,7 @@ class Mismatch:
     expected: float
     got: float
     place: Place
+    input_tick: int | None = None
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,9 @@ def _run(definition: str, case: Case, engine: str, seed: int) -> Outcome:
         trace = simulator.run(case.stimulus, case.ticks, watch)
     if (mismatch := _mismatch(case, trace, case.lag)) is None:
         return Outcome(definition, case.name, case.place, None, trace)
+    if case.is_of_function:
+        mismatch = replace(mismatch, input_tick=mismatch.tick - case.lag)
+        return Outcome(definition, case.name, case.place, mismatch, trace)
     fitting = None
     with suppress(MpsimError):  # the further ticks may overflow
         longer = join([trace, simulator.run({}, _FURTHER_LAGS, watch)])

@@ -162,3 +162,12 @@ def test_every_command_takes_logic(cli, command):
     words = (command if "@" in command else command + " @").split()
     result = cli(*(EXAMPLES["logic/vote.mp"] if word == "@" else word for word in words))
     assert result.code == 0, result.err
+
+
+def test_a_failed_test_names_its_column_and_suggests_no_lag(cli, write):
+    """The row is right if it is moved by one tick, but a test of `logic` cannot have a lag."""
+    source = "logic f lag 2 { input a, b; output y = a ^ b; test { a: 0011; b: 0101; y: 1100 } }"
+    result = cli("test", write("f.mp", source))
+    assert "`y` at tick 2: expected 1, got 0" in result.out
+    assert "its answer to the input at tick 0" in result.out
+    assert "would pass" not in result.out

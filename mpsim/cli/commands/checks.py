@@ -101,6 +101,8 @@ def _show(file: Path, outcome: Outcome) -> None:
     if wrong:
         values = f"expected {wrong.expected:.12g}, got {wrong.got:.12g}"
         say(*excerpt(wrong.place, f"`{wrong.signal}` at tick {wrong.tick}: {values}"))
+        if wrong.input_tick is not None:
+            say(f"    that is its answer to the input at tick {wrong.input_tick}")
         if outcome.fitting_lag is not None:
             say(f"    with `lag {outcome.fitting_lag}` it would pass")
         say("", *(f"    {line}" for line in _around(outcome.trace, wrong).splitlines()[:20]), "")

@@ -40,6 +40,7 @@ class Case:
     place: Place
     netlist: Netlist
     lag: int = 0
+    is_of_function: bool = False  # then the lag is that of its net, and the test cannot choose it
     tolerance: float = _TOLERANCE
     init: dict[str, float] = field(default_factory=dict)
     stimulus: dict[str, Array] = field(default_factory=dict)
@@ -67,7 +68,7 @@ def cases_of(program: Program, blueprint: Blueprint, start: str | None) -> list[
             cases.append(case := _case(test, scope, netlists[variant], Elaboration(program)))
             if (lag := lags[variant]) is not None:
                 _check_no_other_lag(case, test, lag if definition.lag else None)
-                case.lag = lag
+                case.lag, case.is_of_function = lag, True
             rows = [*case.stimulus.values(), *(expected.values for expected in case.expected)]
             size += sum(map(len, rows)) + _NAME_SIZE * (len(rows) + len(case.init))
             limits.TESTS.check(size, test.place)
