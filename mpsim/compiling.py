@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from mpsim import limits
+from mpsim.circuit import exact
 from mpsim.circuit.circuit import Circuit
 from mpsim.designs import Design, as_function, noun
 from mpsim.errors import MpsimError, located, option
@@ -73,7 +74,7 @@ def compile(
             timeout=timeout,
             progress=progress,
         ).circuit
-    _check_numbers(lag, max_weight, timeout)
+    lag, max_weight = _checked_numbers(lag, max_weight, timeout)
     if isinstance(design, Machine):
         _refuse(design, unit=unit, max_weight=max_weight is not None)
         if lag not in (None, LAG):
@@ -130,7 +131,7 @@ def smallest_net(
     from mpsim.synthesis.smallest import functions, machines
     from mpsim.synthesis.smallest.record import Record
 
-    _check_numbers(lag, max_weight, timeout)
+    lag, max_weight = _checked_numbers(lag, max_weight, timeout)
     record = Record(timeout or _SEARCH_SECONDS, progress or (lambda step, share: None))
     if not isinstance(design, Machine):
         _refuse(design, minimize=minimize, hold=hold)
@@ -179,13 +180,19 @@ def why_not_threshold(design: Design) -> "NotThreshold | None":
     return equal_sums(as_function(design))
 
 
-def _check_numbers(lag: int | None, max_weight: int | None, timeout: float | None) -> None:
+def _checked_numbers(
+    lag: int | None, max_weight: int | None, timeout: float | None
+) -> tuple[int | None, int | None]:
+    """The lag and the largest weight as `int`, because `verify` ignores a `meta lag` of 3.0."""
+    lag = None if lag is None else exact.whole(lag, "a lag")
+    max_weight = None if max_weight is None else exact.whole(max_weight, "the largest weight")
     for name, number, least in (("lag", lag, 0), ("max_weight", max_weight, 1)):
         if number is not None and number < least:
             raise MpsimError(f"{option(name)} must be at least {least}, not {number}")
     limits.LAG.check(lag or 0)
     if timeout is not None and not timeout > 0:
         raise MpsimError(f"{option('timeout')} must be above 0")
+    return lag, max_weight
 
 
 def _refuse(design: Design, **are_given: bool) -> None:

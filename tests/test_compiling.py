@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import mpsim
 from mpsim.loading import parse_design
-from tests.helpers import EXAMPLES, SCALER, circuit
+from tests.helpers import EXAMPLES, SCALER, circuit, refusal
 
 XOR = "a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n"
 FLAGS = [{}, {"unit": True}, {"max_weight": 1}, {"max_weight": 2}, {"lag": 2}, {"lag": 5, "unit": True}, {"timeout": 0.001}]  # fmt: skip
@@ -139,3 +139,22 @@ def test_icarus_finds_that_the_compiled_alu_does_verilogs_arithmetic(tool, write
     subprocess.run([tool("iverilog"), "-o", "bench", "all.v"], check=True)
     found = subprocess.run([tool("vvp"), "bench"], check=True, capture_output=True, text=True)
     assert found.stdout.strip() == "2052 ticks, 0 wrong"
+
+
+@pytest.mark.parametrize("lag", [3.0, np.int64(3)])
+def test_a_whole_lag_of_another_type_is_still_the_lag_of_the_net(write, lag):
+    xor = mpsim.load_function(write("xor.csv", XOR))
+    net = mpsim.from_json(mpsim.to_json(mpsim.compile(xor, lag=lag)))
+    assert mpsim.verify(net, xor).lag == 3
+
+
+@pytest.mark.parametrize("name", ["lag", "max_weight"])
+def test_a_fraction_is_refused(write, name):
+    xor = mpsim.load_function(write("xor.csv", XOR))
+    assert "whole number" in refusal(mpsim.compile, xor, **{name: 2.5}).message
+
+
+@pytest.mark.parametrize("bits", ["01", {"a": 0, "b": 1}, [2, 0], [-1, 1], [None, 1]])
+def test_a_function_evaluates_only_bits(write, bits):
+    xor = mpsim.load_function(write("xor.csv", XOR))
+    assert "0s and 1s" in refusal(xor.evaluate, bits).message

@@ -79,10 +79,12 @@ class Function:
             A 0 or a 1 for each of `output_names`, or None where any value is right.
 
         Raises:
-            MpsimError: there are too few or too many bits.
+            MpsimError: there are too few or too many bits, or one is not 0 or 1.
         """
         if len(bits) != len(self.gates.inputs):
             raise MpsimError(f"`{self.name}` has {counted(len(self.gates.inputs), 'input bit')}")
+        if wrong := [bit for bit in bits if bit not in (0, 1)]:
+            raise MpsimError(f"expected a list of 0s and 1s, found {wrong[0]!r} in it")
         model = self.gates.model(self.values + self.dont_cares)
         found = [column[0] for column in model.run([list(map(bool, bits))])]
         pairs = zip(found, found[len(self.values) :], strict=False)
