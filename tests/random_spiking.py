@@ -25,8 +25,8 @@ class Net(NamedTuple):
             for k, own in enumerate(cells):
                 yield f"{name}[{k}]", kind, shared | own
 
-    def build(self, spare=0):
-        """Spare cells make a net so large that the event engine skips its silent cells."""
+    def build(self, spare=None):
+        """Many `"silent"` spare cells make the event engine skip cells, and `"busy"` ones sweep."""
         net = mpsim.Circuit()
         for name in "abr":
             net.add_input(name, real=name == "r")
@@ -37,7 +37,7 @@ class Net(NamedTuple):
             given = {"veto": True} if weight is None else {"weight": weight}
             net.connect(source, target, delay=delay, **given)
         if spare:
-            net.add_cell("spare", spare, kind="integrate")
+            net.add_cell("spare", 3_000, kind="integrate", bias=int(spare == "busy"))
         return net
 
     def watched(self):

@@ -7,15 +7,18 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import expit
+from scipy.stats import chisquare
 
 import mpsim
 from mpsim.circuit.netlist import lower
 from mpsim.engines.catalogue import SPECS
+from mpsim.engines.shared.draws import draw, draw_keys, logistic
 from tests.helpers import circuit
 from tests.random_spiking import interpret, nets, stimuli
 
 TICKS = 24
-SPARE = st.sampled_from([0, 3_000])
+SPARE = st.sampled_from([None, "silent", "busy"])
 some = settings(max_examples=settings().max_examples // 3)
 
 
@@ -73,12 +76,12 @@ def test_each_stream_of_a_batch_has_its_own_draws(net, streams, first):
 
 
 @some
-@given(nets(noisy=False), stimuli(6), SPARE)
+@given(nets(noisy=False), stimuli(6), st.sampled_from([None, "silent"]))
 def test_a_settled_run_changes_no_more(net, stimulus, spare):
     stimulus["r"] = [0] * 6
     expected, ends = interpret(net, {k: v + [0] * 90 for k, v in stimulus.items()}, 90), set()
     for engine in ("reference", "event"):
-        trace = mpsim.Simulator(net.build(spare * (engine == "event")), engine).run(
+        trace = mpsim.Simulator(net.build(spare if engine == "event" else None), engine).run(
             stimulus, 70, until="settled"
         )
         ends.add((trace.ticks, trace.stopped))
@@ -188,3 +191,19 @@ def test_a_stuck_cell_keeps_its_value_and_a_potential_of_0(engine, value):
     )
     trace = mpsim.Simulator(net, engine, stuck={"n": value}).run({"a": [1, 0] * 4}, watch="n.v")
     assert (trace["n"].tolist(), trace["n.v"].tolist()) == ([value] * 8, [0] * 8)
+
+
+@pytest.mark.parametrize("axis", ["cell", "tick", "stream"])
+def test_neighbouring_draws_are_independent(axis):
+    """Pairs of neighbours fill a grid of 16 x 16 evenly, in their highest and in their lowest bits."""
+    netlist = lower(circuit("cell x[64] error 0.5"))
+    keys = draw_keys(netlist, netlist.noise.cells, 0).astype(np.uint64)[:, :, None, None]
+    counting = np.arange(64, dtype=np.uint64)
+    drawn = draw(keys[:, 0], keys[:, 1], counting[:, None], counting).astype(np.int64)
+    drawn = np.moveaxis(drawn, ["cell", "tick", "stream"].index(axis), 0)
+    for digit in (drawn >> 27, drawn & 15):
+        assert chisquare(np.bincount((16 * digit[::2] + digit[1::2]).ravel())).pvalue > 0.001
+
+
+def test_the_logistic_function_is_as_close_as_it_says():
+    assert max(abs(logistic(x) - expit(x)) for x in np.linspace(-40, 40, 4001)) < 1e-10
