@@ -132,8 +132,11 @@ class ReferenceEngine:
 
         overflowed = []
         for cell in cells:
-            is_vetoed = any(past[s].get(t - delay, 0) > 0 for s, delay in self.vetoes[cell])
-            total = sum(w * past[s].get(t - delay, 0) for s, delay, w in self.fibers[cell])
+            vetoes = self.vetoes[cell]
+            is_vetoed = bool(vetoes) and any(past[s].get(t - delay, 0) > 0 for s, delay in vetoes)
+            total: Value = 0
+            for s, delay, w in () if is_vetoed else self.fibers[cell]:
+                total += w * past[s].get(t - delay, 0)
             kind, value = self.kind[cell], 0.0
             if kind is INTEGRATE:
                 value = self._integrate(cell, t, total, is_vetoed)

@@ -54,13 +54,19 @@ class Columns(NamedTuple):
                 if flat not in names:
                     names.add(flat)
                     found.append(np.array([signal]))
-        return Columns.numbered(netlist, names, np.concatenate(found))._replace(arrays=arrays)
+        return Columns.numbered(netlist, names, np.concatenate(found), arrays)
 
     @staticmethod
-    def numbered(netlist: Netlist, names: Names, numbers: Array) -> "Columns":
-        is_potential, signals = numbers >= netlist.size, numbers % max(netlist.size, 1)
+    def numbered(
+        netlist: Netlist, names: Names, numbers: Array, arrays: Mapping[str, str] = {}
+    ) -> "Columns":
+        if not netlist.integrating.size:
+            return Columns(names, numbers, netlist.is_bit[numbers], netlist.is_graded[numbers])
+        is_potential, signals = numbers >= netlist.size, numbers % netlist.size
         is_bit, is_graded = netlist.is_bit[signals], netlist.is_graded[signals]
-        return Columns(names, numbers, is_bit & ~is_potential, is_graded | is_potential)
+        return Columns(
+            names, numbers, is_bit & ~is_potential, is_graded | is_potential, arrays=arrays
+        )
 
     @property
     def dtype(self) -> type:
@@ -156,7 +162,7 @@ class Trace(Displayable, Mapping[str, Array]):
         return iter(dict.fromkeys(arrays.get(name, name) for name in names) if arrays else names)
 
     def __len__(self) -> int:
-        return sum(1 for _ in self)
+        return sum(1 for _ in self) if self.columns.arrays else len(self.columns.names.entries)
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -50,9 +50,13 @@ def _generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
     floored = builder.select(builder.fcmp_ordered(">", u, floor), u, floor)
     if_plain = floored, each(total, 0), each(carried, 0)
     otherwise = v, total, builder.or_(carried, each(carried, LISTED))
-    for pointer, new, old in zip(pointers, if_plain, otherwise, strict=True):
-        builder.store(builder.select(is_plain, new, old), pointer, align=1)
-    return builder.zext(builder.not_(builder.bitcast(is_plain, ir.IntType(LANES))), ir.IntType(64))
+    others = builder.not_(builder.bitcast(is_plain, ir.IntType(LANES)))
+    for pointer, new in zip(pointers, if_plain, strict=True):
+        builder.store(new, pointer, align=1)
+    with builder.if_then(builder.icmp_unsigned("!=", others, others.type(0)), likely=False):
+        for pointer, new, old in zip(pointers, if_plain, otherwise, strict=True):
+            builder.store(builder.select(is_plain, new, old), pointer, align=1)
+    return builder.zext(others, ir.IntType(64))
 
 
 def _leak_and_add(
