@@ -46,10 +46,6 @@ def growth(share: float) -> Iterator[str]:
                 for ticks in (int(length * share) for length in lengths):
                     run = "run", net, "-i", "x=random:0.5", "--ticks", ticks, "-o", trace
                     yield _measured(f"{kind}, {size:,} cells, {ticks:,} ticks", *run)
-        size, ticks = int(1_000_000 * share), int(2_000 * share)
-        mpsim.save(workloads.integrating(rng, size, 0, leak=0.1).circuit, net)
-        run = "run", net, "-i", "x=random:0.01", "--ticks", ticks, "-o", trace
-        yield _measured(f"leaky, {size:,} cells, {ticks:,} ticks", *run)
         for ticks in (int(length * share) for length in (10**7, 10**8)):
             run = "run", SCALER, "-i", "s=random:0.5", "--ticks", ticks, "-o", trace
             yield _measured(f"the scaler, {ticks:,} ticks to a CSV file", *run)
