@@ -178,3 +178,11 @@ def test_an_input_that_changes_is_refused_when_inputs_are_held(values):
 @pytest.mark.parametrize("lag", [1, 3])
 def test_a_refutation_gives_the_lag_at_which_the_circuit_is_right(body, right, lag):
     assert mpsim.verify(circuit(body), half_adder(), lag=lag).right_at_lag == right
+
+
+def test_a_stuck_input_does_not_hide_a_dont_care_of_the_first_side(write):
+    open_row = mpsim.load_function(write("t.csv", "a,b,y\n0,-,0\n1,0,1\n1,1,-\n"))
+    for value in ("0", "1"):
+        spec = mpsim.load_function(write("s.csv", f"a,b,y\n0,-,0\n1,0,1\n1,1,{value}\n"))
+        assert mpsim.verify(open_row, spec, stuck={"a": 1}).result == "refuted"
+        assert mpsim.verify(open_row, spec, stuck={"a": 0}).result == "proved"

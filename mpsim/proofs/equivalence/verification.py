@@ -99,7 +99,9 @@ def verify(
     if alphabet is not None and (settled or isinstance(spec, Function)):
         raise MpsimError(f"a function reads no words, so {option('alphabet')} does not apply")
     if settled:
-        return compare_settled(pairing, None if stuck else function, method, deadline)
+        # A stuck cell exists only in the function's net.
+        are_inputs = pairing.circuit.is_input[pairing.circuit.assign(stuck or {})[0]].all()
+        return compare_settled(pairing, function if are_inputs else None, method, deadline)
     if isinstance(spec, Function):
         return compare_streams(pairing, lag, from_tick, method, deadline)
     if function and from_tick is None:
