@@ -158,3 +158,18 @@ def test_a_fraction_is_refused(write, name):
 def test_a_function_evaluates_only_bits(write, bits):
     xor = mpsim.load_function(write("xor.csv", XOR))
     assert "0s and 1s" in refusal(xor.evaluate, bits).message
+
+
+def parity_table(write, inputs):
+    rows = ([*row, sum(row) % 2] for row in product((0, 1), repeat=inputs))
+    lines = [[*(f"x[{k}]" for k in range(inputs)), "y"], *rows]
+    text = "".join(",".join(map(str, line)) + "\n" for line in lines)
+    return mpsim.load_function(write("odd.csv", text))
+
+
+@pytest.mark.parametrize(
+    ("inputs", "flags"), [(8, {}), (8, {"lag": 2}), (8, {"max_weight": 1}), (13, {})]
+)
+def test_a_long_table_of_a_simple_function_gives_a_small_net(write, inputs, flags):
+    """A chain of XORs needs three cells of weight 1 for each input, and far fewer than the rows."""
+    assert mpsim.compile(parity_table(write, inputs), **flags).cell_count <= 3 * inputs

@@ -11,6 +11,7 @@ from mpsim.proofs.logic.gates import FALSE, Logic, Model
 from mpsim.proofs.logic.threshold import reaches
 
 EXHAUSTIVE_INPUTS = 12  # up to here every input is tried, and no solver is needed
+_MOST_LANE_BITS = 1 << 32  # of all gates together, if a few more inputs are all tried
 _RANDOM_LANES = 1024
 _NEW_LANES = 32  # for each counterexample: itself, and inputs that differ from it in one bit
 _FEWEST_NEW_LANES = 4  # for each, when several counterexamples are added together
@@ -50,7 +51,10 @@ class Sweeper:
         self._levels: list[int] = []
         self._pending: list[set[int]] = []
         count = len(logic.inputs)
-        self.is_exhaustive = count <= EXHAUSTIVE_INPUTS
+        # A truth table has gates for each row, and the solver would have to find them one by one.
+        is_table = count <= EXHAUSTIVE_INPUTS + 3 and 1 << count <= 4 * len(model.gates)
+        fits = len(model.gates) << count <= _MOST_LANE_BITS
+        self.is_exhaustive = count <= EXHAUSTIVE_INPUTS or (is_table and fits)
         if self.is_exhaustive:
             self.lanes, columns = 1 << count, counting_lanes(count)
         else:

@@ -9,6 +9,7 @@ from mpsim.functions.function import Function
 from mpsim.proofs.logic.gates import FALSE, TRUE, Model
 from mpsim.synthesis.network import Network, sources_first
 
+TABLE_INPUTS = 16  # up to here, the gates may only list the rows of a truth table
 _MOST_STEPS = 150_000  # for one order of the inputs
 _MOST_INPUTS = 2_000  # the recursion is as deep as the inputs are many
 
@@ -54,9 +55,13 @@ class _Diagram:
         return (low ^ literal & 1, high ^ literal & 1) if own == rank else (literal, literal)
 
 
-def from_diagram(function: Function, given: Network) -> Network | None:
-    """The smallest diagram of a few orders as a network, unless it is much larger than `given`."""
-    if given.inputs >= _MOST_INPUTS or len(given.cells) > _MOST_STEPS // 10:
+def from_diagram(function: Function, given: Network, unit: bool = False) -> Network | None:
+    """The smallest diagram of a few orders as a network, unless it is much larger than `given`.
+
+    With `unit`, all weights are 1 or -1.
+    """
+    most_gates = _MOST_STEPS if given.inputs <= TABLE_INPUTS else _MOST_STEPS // 10
+    if given.inputs >= _MOST_INPUTS or len(given.cells) > most_gates:
         return None
     model = function.gates.model(function.values)
     cells = sources_first(given.cells, (literal >> 1 for literal in given.outputs))
@@ -67,14 +72,14 @@ def from_diagram(function: Function, given: Network) -> Network | None:
     for order in (inputs, inputs[::-1], by_use, by_use[::-1]):
         try:
             with limits.room_to_recurse():
-                found.append(_network(model, order, most))
+                found.append(_network(model, order, most, unit))
         except _TooLargeError:
             continue
     best = min(found, key=lambda network: len(network.cells), default=None)
     return best if best and len(best.cells) <= most else None
 
 
-def _network(model: Model, order: list[int], most: int) -> Network:
+def _network(model: Model, order: list[int], most: int, unit: bool) -> Network:
     diagram, ranks = _Diagram(), {node: rank for rank, node in enumerate(order)}
     literals = [FALSE] + [diagram.node(ranks[node], FALSE, TRUE) for node in sorted(order)]
     for a, b in model.gates:
@@ -90,15 +95,17 @@ def _network(model: Model, order: list[int], most: int) -> Network:
     for node in sorted(needed - {0}):
         rank, *halves = diagram.nodes[node]
         low, high = (made[half >> 1] ^ half & 1 for half in halves)
-        made[node] = _choice(network, 2 * order[rank], high, low)
+        made[node] = _choice(network, 2 * order[rank], high, low, unit)
     network.outputs = [made[root >> 1] ^ root & 1 for root in roots]
     return network
 
 
-def _choice(network: Network, condition: int, high: int, low: int) -> int:
+def _choice(network: Network, condition: int, high: int, low: int, unit: bool) -> int:
     if high in (FALSE, TRUE):
         return network.add([(condition ^ 1, 1), (low ^ high, 1)], 2) ^ high
     if low in (FALSE, TRUE):
-        return _choice(network, condition ^ 1, low, high)
+        return _choice(network, condition ^ 1, low, high, unit)
     both = network.add([(condition, 1), (high, 1)], 2)
+    if unit:
+        return network.add([(both, 1), (network.add([(condition ^ 1, 1), (low, 1)], 2), 1)], 1)
     return network.add([(both, 2), (condition ^ 1, 1), (low, 1)], 2)

@@ -4,7 +4,7 @@ import math
 import random
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from mpsim.proofs.logic.sweeping import EXHAUSTIVE_INPUTS
 from mpsim.synthesis.network import Network
 from mpsim.synthesis.optimisation.counters import regroup_adders, regroup_parities
 from mpsim.synthesis.optimisation.cubes import lift, rebuild, two_levels
-from mpsim.synthesis.optimisation.diagrams import from_diagram
+from mpsim.synthesis.optimisation.diagrams import TABLE_INPUTS, from_diagram
 from mpsim.synthesis.optimisation.editor import Editor
 from mpsim.synthesis.optimisation.resubstitution import Rewriter, Stage
 from mpsim.synthesis.optimisation.windows import WholeWindow, fits, leaf_lines
@@ -29,6 +29,7 @@ _USUAL_WEIGHT = 1 << 16  # the search makes larger weights only to meet a lag
 _LAG_OFFSET, _LAG_EXPONENT = 2, 0.3  # half of a long lag is worth 23% more cells
 _MOST_READERS = 10  # of a cell whose removal is tried
 _MOST_WHOLE = 600  # cells in a table of all cases
+_FAR_FEWER = 5  # times fewer cells, which makes the larger network not worth any work
 _PATIENCE = 12  # rounds without a gain
 _SHAKE_EVERY = 3  # rounds; the others start again
 _ANY = 1_000_000
@@ -77,6 +78,11 @@ class Search:
         if self._quick.depth > 1:
             self.progress(0)
             self._vary(self._promising_starts())
+            fewest = min(result.cells for result in self._found.values())
+            if self.lag is not None and _FAR_FEWER * fewest <= self._best().cells:
+                # Without the lag, the work goes into the small networks, and one may still meet it.
+                for result in replace(self, lag=None).run():
+                    self._keep(result.network)
         return sorted(self._found.values(), key=self._score)
 
     def _score(self, result: Result) -> tuple[int, float]:
@@ -95,7 +101,9 @@ class Search:
     def _starts(self) -> Iterator[Network]:
         """The gates, a decision diagram and a sum of products, each if it is small enough."""
         gates, weight = gate_network(self.function, self.max_weight), self.max_weight or _ANY
-        if weight == 1 or self._is_over():
+        if (diagram := self._diagram_of_table(gates)) is not None:
+            yield (gates := diagram)
+        elif weight == 1 or self._is_over():
             yield gates
         else:
             yield regroup_parities(regroup_adders(gates), 7 if weight >= 4 else 3)
@@ -106,6 +114,13 @@ class Search:
             is_best = self._keep(network) is self._best()
             if is_best or len(network.cells) <= 2 * len(gates.cells):
                 yield network
+
+    def _diagram_of_table(self, gates: Network) -> Network | None:
+        """The diagram, if it is so much smaller that work on the gates would be wasted."""
+        if gates.inputs > TABLE_INPUTS or self._is_over():
+            return None
+        diagram = from_diagram(self.function, gates, self.max_weight == 1)
+        return diagram if diagram and _FAR_FEWER * len(diagram.cells) <= len(gates.cells) else None
 
     def _promising_starts(self) -> list[Network]:
         """Tries each start once, and returns those that came near the best."""
