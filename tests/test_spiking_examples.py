@@ -85,7 +85,7 @@ def test_vcd_has_the_potential_as_a_real(cli):
         (
             "threshold 4 leak 1/2 bias 1",
             2,
-            "was 2; with its leak -1, its bias 1 and its sum 1 that makes 3",
+            "was 2, and 1 after the leak; with its bias 1 and its sum 1 that makes 3",
         ),
         ("refractory 2", 3, "fired at tick 1 and is still refractory"),
         ("threshold 0 prompted", 4, "no fiber prompts it"),
@@ -95,6 +95,18 @@ def test_vcd_has_the_potential_as_a_real(cli):
 def test_why_explains_a_potential(cli, write, settings, tick, words):
     write("c.mp", f"circuit c {{ input s; output n; cell n integrate {settings}; s -> n }}")
     assert words in cli("why", "c.mp", "n.v", tick, "-i", "s=111", "--all").out
+
+
+def test_why_shows_no_rounding_in_an_exact_potential(cli, write):
+    cell = "cell n integrate bias 0.1; a -> n weight 0.1; b -> n weight -0.3"
+    write("c.mp", f"circuit c {{ input a, b; output n; {cell} }}")
+    assert "that makes 0, which" in cli("why", "c.mp", "n", 2, "-i", "a=10", "-i", "b=01").out
+
+
+@pytest.mark.parametrize("file", ["t.txt", "t.svg"])
+def test_a_waveform_has_a_row_for_each_potential_of_an_array(folder, file):
+    mpsim.write_trace(mpsim.run(circuit(THIRDS), {"s": "111"}, watch="n.v"), folder / file)
+    assert all(name in (folder / file).read_text("utf-8") for name in ("n[0].v", "n[1].v"))
 
 
 def test_why_explains_noise(cli, write):

@@ -81,8 +81,8 @@ def shortened_waveform(pieces: Iterable[Trace], width: int) -> Iterator[str]:
 def rows_of(trace: Trace) -> Iterator[tuple[str, Array, RowKind]]:
     """The rows of a waveform. An array of bits is one number, with element 0 as its lowest bit."""
     columns = trace.columns
-    for name, values in trace.items():
-        own = columns.names.numbers(name)
+    for name in columns.names:
+        own, values = columns.names.numbers(name), trace[name]
         if own.ndim == 1 and columns.is_bit[own].all() and 1 < own.size <= _WIDEST_NUMBER:
             places = 2 ** np.arange(own.size, dtype=np.uint64)
             yield name, values.astype(np.uint64) @ places, "number"

@@ -1,6 +1,7 @@
 """The why command."""
 
 import json
+import math
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
@@ -134,17 +135,24 @@ def _charging(found: Explanation, charging: Charging) -> str:
     if found.vetoes:
         return f"`{found.vetoes[0].source}` vetoes it, so its potential stays {after}"
     assert found.sum is not None
-    changes = {"leak": -charging.leaked, "bias": charging.bias}
-    parts = [f"its {name} {_number(change)}" for name, change in changes.items() if change]
-    reached = _number(charging.before + sum(changes.values()) + found.sum)
+    if charging.leaked:
+        before += f", and {_total(charging.before, -charging.leaked)} after the leak"
+    bias = f"its bias {_number(charging.bias)} and " if charging.bias else ""
+    reached = _total(charging.before, -charging.leaked, charging.bias, float(found.sum))
     if charging.is_unprompted:
         outcome = "but no fiber prompts it"
     else:
         relations = ("is not above", "is above") if charging.is_strict else ("is below", "reaches")
         outcome = f"which {relations[int(found.value)]} its threshold {_number(found.threshold)}"
-    added = " and ".join(filter(None, [", ".join(parts), f"its sum {_number(found.sum)}"]))
+    added = f"{bias}its sum {_number(found.sum)}"
     reason = f"its potential was {before}; with {added} that makes {reached}, {outcome}"
     return reason if after == reached else f"{reason}; the potential is now {after}"
+
+
+def _total(*terms: float) -> str:
+    """Without the digits that come from rounding, so that 0.1 + 0.2 - 0.3 is 0."""
+    largest = max(map(abs, terms)) or 1
+    return _number(round(sum(terms), 13 - math.floor(math.log10(largest))))
 
 
 def _strength(term: Term) -> tuple[bool, exact.Number | float]:
