@@ -12,7 +12,7 @@ from mpsim.circuit.cells import Node, as_shape, cell_node, flag, input_node
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.edges import positions
 from mpsim.circuit.fibers import NO_ORIGIN, FiberList
-from mpsim.circuit.kinds import SETTINGS
+from mpsim.circuit.kinds import CELL_KINDS, SETTINGS
 from mpsim.circuit.names import Shape, check_name, flat_names, full_shape, readings
 from mpsim.errors import MpsimError, did_you_mean, located
 from mpsim.support.unicode import composed
@@ -20,7 +20,7 @@ from mpsim.support.unicode import composed
 if TYPE_CHECKING:
     import networkx as nx
 
-_NODE_KEYS = ("kind", "real", "order", "array", "shape", *SETTINGS)
+_NODE_KEYS = ("kind", "real", "order", "array", "shape")
 _EDGE_KEYS = ("weight", "delay", "veto", "sources", "targets")
 
 
@@ -125,7 +125,11 @@ def _node(name: str, members: dict[Shape, Node]) -> Node:
 
 
 def _checked(node: Node, is_element: bool) -> Node:
-    _refuse_misspelt(node, _NODE_KEYS)
+    # Another tool's `result` on a `step` cell is no misspelling of `reset`, which it cannot have.
+    kind = CELL_KINDS.get(str(node.get("kind", "step")))
+    others = {key: value for key, value in node.items() if key not in SETTINGS}
+    absent = [key for key in (kind.all_settings if kind else ()) if key not in node]
+    _refuse_misspelt(others, (*_NODE_KEYS, *absent))
     shape = (1,) if is_element else as_shape(node.get("shape", ()))
     if node.get("kind") == "input":
         return input_node(shape, flag(node, "real"))

@@ -57,7 +57,7 @@ def settling_time(netlist: Netlist) -> int:
 
 def loop_cells(netlist: Netlist) -> Array:
     """The cells that lie on a loop, or on a path from one loop to another."""
-    source, target = netlist.fibers[:2]
+    source, target, _ = _links(netlist)
     before = ~_spread(target, source, 1.0, np.bincount(source, minlength=netlist.size))
     return np.flatnonzero(before & ~_in_order(netlist, np.zeros(netlist.size)))
 
@@ -67,21 +67,31 @@ def _ends(netlist: Netlist) -> tuple[Array, Array]:
     return np.flatnonzero(netlist.is_input), np.unique(outputs)
 
 
+def _links(netlist: Netlist) -> tuple[Array, Array, Array]:
+    """Sources, targets and delays. A temperature is read like a fiber with the delay 1."""
+    fibers, heated = netlist.fibers, netlist.noise.take(netlist.noise.source != NO_SIGNAL)
+    if not heated.cells.size:
+        return fibers.source, fibers.target, fibers.delay
+    return (
+        np.concatenate([fibers.source, heated.source]),
+        np.concatenate([fibers.target, heated.cells]),
+        np.concatenate([fibers.delay, np.ones_like(heated.cells)]),
+    )
+
+
 def _in_order(netlist: Netlist, arrival: Array, sign: int = 1) -> Array:
     """The signals that no loop feeds."""
-    fibers = netlist.fibers
-    fan_in = np.bincount(fibers.target, minlength=netlist.size)
-    return _spread(fibers.source, fibers.target, 1.0, fan_in, sign * fibers.delay, arrival)
+    source, target, delay = _links(netlist)
+    fan_in = np.bincount(target, minlength=netlist.size)
+    return _spread(source, target, 1.0, fan_in, sign * delay, arrival)
 
 
 def dead_signals(netlist: Netlist) -> Array:
     """The signals from which no output can be reached."""
     need = np.ones(netlist.size)
     need[netlist.directory.outputs.signals] = 0
-    heated = netlist.noise.take(netlist.noise.source != NO_SIGNAL)
-    readers = np.concatenate([netlist.fibers.target, heated.cells])
-    sources = np.concatenate([netlist.fibers.source, heated.source])
-    return np.flatnonzero(~_spread(readers, sources, 1.0, need))
+    source, target, _ = _links(netlist)
+    return np.flatnonzero(~_spread(target, source, 1.0, need))
 
 
 def silent_cells(netlist: Netlist) -> Array:
@@ -155,24 +165,24 @@ def _wake(
 
 def _shortest_delays(netlist: Netlist) -> Iterator[Array]:
     """The shortest delay of each connected pair of an input and an output, some at a time."""
-    (source, target), (starts, ends) = netlist.fibers[:2], _ends(netlist)
+    (source, target, delay), (starts, ends) = _links(netlist), _ends(netlist)
     if starts.size > ends.size:
         source, target, starts, ends = target, source, ends, starts
     steps = starts.size * (source.size + netlist.size)
     search = _by_scipy if _SMALL_SEARCH < steps <= _LARGE_SEARCH else _by_heap
-    return search(netlist, source, target, starts, ends)
+    return search(netlist, source, target, delay, starts, ends)
 
 
 def _by_scipy(
-    netlist: Netlist, source: Array, target: Array, starts: Array, ends: Array
+    netlist: Netlist, source: Array, target: Array, delay: Array, starts: Array, ends: Array
 ) -> Iterator[Array]:
     from scipy.sparse import csgraph, csr_array
 
     # Of parallel fibers only the quickest counts, and a sparse matrix would add them up.
-    by_delay = np.argsort(netlist.fibers.delay, kind="stable")
+    by_delay = np.argsort(delay, kind="stable")
     pairs = source[by_delay].astype(np.int64) * netlist.size + target[by_delay]
     kept = by_delay[np.unique(pairs, return_index=True)[1]]
-    delay = netlist.fibers.delay[kept].astype(float)
+    delay = delay[kept].astype(float)
     matrix = csr_array((delay, (source[kept], target[kept])), shape=(netlist.size,) * 2)
     batches = np.array_split(starts, min(starts.size, 1 + starts.size * netlist.size // 2**22))
     for delays in (csgraph.dijkstra(matrix, indices=batch)[:, ends] for batch in batches):
@@ -180,10 +190,10 @@ def _by_scipy(
 
 
 def _by_heap(
-    netlist: Netlist, source: Array, target: Array, starts: Array, ends: Array
+    netlist: Netlist, source: Array, target: Array, delay: Array, starts: Array, ends: Array
 ) -> Iterator[Array]:
     firsts, order = index_by(source, netlist.size)
-    leaving = np.column_stack([netlist.fibers.delay[order], target[order]])
+    leaving = np.column_stack([delay[order], target[order]])
     is_end, steps = np.isin(np.arange(netlist.size), ends), 0
     hint = f"a run with {option('ticks')} does not need it"
     for start in starts.tolist():
@@ -195,6 +205,6 @@ def _by_heap(
                 fibers = leaving[firsts[signal] : firsts[signal + 1]]
                 steps += 1 + len(fibers)
                 limits.LATENCY_SEARCH.check(steps, hint=hint)
-                for delay, cell in fibers.tolist():
-                    heapq.heappush(heap, (time + delay, cell))
+                for ticks, cell in fibers.tolist():
+                    heapq.heappush(heap, (time + ticks, cell))
         yield np.array([time for signal, time in found.items() if is_end[signal]], int)

@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -135,3 +136,33 @@ def test_check_knows_whether_a_potential_can_reach_the_threshold(settings, can_f
 def test_check_knows_that_noise_fires_a_cell_and_reads_its_temperature():
     messages = [w.message for w in mpsim.check(one("cell n temperature T")).warnings]
     assert not [message for message in messages if "`n`" in message or "`T`" in message]
+
+
+@pytest.mark.parametrize("loop", ["", "y -> y"])
+def test_the_latency_counts_the_path_of_a_temperature(loop):
+    cells = "cell h linear; cell y temperature h; T -> h delay 2"
+    net = mpsim.parse(f"circuit c {{ input T real; output y; {cells}; {loop} }}")
+    assert mpsim.latency(net) == 3
+    assert mpsim.run(net, {"T": [1, 1]}).ticks == 5
+
+
+def test_a_misspelt_temperature_signal_gets_a_hint():
+    with pytest.raises(mpsim.MpsimError, match="did you mean `heat`"):
+        mpsim.parse("circuit c { input heat real; cell y temperature haet }")
+
+
+def test_source_text_does_not_choose_one_temperature_from_an_array():
+    net = mpsim.Circuit()
+    net.add_input("T", 2, real=True)
+    net.add_cell("y", 2, temperature="T")
+    with pytest.raises(mpsim.MpsimError, match="`T` is an array"):
+        mpsim.to_source(net)
+
+
+def test_only_a_cells_own_settings_can_be_misspelt():
+    graph = nx.DiGraph()
+    graph.add_node("y", result=1, leaf=True, flow=2)
+    assert mpsim.from_graph(graph).cell_count == 1
+    graph.add_node("y", kind="integrate")
+    with pytest.raises(mpsim.MpsimError, match="unknown attribute"):
+        mpsim.from_graph(graph)

@@ -13,7 +13,7 @@ from mpsim.circuit.circuit import Circuit, Origin
 from mpsim.circuit.kinds import SETTINGS
 from mpsim.circuit.names import Shape
 from mpsim.designs import Design, as_circuit, noun
-from mpsim.errors import MpsimError, Place, located
+from mpsim.errors import MpsimError, Place, located, unknown
 from mpsim.functions.function import Form, Function
 from mpsim.language.elaboration.declarations import (
     SIZE_HINT,
@@ -234,6 +234,9 @@ class _Builder:
                 if self._is_signal(s.Name(expr.place, name), scope):
                     message = f"`{name}` is a signal, so a `{key}` cannot compute with it"
                     raise MpsimError(message, expr.place, "compute it in a `linear` cell")
+            if isinstance(expr, s.Name) and expr.text not in (known := scope.known()):
+                what = "signal, constant or parameter"
+                raise unknown(what, expr.text, [*self.seen, *known], expr.place)
         return self.elaboration.numbers(expr, scope)
 
     def _is_signal(self, expr: s.Expr, scope: Scope) -> bool:

@@ -39,8 +39,8 @@ class LogicScope(Scope):
         with self.signals.reached_if(TRUE):  # wherever it is first used, a `let` always runs
             return super()._let(name)
 
-    def _known(self) -> list[str]:
-        return [*super()._known(), *self.signals.inputs]
+    def known(self) -> list[str]:
+        return [*super().known(), *self.signals.inputs]
 
     def evaluate(self, expr: s.Expr, convert: Callable[[Value], Any] | None = None) -> Value:
         return super().evaluate(expr, convert and (lambda value: convert(_constant(value))))

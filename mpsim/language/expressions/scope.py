@@ -119,8 +119,8 @@ class Scope:
             self._pending = before
         return self.variables.get(name, _MISSING)
 
-    def _known(self) -> list[str]:
-        outer = self._parent._known() if self._parent else self.file.names()
+    def known(self) -> list[str]:
+        outer = self._parent.known() if self._parent else self.file.names()
         return [*self.variables, *self._lets, *outer]
 
     def walk(self, block: s.Block, *, wiring: bool) -> Iterator[tuple[s.Syntax, "Scope"]]:
@@ -183,7 +183,7 @@ class Scope:
         if value is _MISSING:
             value = self.file.find(expr.text) or _CONSTANTS.get(expr.text)
             if value is None:
-                raise _undefined(self._NAMED, expr.text, self._known())
+                raise _undefined(self._NAMED, expr.text, self.known())
         return value
 
     def _index(self, expr: s.Index) -> Value:

@@ -15,6 +15,7 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import NO_ORIGIN, Fibers
 from mpsim.circuit.graphs import from_graph, meta_value
 from mpsim.circuit.names import flat_name, flat_names
+from mpsim.circuit.noise import noise_of
 from mpsim.formats.circuits.side_files import SideFiles
 
 _WIDTH = 100
@@ -39,6 +40,7 @@ def to_source(circuit: Circuit, beside: SideFiles | None = None) -> str:
     meta = beside.meta_of(circuit) if beside else circuit.meta
     if any("array" in node for _, node in circuit.nodes()):
         circuit = from_graph(circuit.graph)
+    noise_of(dict(circuit.nodes()), circuit.directory)  # refuses a wrong temperature signal
     writer = _Writer(circuit, beside)
     sections = [
         meta_lines(meta, _COMMA),
