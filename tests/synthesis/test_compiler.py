@@ -100,11 +100,12 @@ def test_dont_cares_save_cells():
     assert (circuit.cell_count, answers(circuit, 2, range(3))) == (1, [0, 1, 1])
 
 
-def test_a_long_chain_of_full_adders_takes_two_cells_a_bit_and_few_ticks():
-    circuit = synthesize(function_of(28, lambda gates, x: ripple(gates, x[:14], x[14:])), lag=2)
-    assert cells_of(circuit) <= 28
-    pairs = [(2**14 - 1, 1), (12345, 6789), (0, 0), (2**14 - 1, 2**14 - 1)]
-    assert answers(circuit, 28, [a + (b << 14) for a, b in pairs]) == list(map(sum, pairs))
+@pytest.mark.parametrize("n", [12, 14])
+def test_a_long_chain_of_full_adders_takes_two_cells_a_bit_and_few_ticks(n):
+    circuit = synthesize(function_of(2 * n, lambda gates, x: ripple(gates, x[:n], x[n:])), lag=2)
+    assert cells_of(circuit) <= 2 * n
+    pairs = [(2**n - 1, 1), (1234, 2789), (0, 0), (2**n - 1, 2**n - 1)]
+    assert answers(circuit, 2 * n, [a + (b << n) for a, b in pairs]) == list(map(sum, pairs))
 
 
 def test_a_multiplier_is_proved_even_if_the_search_has_no_time():

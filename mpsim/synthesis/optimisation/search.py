@@ -128,7 +128,7 @@ class Search:
         for start in self._starts():
             result = self._open(start, 0)
             if self._score(result)[0]:  # meeting the lag comes before trying another start
-                result = self._descend(result)
+                result = min(self._descend(result), self._flatten_first(start), key=self._score)
             tried.append((result, start))
         tried.sort(key=lambda pair: self._score(pair[0]))
         bound = 1.5 * self._score(tried[0][0])[1]
@@ -168,6 +168,13 @@ class Search:
             self._pass(rewriter, _WIDE, Rewriter.remove, 0)
         self._flatten(rewriter, 0, self._goal(1))
         self._pass(rewriter, _WIDE, Rewriter.remove, 0)
+        self._shrink(rewriter)
+        return self._keep(rewriter.editor.network())
+
+    def _flatten_first(self, network: Network) -> Result:
+        """Meets the lag before removing cells, since a short path may need the removed ones."""
+        rewriter = self._rewriter(network)
+        self._flatten(rewriter, 0, self.lag or 1)
         self._shrink(rewriter)
         return self._keep(rewriter.editor.network())
 
