@@ -153,6 +153,8 @@ def recall_trials(
     if memory.model == "maxnet" and (levels or trials != 1):
         raise MpsimError("noise cannot be added for a MaxNet: its probes are scores, not patterns")
     clean = _read_probes(memory, probes, first, threshold, skip_incomplete)
+    check_positive(trials=trials)
+    limits.ENTRIES.check(clean.values.size * trials)
     names = [clean.label(k) for k in range(len(clean)) for _ in range(trials)]
     stored, found = memory.stored, []
     has_known_labels = clean.labels and set(clean.labels) <= set(stored.labels or ())

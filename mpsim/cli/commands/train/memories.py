@@ -119,7 +119,7 @@ def bgn(
 
     The default rule, cd, is contrastive divergence.
 
-    mpsim train bgn demo/models/letters.txt -o letters.mp
+    mpsim train bgn demo/models/letters.txt -o bistable.mp
     """
     job.run(
         "bgn", rule=rule, gamma=gamma, amplitude=amplitude, steps=steps, epochs=epochs, rate=rate
