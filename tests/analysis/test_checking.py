@@ -10,7 +10,7 @@ from mpsim.circuit import structure
 from mpsim.circuit.netlist import lower
 from mpsim.machines.guards import uncovered
 from mpsim.support import jit
-from tests import random_circuits as rc
+from tests.generators import random_circuits as rc
 from tests.helpers import SCALER, circuit
 
 

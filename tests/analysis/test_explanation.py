@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mpsim
+from tests.generators.random_circuits import by_definition, designs, next_value, stimuli
 from tests.helpers import EXAMPLES
-from tests.random_circuits import by_definition, designs, next_value, stimuli
 
 LOSSY = EXAMPLES["basics/lossy_scaler.mp"]
 

@@ -12,7 +12,7 @@ from mpsim.engines import catalogue
 from mpsim.engines.catalogue import ENGINES
 from mpsim.engines.table import engine as table
 from mpsim.simulation import choice
-from tests import random_circuits as rc
+from tests.generators import random_circuits as rc
 from tests.helpers import SCALER, bits
 from tests.helpers import circuit as circuit_of
 

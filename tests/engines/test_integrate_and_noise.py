@@ -14,8 +14,8 @@ import mpsim
 from mpsim.circuit.netlist import lower
 from mpsim.engines.catalogue import SPECS
 from mpsim.engines.shared.draws import draw, draw_keys, logistic
+from tests.generators.random_spiking import interpret, nets, stimuli
 from tests.helpers import circuit
-from tests.random_spiking import interpret, nets, stimuli
 
 TICKS = 24
 SPARE = st.sampled_from([None, "silent", "busy"])

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import mpsim
 from mpsim.engines.noisy import decisions, engine, lanes
 from mpsim.support.jit import kernel
-from tests import random_circuits as rc
+from tests.generators import random_circuits as rc
 from tests.helpers import circuit, refusal
 
 TICKS = 10

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mpsim
+from tests.generators.random_machines import LETTERS, matches, symbol_machines, wire_machines
 from tests.helpers import EXAMPLES, bits, fibers, refusal
-from tests.random_machines import LETTERS, matches, symbol_machines, wire_machines
 
 
 def check(spec, net, stimulus, word, fits, engine):

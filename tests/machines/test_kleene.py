@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import mpsim
 from mpsim.loading import parse_design
-from tests import random_circuits as rc
-from tests import random_machines as rm
+from tests.generators import random_circuits as rc
+from tests.generators import random_machines as rm
 from tests.helpers import EXAMPLES, SCALER, refusal
 from tests.machines.languages import accepts, assert_language, words
 

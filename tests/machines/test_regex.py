@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import mpsim
 from mpsim.loading import parse_design
-from tests import random_machines as machines
+from tests.generators import random_machines as machines
 from tests.helpers import refusal
 
 SAMPLES = {"a.regex": "(a|[b-d]{1,2})*\\.x?\n"}

@@ -6,7 +6,7 @@ from itertools import count, product
 from hypothesis import strategies as st
 
 import mpsim
-from tests import random_circuits as rc
+from tests.generators import random_circuits as rc
 
 small_designs = rc.designs(orders=("sync", "sequential"), delays=(1, 1, 1, 1, 2)).filter(
     lambda design: len(design.cells()) <= 4 and len(design.inputs) <= 2

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import mpsim
 from mpsim import models
-from tests import random_circuits as rc
+from tests.generators import random_circuits as rc
 from tests.helpers import EXAMPLES, SCALER, circuit, refusal
 
 YEAST = EXAMPLES["models/yeast.mp"]

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import mpsim
 from mpsim.proofs.logic.gates import FALSE, TRUE, Logic
 from mpsim.proofs.logic.sums import Sums
-from tests import random_integrators as ri
+from tests.generators import random_integrators as ri
 from tests.helpers import circuit, refusal
 
 LETTERS = [{"a": a, "b": b} for a, b in product((0, 1), repeat=2)]

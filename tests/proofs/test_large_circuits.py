@@ -18,7 +18,7 @@ from mpsim.proofs.logic.gates import FALSE, TRUE, Logic
 from mpsim.proofs.logic.sampling import Waves
 from mpsim.proofs.logic.sums import expanded
 from mpsim.proofs.methods import linear, sweep
-from tests import random_circuits as rc
+from tests.generators import random_circuits as rc
 from tests.proofs.hard_cases import binarized, disguised
 from tests.proofs.oracle import first_difference, mutants, showing
 

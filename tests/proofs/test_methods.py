@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import mpsim
 from mpsim.loading import parse_design
 from mpsim.proofs.methods.portfolio import METHODS
-from tests import random_circuits as rc
-from tests import random_machines as machines
+from tests.generators import random_circuits as rc
+from tests.generators import random_machines as machines
 from tests.proofs.oracle import first_difference, mutants, showing
 
 designs = rc.designs(orders=("sync", "sequential"), delays=(1, 1, 1, 2)).filter(

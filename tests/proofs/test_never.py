@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import mpsim
 from mpsim.proofs.methods.portfolio import METHODS
-from tests import random_circuits as rc
+from tests.generators import random_circuits as rc
 from tests.proofs.oracle import first_firing, small_designs
 
 LATCH = """circuit latch(need = 2) {

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from mpsim.proofs.logic import lanes
 from mpsim.proofs.logic.gates import Logic
 from mpsim.proofs.logic.sums import Sums
-from tests import random_circuits as rc
+from tests.generators import random_circuits as rc
 
 weights = st.one_of(st.integers(-3, 3), st.integers(-(2**70), 2**70), rc.huge)
 

@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 
 import mpsim
 from mpsim.engines import catalogue
-from tests import random_circuits as rc
+from tests.generators import random_circuits as rc
 from tests.helpers import SCALER, bits, circuit, refusal
 
 COPIERS = {

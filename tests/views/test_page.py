@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 
 import mpsim
-from tests import random_spiking
+from tests.generators import random_spiking
+from tests.generators.random_circuits import DISCRETE, GRADED, designs, stimuli
 from tests.helpers import EXAMPLES, MODELS, SCALER, circuit, refusal
-from tests.random_circuits import DISCRETE, GRADED, designs, stimuli
 
 TICKS = 8
 

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mpsim
-from tests import random_circuits as rc
+from tests.generators import random_circuits as rc
 from tests.helpers import EXAMPLES, SCALER, circuit, description, refusal
 
 TRIPS = {

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mpsim
-from tests import random_circuits as rc
-from tests import random_integrators as ri
+from tests.generators import random_circuits as rc
+from tests.generators import random_integrators as ri
 from tests.helpers import EXAMPLES, circuit, refusal
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import mpsim
 from mpsim.loading import parse_design
 from mpsim.machines.answers import answers
-from tests import random_machines as rm
+from tests.generators import random_machines as rm
 from tests.helpers import EXAMPLES, SCALER, description, refusal
 from tests.machines.languages import words
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mpsim
-from tests import random_integrators as ri
 from tests.formats.risp.simulator import spikes
+from tests.generators import random_integrators as ri
 from tests.helpers import refusal
 
 SAMPLES = {

@@ -8,9 +8,9 @@ from hypothesis import assume, event, given
 from hypothesis import strategies as st
 
 import mpsim
-from tests import random_circuits as rc
-from tests import random_integrators as ri
 from tests.formats.risp.simulator import check_loadable, spikes
+from tests.generators import random_circuits as rc
+from tests.generators import random_integrators as ri
 from tests.helpers import EXAMPLES, SCALER, circuit, refusal
 
 step_nets = rc.designs(("step",), ("sync",), rc.mild_numbers, (1, 1, 2, 3)).map(rc.Design.build)

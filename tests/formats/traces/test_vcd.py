@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from vcdvcd import VCDVCD
 
 import mpsim
+from tests.generators.random_circuits import DISCRETE, GRADED, designs, stimuli
 from tests.helpers import EXAMPLES
-from tests.random_circuits import DISCRETE, GRADED, designs, stimuli
 
 
 def read(ticks):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hypothesis import strategies as st
 
 import mpsim
-from tests.random_circuits import exact_numbers, mild_numbers, small
+from tests.generators.random_circuits import exact_numbers, mild_numbers, small
 
 # Sums of these are exact in floats too, so the order of adding cannot change a spike.
 quarters = st.integers(-12, 12).map(lambda n: Fraction(n, 4))
