@@ -153,14 +153,13 @@ def recall_trials(
     if memory.model == "maxnet" and (levels or trials != 1):
         raise MpsimError("noise cannot be added for a MaxNet: its probes are scores, not patterns")
     clean = _read_probes(memory, probes, first, threshold, skip_incomplete)
-    check_positive(trials=trials)
-    limits.ENTRIES.check(clean.values.size * trials)
-    names = [clean.label(k) for k in range(len(clean)) for _ in range(trials)]
     stored, found = memory.stored, []
     has_known_labels = clean.labels and set(clean.labels) <= set(stored.labels or ())
     for level in levels or [None]:
         rows = clean.values
         noisy = rows if memory.model == "maxnet" else with_noise(rows, level or 0, trials, seed)
+        # Only now, because `with_noise` refuses too many trials.
+        names = [clean.label(k) for k in range(len(clean)) for _ in range(trials)]
         results, rows = memory.recall(noisy, ticks, progress), rows.repeat(trials, axis=0)
         recovered = sum(map(Recall.is_at, results, rows))
         reached = (stored.label(r.match or 0) if r.outcome == "stored" else None for r in results)
