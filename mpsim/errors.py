@@ -1,7 +1,7 @@
 """Errors for bad input, and helpers for their messages. Any other exception is a bug in mpsim."""
 
 import difflib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import islice
@@ -151,3 +151,8 @@ def percent(part: int, whole: int, decimals: int = 0) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def left_out_files(files: Collection[object]) -> str:
+    """The note about the files in a folder that were not read."""
+    return f"left out {counted(len(files), 'file')} of other kinds: {listing(files, 20)}"

@@ -95,7 +95,7 @@ def check(design: Design, machine_parts: Iterable[Machine] = ()) -> Report:
         fibers=fibers.size,
         latency=structure.latency(netlist),
         quickest_path=structure.quickest_path(netlist),
-        largest_fan_in=int(np.bincount(fibers.target).max(initial=0)),
+        largest_fan_in=structure.largest_fan_in(netlist),
         largest_weight=exact.largest(fibers.weight[~fibers.veto]),
         warnings=list(dict.fromkeys(warnings)),
     )

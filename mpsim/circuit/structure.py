@@ -48,6 +48,11 @@ def quickest_path(netlist: Netlist) -> int | None:
     return -int(reached.max()) if np.isfinite(reached).any() else 0
 
 
+def largest_fan_in(netlist: Netlist) -> int:
+    """The most fibers, vetoes included, that end on one cell."""
+    return int(np.bincount(netlist.fibers.target).max(initial=0))
+
+
 def settling_time(netlist: Netlist) -> int:
     """The longest delay along any path, in a circuit without loops."""
     arrival = np.where(netlist.is_input, 0.0, 1.0)

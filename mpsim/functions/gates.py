@@ -52,9 +52,6 @@ class Gates(Logic):
             self._remember(result, Threshold.of(distinct.items(), len(distinct)))
         return result
 
-    def any(self, literals: Iterable[int]) -> int:
-        return self.all(literal ^ 1 for literal in literals) ^ 1
-
     def choose(self, condition: int, if_true: int, if_false: int) -> int:
         if if_true == if_false:
             return if_true

@@ -67,9 +67,9 @@ class Regex:
         return self.read_by(self._parser_for(notation), alphabet or ())
 
     @property
-    def has_textbook_signs(self) -> bool:
-        """Whether it has a space, or a sign such as `ε`, without a backslash before it."""
-        return any(found[1] for found in _ESCAPE_OR_SIGN.finditer(self.text))
+    def textbook_sign(self) -> re.Match[str] | None:
+        """The first space, or sign such as `ε`, without a backslash before it."""
+        return next((found for found in _ESCAPE_OR_SIGN.finditer(self.text) if found[1]), None)
 
     @property
     def has_two_readings(self) -> bool:
@@ -109,8 +109,7 @@ class Regex:
 
     def _parser_for(self, notation: str | None) -> type[Parser]:
         check_notation(notation)
-        signs = (found for found in _ESCAPE_OR_SIGN.finditer(self.text) if found[1])
-        if notation is None and (sign := next(signs, None)):
+        if notation is None and (sign := self.textbook_sign):
             what = "a space" if sign[1] == " " else f"`{sign[1]}`"
             raise AmbiguousNotationError(
                 f"this expression is ambiguous: {what} is a symbol in Python, but not in textbooks",

@@ -10,7 +10,14 @@ from typing import Any, cast
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.netlist import lower
 from mpsim.designs import Design, as_circuit
-from mpsim.errors import MpsimError, Place, counted, listing, located, option, unknown
+from mpsim.errors import (
+    MpsimError,
+    Place,
+    left_out_files,
+    located,
+    option,
+    unknown,
+)
 from mpsim.formats.catalogue import TRUTH_TABLE, readable_suffixes
 from mpsim.formats.functions.truth_table import TruthTable
 from mpsim.formats.reading import LoadOptions
@@ -141,7 +148,7 @@ def _hand_ins(
     files, others = files_in(paths, {*readable_suffixes()} - {*TRUTH_TABLE.suffixes})
     others = [path for path in others if not spec or identity(path) != identity(spec)]
     if others and note:
-        note(f"left out {counted(len(others), 'file')} of other kinds: {listing(others, 20)}")
+        note(left_out_files(others))
     if spec:  # the specification may be in the same folder as the hand-ins
         files = [f for f in files if f.folder is None or identity(f.path) != identity(spec)]
     if not files:
@@ -244,6 +251,8 @@ class _Marker:
         return Attempt(Notations(notation, notation), design, verdict)
 
     def _arguments(self, design: Design) -> dict[str, Any]:
+        if not any(self.proof[key] for key in _BY_PORT):  # building a large net takes time
+            return dict(self.proof)
         circuit = as_circuit(design)
         proof: dict[str, Any] = self.proof | {key: self._own(key, circuit) for key in _BY_PORT}
         if proof["stimulus"] or proof["stuck"]:

@@ -35,7 +35,7 @@ def likely_notation(design: Design | Regex, given: str | None) -> str:
     """
     if given == "python" or not isinstance(design, Regex):
         return "python"
-    if given is None and not design.has_textbook_signs:
+    if given is None and not design.textbook_sign:
         return "python"
     try:
         design.symbols("textbook")

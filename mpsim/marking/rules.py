@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-import numpy as np
-
 from mpsim.circuit import exact, structure
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.netlist import lower
@@ -38,7 +36,7 @@ def figures(entry: Entry, circuit: Circuit, lag: int | None) -> dict[str, Value]
         "vetoes": int(fibers.veto.sum()),
         "lag": latency if lag is None else lag,
         "latency": latency,
-        "largest_fan_in": int(np.bincount(fibers.target).max(initial=0)),
+        "largest_fan_in": structure.largest_fan_in(netlist),
         "largest_weight": exact.largest(weights),
         "smallest_weight": exact.number(weights.min()) if weights.size else 1,
         "largest_delay": int(fibers.delay.max(initial=0)),

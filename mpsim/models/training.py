@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mpsim.circuit.circuit import Circuit
-from mpsim.errors import MpsimError, counted, listing, option, unknown
+from mpsim.errors import MpsimError, counted, left_out_files, option, unknown
 
 Progress = Callable[[int, int], None]
 """A function that is called with the work done so far and the largest possible total."""
@@ -64,5 +64,5 @@ def left_out_notes(rows: int, files: Sequence[Path] = ()) -> list[str]:
     """Tells the user about the rows and files that were not read."""
     notes = [f"left out {counted(rows, 'row')} with missing values"] if rows else []
     if files:
-        notes.append(f"left out {counted(len(files), 'file')} of other kinds: {listing(files, 20)}")
+        notes.append(left_out_files(files))
     return notes

@@ -1,22 +1,6 @@
-import json
-
-import pytest
-
 from tests.helpers import EXAMPLES, bits
 
 COUNTER, EDGE = EXAMPLES["basics/counter.mp"], EXAMPLES["machines/trailing_edge.mp"]
-
-
-@pytest.fixture
-def signals(cli):
-    def run(*arguments):
-        result = cli("run", *arguments, "--format", "json")
-        assert result.code == 0, result.err
-        data = json.loads(result.out)
-        assert {len(values) for values in data["signals"].values()} == {data["ticks"]}
-        return data["signals"]
-
-    return run
 
 
 def test_compile_and_convert_keep_the_behaviour(cli, signals):

@@ -17,18 +17,6 @@ COUNTER, EDGE = EXAMPLES["basics/counter.mp"], EXAMPLES["machines/trailing_edge.
 MIXED = "circuit c { input a[4]; input x real; output m, y; cell m[4]; cell y linear; a -> m each; x -> y }"
 
 
-@pytest.fixture
-def signals(cli):
-    def run(*arguments):
-        result = cli("run", *arguments, "--format", "json")
-        assert result.code == 0, result.err
-        data = json.loads(result.out)
-        assert {len(values) for values in data["signals"].values()} == {data["ticks"]}
-        return data["signals"]
-
-    return run
-
-
 def test_the_waveform(cli):
     assert cli("run", SCALER, "-i", "s=1101").out.splitlines() == [
         "tick  0  1  2  3  4",
