@@ -368,6 +368,7 @@ class Circuit(Displayable):
             flat.add_output(name, signals)
         for name, signals in self.directory.ports.items():
             flat.directory.ports.add(name, signals)
+        flat.directory.input_ports = self.directory.input_ports.copy()
         return flat
 
     def _numbers(self, signals: Signals) -> Array:

@@ -46,11 +46,13 @@ class Directory:
         self.inputs: list[str] = []
         self.outputs = Aliases()
         self.ports = Aliases()  # of parts, such as `stage[0].r`
+        self.input_ports: set[str] = set()  # the other ports are outputs
 
     def copy(self) -> "Directory":
         other = Directory()
         other.signals, other.inputs = self.signals.copy(), self.inputs.copy()
         other.outputs, other.ports = self.outputs.copy(), self.ports.copy()
+        other.input_ports = self.input_ports.copy()
         return other
 
     def add_signal(self, name: str, shape: Shape, *, is_input: bool) -> int:

@@ -6,6 +6,7 @@ import pytest
 
 import mpsim
 from mpsim.views.diagrams import render
+from mpsim.views.diagrams.circuit_diagram import diagram
 from tests.helpers import SCALER, circuit, refusal
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -134,3 +135,13 @@ def test_a_diagram_shows_a_bus_as_a_number_and_a_part_by_its_definition(cli, wri
     )
     assert cli("draw", "c.mp", "-i", "a=5", "--tick", 0, "--depth", 0, "-o", "c.dot").code == 0
     assert all(text in (folder / "c.dot").read_text() for text in ("= 5", "word_not"))
+
+
+def test_the_inside_of_a_part_leads_to_the_signals_of_the_whole_circuit():
+    net = mpsim.load(mpsim.examples()["basics/accumulator.mp"])
+    assert set(diagram(net, 0).parts.values()) == {("unit",), ("store",)}
+    assert ("unit", "both") in diagram(net, 0, part=("unit",)).parts.values()
+    drawing = diagram(net, part=("unit", "both"))
+    a, b, y = (net.directory.find(name).tolist() for name in ("total", "b", "unit.both.y"))
+    assert sorted(k for some in drawing.nodes.values() for k in some) == sorted(a + b + y)
+    assert sorted(k for some, _ in drawing.edges.values() for k in some) == sorted(a + b)

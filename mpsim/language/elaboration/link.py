@@ -137,3 +137,5 @@ def _add_ports(circuit: Circuit, instances: list[_Instance], signal: Array) -> N
             flat = ".".join([*path, name])
             if slots.size and ports.names.rival(flat, slots.shape) is None:
                 ports.add(flat, np.asarray(signal[first + slots]))
+                if name not in module.outputs:
+                    circuit.directory.input_ports.add(flat)

@@ -12,6 +12,7 @@ from mpsim.circuit.netlist import lower
 from mpsim.errors import counted
 from mpsim.views.diagrams.canonical_grid import canonical_grid
 from mpsim.views.diagrams.drawing import Drawing, label, round_shape
+from mpsim.views.diagrams.inside import PartPath, inside
 from mpsim.views.diagrams.sketch import Box, Link, Sketch, sketch, span
 
 _WIDEST_BUS = 16  # bits that are shown as one number
@@ -26,7 +27,14 @@ def diagram(
     past: Array | None = None,
     summarise: bool = True,
     stuck: Sequence[int] = (),
+    part: PartPath = (),
 ) -> Drawing:
+    """With `part`, only the inside of that part is drawn, and no tick is shown."""
+    if part:
+        inner, numbers = inside(circuit, part)
+        drawing = diagram(inner, depth, summarise=summarise)
+        drawing.renumber(numbers, part)
+        return drawing
     if grid := canonical_grid(circuit, past, stuck):
         return grid
     view = sketch(circuit, depth, summarise)
@@ -77,6 +85,8 @@ def _add_boxes(drawing: Drawing, view: Sketch, is_bit: Array | None) -> list[str
         ids.append(
             drawing.node(box.lines, box.signals, frames[box.frame], is_bus, **_box_style(box))
         )
+        if box.path:
+            drawing.parts[ids[-1]] = box.path
     for path in sorted(list(frames)[1:], key=len, reverse=True):
         frames[path[:-1]].subgraph(frames[path])
     return ids

@@ -48,6 +48,13 @@ class Drawing:
         self.potentials: dict[int, float] = {}  # of the `integrate` cells, at the tick shown
         self.nodes: dict[str, list[int]] = {}
         self.edges: dict[str, list[list[int]]] = {}  # the sources, and how many ticks ago
+        self.parts: dict[str, tuple[str, ...]] = {}  # the path of each closed part
+
+    def renumber(self, numbers: Array, path: tuple[str, ...]) -> None:
+        """Makes the drawing of a part refer to the signals and parts of the whole circuit."""
+        self.nodes = {id_: numbers[some].tolist() for id_, some in self.nodes.items()}
+        self.edges = {k: [numbers[some].tolist(), ages] for k, (some, ages) in self.edges.items()}
+        self.parts = {id_: path + inner for id_, inner in self.parts.items()}
 
     def node(
         self,

@@ -35,6 +35,7 @@ class Box:
     signals: list[int] = field(default_factory=list)
     frame: tuple[str, ...] = ()  # the open parts around it
     is_output: bool = False  # a cell that is shown under its own name
+    path: tuple[str, ...] = ()  # of a closed part, or of the first of an array of parts
 
 
 @dataclass
@@ -109,6 +110,7 @@ def _boxes(
             if path not in closed:
                 lines = [path[-1], circuit.parts.get(part[: len(path)], "")]
                 boxes.append(closed.setdefault(path, Box("part", lines, frame=path[:-1])))
+                closed[path].path = part[: len(path)]
             closed[path].signals += signals
             continue
         title = name.removeprefix("".join(f"{step}." for step in part))

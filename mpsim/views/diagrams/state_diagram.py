@@ -33,8 +33,8 @@ def state_diagram(machine: Machine, summarise: bool = True) -> graphviz.Digraph:
     for state in machine.states:
         moore = machine.moore.get(state, frozenset())
         lines = [state, _outputs(machine, moore - {ACCEPT})]
-        shape = round_shape(lines)
-        dot.node(ids[state], label(*lines), shape=shape, peripheries=str(1 + (ACCEPT in moore)))
+        outline = {"shape": round_shape(lines), "peripheries": str(1 + (ACCEPT in moore))}
+        dot.node(ids[state], label(*lines), id=f"state{ids[state][1:]}", **outline)
     for k, state in enumerate(machine.starts):
         dot.node(f"start{k}", "", shape="point", width="0.06", fillcolor="black")
         dot.edge(f"start{k}", ids[state])
@@ -43,9 +43,11 @@ def state_diagram(machine: Machine, summarise: bool = True) -> graphviz.Digraph:
     for transition in machine.transitions:
         between[transition.source, transition.target].append(transition)
     if any(target is None for _, target in between):
-        dot.node(ids.setdefault(None, "halt"), "halt", shape="plaintext")
+        dot.node(ids.setdefault(None, "halt"), "halt", shape="plaintext", id="halt")
     for (source, target), transitions in between.items():
-        dot.edge(ids[source], ids[target], None if is_summary else _label(machine, transitions))
+        text = None if is_summary else _label(machine, transitions)
+        id_ = "move" + "_".join(ids[end].removeprefix("n") for end in (source, target))
+        dot.edge(ids[source], ids[target], text, id=id_)
     return dot
 
 
