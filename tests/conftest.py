@@ -7,11 +7,13 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from mpsim.cli import main
+from mpsim.support import jit
 
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=150, derandomize=True, **_COMMON)
 settings.register_profile("long", max_examples=5_000, **_COMMON)
 settings.load_profile("quick")
+jit.COMPILE_SECONDS = 0  # so that `auto` chooses the same engines, whatever is in the cache
 
 
 class Result(NamedTuple):

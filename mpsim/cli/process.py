@@ -5,10 +5,12 @@ import gc
 import os
 import signal
 import sys
+from functools import cache
 from typing import Any
 
-from mpsim.cli.output.console import INTERRUPTED
+from mpsim.cli.output.console import INTERRUPTED, note
 from mpsim.cli.output.streams import set_up_streams
+from mpsim.support import jit
 from mpsim.support.files import remove_drafts
 
 _SHOW_CURSOR = "\x1b[?25h"
@@ -22,11 +24,18 @@ def set_up_process() -> None:
     set_up_streams()
     # People set this to debug their own programs, and the engines cannot run without the compiler.
     os.environ.pop("NUMBA_DISABLE_JIT", None)
+    if os.isatty(2):
+        jit.on_compile.append(_announce_compiling)
     sys.unraisablehook = _end_if_asked
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             # Exit through an exception, so that unfinished files are removed.
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+
+
+@cache
+def _announce_compiling() -> None:
+    note("compiling code for this kind of job; later runs will start sooner")
 
 
 def _end_if_asked(lost: Any) -> None:

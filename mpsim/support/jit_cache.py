@@ -19,6 +19,7 @@ def _source_hash() -> str:
     package = Path(__file__).parents[1]
     shared = [
         package / "support/jit.py",
+        package / "support/jit_linking.py",
         package / "circuit/kinds.py",
         *package.glob("engines/**/*.py"),
     ]
@@ -69,3 +70,18 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
 def enable_caching(dispatcher: Any) -> None:
     dispatcher._cache = _Cache(dispatcher.py_func)
+
+
+def is_cached(dispatcher: Any) -> bool:
+    return bool(dispatcher._cache._cache_file._load_index())
+
+
+def adds_up_to(total: float, seconds: float, dispatcher: Any) -> bool:
+    """Adds the seconds to a sum beside the dispatcher's cache, which ends on reaching `total`."""
+    path = Path(dispatcher._cache.cache_path, f"{dispatcher.__module__}.seconds")
+    with suppress(OSError, ValueError):
+        seconds += float(path.read_bytes())
+    if is_reached := not seconds < total:
+        seconds = 0
+    path.write_bytes(b"%f" % seconds)
+    return is_reached
