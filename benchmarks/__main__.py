@@ -121,6 +121,7 @@ JOBS: dict[str, Callable[[np.random.Generator], str]] = {
     "batch": lambda rng: net(
         "batch", lambda: workloads.batch(rng, sized(1_000), 4_096, long(1_000)), SciPy=1_000
     ),
+    "step": lambda _: net("step", lambda: workloads.steps(sized(20_000, 200)), SciPy=20_000),
     "recall": lambda rng: learning.recall(rng, sized(1_024, 64), long(1_000), repeats),
     "perceptron": lambda rng: learning.perceptron(rng, sized(20_000, 2_000), repeats),
     "backpropagation": lambda rng: learning.backpropagation(rng, sized(32, 8), 5_000, repeats),

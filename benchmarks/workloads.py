@@ -34,6 +34,21 @@ class Workload:
         )
 
 
+class Stepped(Workload):
+    """One input and one output, with a call of `Simulator.step` for each tick."""
+
+    def run(self, simulator: mpsim.Simulator, stimulus: Stimulus, ticks: int) -> np.ndarray:
+        simulator.reset()
+        return np.array([simulator.step({"s": bit})["r"] for bit in stimulus["s"].tolist()])[
+            :, None
+        ]
+
+
+def steps(ticks: int) -> Workload:
+    scaler = mpsim.load(mpsim.examples()["basics/scaler.mp"])
+    return Stepped(scaler, ticks, lambda rng, ticks: {"s": rng.random(ticks) < 0.5})
+
+
 def machine(rng: np.random.Generator, states: int, symbols: int, ticks: int) -> Workload:
     """The canonical net of a random machine. Symbol 0 walks a ring, so every state is reached."""
     targets = rng.integers(states, size=(states, symbols))

@@ -1,8 +1,8 @@
 """What every engine does, and the state that passes from one to another."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -69,6 +69,19 @@ class Engine(Protocol):
 
     def advance(self, job: Job, drive: Array) -> Array:
         """A row of recorded values for each row of `drive`, or for fewer: at least one."""
+        ...
+
+
+@runtime_checkable
+class SteppingEngine(Protocol):
+    """An engine that has a quicker way than `advance` to compute one tick at a time."""
+
+    def stepper(self, job: Job, drive: Array, record: Array) -> Callable[[], object]:
+        """A function that computes a tick from the floats in `drive`, and fills `record`.
+
+        The job has no `until`. The function is used only until the next `load` or `advance`, but
+        it may take turns with others from this method.
+        """
         ...
 
 

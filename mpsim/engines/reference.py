@@ -4,6 +4,7 @@ All other engines must agree with it. It wins on jobs that end before numba woul
 """
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from types import SimpleNamespace
 from typing import Any
@@ -62,6 +63,7 @@ class ReferenceEngine:
                 number = weight if self.has_exact_sum[cell] else float(weight)
                 self.fibers[cell].append((source, delay - inner, number))
 
+        self.cells = [cell for cell, kind in enumerate(self.kind) if kind.rule]
         self.tick = 0
         self.past: list[dict[int, Value]] = []  # for each signal, its value by tick
 
@@ -97,22 +99,41 @@ class ReferenceEngine:
         rows = []
         for given in drive.tolist():
             t, hidden_before = self.tick, self._hidden_values()
-            for signal, value in zip(driven, given, strict=True):
-                self._set(signal, t, value)
-            if t > 0:
-                self._update_cells(t, job.stream)
+            self._compute(driven, given, job.stream)
             rows.append([self._recorded(number, t) for number in recorded])
             fired = any(self.past[signal].get(t, 0) > 0 for signal in awaited)
             job.stopped = fired or self._settled(job, t, hidden_before)
-            for past, reach in zip(self.past, self.reach, strict=True):
-                past.pop(t - reach, None)
-            self.tick += 1
+            self._end_tick()
             if job.stopped:
                 break
         return np.array(rows, np.float64)
 
+    def stepper(self, job: Job, drive: Array, record: Array) -> Callable[[], None]:
+        driven, recorded = job.driven.tolist(), list(enumerate(job.recorded.tolist()))
+        row: Any = record.data
+
+        def step() -> None:
+            self._compute(driven, drive.tolist(), job.stream)
+            for column, number in recorded:
+                row[column] = self._recorded(number, self.tick)
+            self._end_tick()
+
+        return step
+
+    def _compute(self, driven: list[int], given: list[Value], stream: int) -> None:
+        for k, signal in enumerate(driven):
+            self._set(signal, self.tick, given[k])
+        if self.tick > 0:
+            self._update_cells(self.tick, stream)
+
+    def _end_tick(self) -> None:
+        t, reach = self.tick, self.reach
+        for signal, past in enumerate(self.past):
+            past.pop(t - reach[signal], None)
+        self.tick += 1
+
     def _recorded(self, number: int, t: int) -> Value:
-        cell = number - self.netlist.size
+        cell = number - len(self.past)
         return self.past[number].get(t, 0) if cell < 0 else exact.nearest(self.variables[cell].v)
 
     def _set(self, signal: int, t: int, value: float) -> None:
@@ -120,11 +141,10 @@ class ReferenceEngine:
             self.past[signal][t] = float(value) if self.is_graded[signal] else int(value)
 
     def _update_cells(self, t: int, stream: int) -> None:
-        past = self.past
-        cells = [c for c, kind in enumerate(self.kind) if kind.rule]
-        for cell in cells:
-            past[cell][t] = past[cell].get(t - 1, 0)
+        past, cells = self.past, self.cells[:]
         for name, first, size, random in self.netlist.ordered:
+            for cell in range(first, first + size):  # it keeps its value until its turn comes
+                past[cell][t] = past[cell].get(t - 1, 0)
             if random:
                 turns, at = list(range(first, first + size)), cells.index(first)
                 shuffle(turns, shuffle_key(self.seed, name), t, stream)
@@ -132,8 +152,9 @@ class ReferenceEngine:
 
         overflowed = []
         for cell in cells:
-            vetoes = self.vetoes[cell]
-            is_vetoed = bool(vetoes) and any(past[s].get(t - delay, 0) > 0 for s, delay in vetoes)
+            is_vetoed = False
+            for s, delay in self.vetoes[cell]:
+                is_vetoed |= past[s].get(t - delay, 0) > 0
             total: Value = 0
             for s, delay, w in () if is_vetoed else self.fibers[cell]:
                 total += w * past[s].get(t - delay, 0)
@@ -143,7 +164,7 @@ class ReferenceEngine:
             elif not is_vetoed:
                 assert kind.rule
                 a = total - self.threshold[cell]
-                value = kind.rule(a, past[cell][t], self.variables.get(cell))
+                value = kind.rule(a, past[cell].get(t - 1, 0), self.variables.get(cell))
                 if isinstance(a, float) and not math.isfinite(a):
                     value = math.nan
             if not math.isfinite(value):

@@ -1,21 +1,25 @@
 """What drives the inputs: checked values, handed to an engine a block of ticks at a time."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mpsim.circuit import exact
-from mpsim.circuit.cells import sized
+from mpsim.circuit.cells import check_values, sized
 from mpsim.circuit.exact import Array
+from mpsim.circuit.kinds import BIT_INPUT
 from mpsim.circuit.names import Shape
 from mpsim.circuit.netlist import Netlist
 from mpsim.errors import MpsimError, located, unknown
 from mpsim.signals import frames
 
 _DRAWN_TOGETHER = 2**22  # random bits of a batch
+_WHOLE = {int, bool, np.bool_, np.int8, np.uint8, np.int32, np.int64}
+_REAL = {*_WHOLE, float, np.float64}
+_LARGE = 1e15  # a number below this is within the limits, and its float stands for it
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,20 @@ class _Draws(NamedTuple):
         return np.random.Generator(bits).random((count, self.size))[:, self.kept] < self.chance
 
 
+class Input(NamedTuple):
+    """What one name in a stimulus stands for."""
+
+    signals: Array
+    are_bits: bool
+    are_reals: bool
+
+    @staticmethod
+    def named(netlist: Netlist, name: str) -> "Input":
+        signals = input_signals(netlist, name)
+        are_bits, are_reals = netlist.is_bit[signals].all(), netlist.is_graded[signals].all()
+        return Input(signals, bool(are_bits), bool(are_reals))
+
+
 class _Feed(NamedTuple):
     signals: Array
     values: Array | _Draws  # by tick and signal, or in a batch by stream, tick and signal
@@ -70,15 +88,21 @@ class Stimulus:
         *,
         batch: bool = False,
         first_stream: int = 0,
+        known: dict[str, Input] | None = None,
     ) -> None:
+        """`known` keeps the names that have been looked up, for the next stimulus."""
+        known = {} if known is None else known
         self._seed, self.first_stream = seed, first_stream
         self._feeds: list[_Feed] = []
         for name, values in given.items():
-            signals = input_signals(netlist, str(name))
+            if str(name) not in known:
+                known[str(name)] = Input.named(netlist, str(name))
             with located(None, f"input `{name}`"):
-                self._feeds.append(_feed(netlist, signals, values, batch))
-        distinct, counts = np.unique(self._driven(), return_counts=True)
-        if (counts > 1).any():
+                self._feeds.append(_feed(netlist, known[str(name)], values, batch))
+        self.signals = self._driven()
+        ordered = np.sort(self.signals)
+        if np.count_nonzero(ordered[1:] == ordered[:-1]):
+            distinct, counts = np.unique(ordered, return_counts=True)
             name = netlist.name(int(distinct[counts.argmax()]))
             raise MpsimError(f"the input `{name}` is driven twice")
         tables = [feed.values for feed in self._feeds if isinstance(feed.values, np.ndarray)]
@@ -88,8 +112,8 @@ class Stimulus:
         if stuck.size:
             free = (feed.without(stuck) for feed in self._feeds)
             self._feeds = [feed for feed in free if feed.signals.size]
-        self.signals = self._driven()
-        self._dtype = np.float64 if netlist.is_graded[self.signals].any() else np.int8
+            self.signals = self._driven()
+        self._dtype = np.float64 if np.count_nonzero(netlist.is_graded[self.signals]) else np.int8
 
     def _driven(self) -> Array:
         return np.concatenate([np.zeros(0, np.int32), *(feed.signals for feed in self._feeds)])
@@ -158,14 +182,14 @@ def input_signals(netlist: Netlist, name: str) -> Array:
     return signals
 
 
-def _feed(netlist: Netlist, signals: Array, values: object, batch: bool) -> _Feed:
+def _feed(netlist: Netlist, fed: Input, values: object, batch: bool) -> _Feed:
+    signals, are_bits, are_reals = fed
     if isinstance(values, RandomBits):
         if not 0 <= values.chance <= 1:
             raise MpsimError(f"a chance is between 0 and 1, not {values.chance}")
         return _Feed(signals.ravel(), _Draws(values.chance, int(signals.flat[0]), signals.size))
     if frames.is_pandas(values):
         values = frames.values_of(values, netlist, signals)
-    are_bits = bool(netlist.is_bit[signals].all())
     if isinstance(values, str):
         if signals.size > 1:
             raise MpsimError(
@@ -173,8 +197,54 @@ def _feed(netlist: Netlist, signals: Array, values: object, batch: bool) -> _Fee
             )
         values = parse_bits(values)
     table = rows_of(values, signals.shape, are_bits, leading=1 + batch)
-    netlist.check_values(signals.ravel(), table)
+    if are_bits:
+        check_values(BIT_INPUT, table)
+    elif not are_reals:
+        netlist.check_values(signals.ravel(), table)
     return _Feed(signals.ravel(), table)
+
+
+def row_writer(fed: Input, row: Array) -> Callable[[Any], bool]:
+    """A function that puts one tick's value of an input into the floats of `row`.
+
+    It knows only the usual forms, and returns False for anything that `Stimulus` must look at.
+    """
+    signals, are_bits, are_reals = fed
+    shape, size = signals.shape, signals.size
+    entries: Any = row.data  # quicker than the array for one number
+
+    def write_bit(value: Any) -> bool:
+        if type(value) in _WHOLE and 0 <= value <= 1:
+            entries[0] = 1.0 if value else 0.0
+            return True
+        return False
+
+    def write_real(value: Any) -> bool:
+        if type(value) in _REAL and -_LARGE < value < _LARGE:
+            entries[0] = float(value) + 0.0  # an exact number is never -0
+            return True
+        return False
+
+    def write_array(value: Any) -> bool:
+        if type(value) in (list, tuple) and set(map(type, value)) <= _REAL:
+            value = np.array(value)
+        elif type(value) in _WHOLE and are_bits and 0 <= int(value) < 1 << size:
+            octets = int(value).to_bytes(size // 8 + 1, "little")
+            row[:] = np.unpackbits(np.frombuffer(octets, np.uint8), count=size, bitorder="little")
+            return True
+        if type(value) is not np.ndarray or value.dtype.type not in _REAL:
+            return False
+        if value.shape != shape and value.shape != (size,):
+            return False
+        row[:] = value.ravel()
+        if value.dtype.kind == "b":
+            return True
+        if are_bits:
+            return np.count_nonzero(row) == np.count_nonzero(row == 1)
+        np.add(row, 0.0, out=row)
+        return bool(are_reals and np.abs(row).max() < _LARGE)
+
+    return write_array if shape else write_bit if are_bits else write_real
 
 
 def parse_bits(text: str) -> Array:
@@ -201,9 +271,9 @@ def rows_of(values: object, shape: Shape, are_bits: bool, leading: int = 1) -> A
 
 
 def _numbers(values: object, for_bit_array: bool) -> Array:
-    if isinstance(values, Mapping | Set):  # its keys would pass for the values
-        raise MpsimError(f"expected values in order, found a `{type(values).__name__}`")
-    if isinstance(values, Iterable) and not isinstance(values, np.ndarray | list | tuple):
+    if not isinstance(values, np.ndarray | list | tuple) and isinstance(values, Iterable):
+        if isinstance(values, Mapping | Set):  # its keys would pass for the values
+            raise MpsimError(f"expected values in order, found a `{type(values).__name__}`")
         values = list(values)
     try:
         quick = exact.plain(values) if isinstance(values, np.ndarray) else np.asarray(values)

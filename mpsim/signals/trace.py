@@ -70,7 +70,7 @@ class Columns(NamedTuple):
 
     @property
     def dtype(self) -> type:
-        return np.float64 if self.is_graded.any() else np.int8
+        return np.float64 if np.count_nonzero(self.is_graded) else np.int8
 
     def table(self, *front: int) -> Array:
         """Room for values with these leading axes."""

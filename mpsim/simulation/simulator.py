@@ -1,7 +1,7 @@
 """The one way to run a circuit."""
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -18,15 +18,17 @@ from mpsim.errors import MpsimError, option
 from mpsim.machines.canonical import canonical_net
 from mpsim.machines.machine import Machine
 from mpsim.signals import frames, potentials
-from mpsim.signals.stimulus import RandomBits, Stimulus
+from mpsim.signals.stimulus import Input, RandomBits, Stimulus
 from mpsim.signals.trace import Columns, Trace, join
 from mpsim.simulation import batch
 from mpsim.simulation.batch_choice import BatchChoice
 from mpsim.simulation.choice import Choice
 from mpsim.simulation.runs import SETTLED, blocks
+from mpsim.simulation.steps import Step
 
 MAX_TICKS = 1_000_000  # ticks, for a run with `until` and no `ticks`
 _MOST_STREAMS = 2**32  # that `shuffle` tells apart
+_KEPT_PLANS = 2**20  # in signals, with 256 more for each plan
 
 Values = Mapping[str, Any]
 
@@ -92,7 +94,22 @@ class Simulator:
         self._batch_choice = BatchChoice(engine, self.running, self.seed)
         self._last_choice: Choice | BatchChoice = self._choice
         self._moves = 0  # how often the state has changed
+        self._inputs: dict[str, Input] = {}
+        self._watched: dict[object, Columns] = {}  # by the watch list
+        self._steps: dict[object, Step] = {}  # by the names of the inputs and the watch list
+        self._steppers: dict[Step, Callable[[], object]] = {}  # on the engine that is in use
+        self._stepping: object = None  # that engine
         self.reset()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy makes its own plans."""
+        return vars(self) | {
+            "_inputs": {},
+            "_watched": {},
+            "_steps": {},
+            "_steppers": {},
+            "_stepping": None,
+        }
 
     def __copy__(self) -> "Simulator":
         """Shares only the netlists, which never change."""
@@ -106,6 +123,7 @@ class Simulator:
     def reset(self) -> None:
         """Goes back to the start, so that the next run begins at tick 0."""
         self._choice.load(State.initial(self.initial))
+        self._steppers.clear()
         self.tick = 0
         self._moves += 1
         self._interrupted = False
@@ -181,9 +199,38 @@ class Simulator:
         Raises:
             MpsimError: if a name or value is wrong, or a value overflows.
         """
-        given = _by_name(inputs).items()
-        trace = self.run({k: v if isinstance(v, RandomBits) else [v] for k, v in given}, 1, watch)
+        given = inputs if type(inputs) is dict else _by_name(inputs)
+        watch = watch if type(watch) is tuple else _patterns(watch)
+        step = self._steps.get((watch, *given))
+        if step is None or self._interrupted:
+            return self._step_by_run(given, watch)
+        for name, write in step.writers:
+            if not write(given[name]):
+                return self._step_by_run(given, watch)
+        self._interrupted, self._last_choice = True, self._choice
+        if self._choice.spend(1) or step not in self._steppers:
+            self._prepare(step)
+        self._steppers[step]()
+        self.tick += 1
+        self._moves += 1
+        self._interrupted = False
+        return step.read()
+
+    def _step_by_run(self, given: Values, watch: tuple[str, ...]) -> dict[str, Any]:
+        """`run` checks the names and takes any value. Later steps with these names get a plan."""
+        stimulus = {k: v if isinstance(v, RandomBits) else [v] for k, v in given.items()}
+        trace = self.run(stimulus, 1, watch)
+        if (key := (watch, *given)) not in self._steps:
+            step = Step(self.netlist, given, trace.columns, self.stuck)
+            _keep(self._steps, key, step, step.size)
         return {name: v[0] if v.ndim > 1 else v[0].item() for name, v in trace.items()}
+
+    def _prepare(self, step: Step) -> None:
+        engine = self._choice.expect(0, False)
+        if engine is not self._stepping:
+            self._steppers.clear()
+        if step not in self._steppers:
+            self._stepping, self._steppers[step] = engine, step.on(engine)
 
     def last_ticks(self, stimulus: Values | None, ticks: int, count: int) -> Array:
         """Runs from tick 0, and keeps the values of all signals at the last few ticks.
@@ -292,7 +339,13 @@ class Simulator:
             raise MpsimError("a stimulus maps the names of inputs to their values")
         first = streams.start if streams else 0
         given = Stimulus(
-            self.netlist, stimulus or {}, self.seed, self.stuck, batch=is_batch, first_stream=first
+            self.netlist,
+            stimulus or {},
+            self.seed,
+            self.stuck,
+            batch=is_batch,
+            first_stream=first,
+            known=self._inputs,
         )
         if ticks is None:
             ticks = given.ticks if until is None else MAX_TICKS
@@ -308,17 +361,21 @@ class Simulator:
         return Run(self.running, given, length, self._columns(watch), until, still)
 
     def _columns(self, watch: Iterable[str]) -> Columns:
-        directory = self.netlist.directory
-        patterns = [watch] if isinstance(watch, str) else watch or ()
+        directory, patterns = self.netlist.directory, _patterns(watch)
+        if patterns in self._watched:
+            return self._watched[patterns]
         names = [name for pattern in patterns for name in potentials.match(self.netlist, pattern)]
         inputs = set(directory.inputs)
         wanted = [*(name for name in names if name in inputs), *directory.outputs.names, *names]
-        return Columns.of(self.netlist, dict.fromkeys(wanted))
+        columns = Columns.of(self.netlist, dict.fromkeys(wanted))
+        _keep(self._watched, patterns, columns, columns.signals.size)
+        return columns
 
     def _go_on(self, run: Run) -> Iterator[Trace]:
         if self._interrupted:
             raise MpsimError("the last run broke off in the middle of a tick", hint="call reset()")
         self._interrupted, self._last_choice = True, self._choice
+        self._steppers.clear()
         end = self.tick + run.length
         for block in blocks(run, self._choice, self.tick):
             self.tick, self._interrupted = block.first + block.ticks, False
@@ -331,6 +388,17 @@ class Simulator:
                 message = "the simulator was run or reset between two pieces of this stream"
                 raise MpsimError(message, hint="run a copy of it, or start a new stream")
             self._interrupted, self._last_choice = True, self._choice
+
+
+def _patterns(watch: Iterable[str]) -> tuple[str, ...]:
+    return (watch,) if isinstance(watch, str) else tuple(watch or ())
+
+
+def _keep(plans: dict[object, Any], key: object, plan: object, size: int) -> None:
+    """Keeps a plan for later calls, and forgets the others if they may take much memory."""
+    if len(plans) * (size + 256) > _KEPT_PLANS:
+        plans.clear()
+    plans[key] = plan
 
 
 def _by_name(values: Any) -> Values:

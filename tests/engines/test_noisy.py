@@ -135,6 +135,12 @@ def test_the_quick_logit_is_well_within_its_margin():
     assert np.abs(found - np.log(share / (1 - share))).max() < decisions.MARGIN / 4
 
 
+def test_auto_takes_it_at_once_for_many_noisy_cells():
+    simulator = mpsim.Simulator(circuit("output a; cell a[2000] spin temperature 1"))
+    next(simulator.stream(ticks=1_000))
+    assert simulator.engine == "noisy"
+
+
 def test_auto_takes_it_for_long_noisy_runs_only():
     net = random_net(200, 0.03, "whole", "sequential")
     simulator = mpsim.Simulator(net)

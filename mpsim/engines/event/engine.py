@@ -5,6 +5,9 @@ wait on a timing wheel. Rows of a dense matrix are added with vector instruction
 It runs every circuit, and wins on quiet ones.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from mpsim import limits
@@ -21,6 +24,7 @@ from mpsim.engines.event.rules import STATE, STATE_SIZE, variables_of
 from mpsim.engines.shared.scaling import ExactSums, scale
 from mpsim.engines.shared.threads import SLICE
 from mpsim.errors import located
+from mpsim.support.jit import bound
 
 
 class EventEngine:
@@ -144,37 +148,63 @@ class EventEngine:
         )
 
     def advance(self, job: Job, drive: Array) -> Array:
-        record = np.empty((len(drive), job.recorded.size))
+        record, done = np.empty((len(drive), job.recorded.size)), 0
+        self._begin(job)
+        while done < len(drive) and not self.clock["stopped"] and self.clock["work"] <= SLICE:
+            if self.memory.wheel.size:
+                self._make_room(self.clock["waiting"] + self.clock["active"])
+            by_input = np.ascontiguousarray(drive[done:].T, np.float64)
+            done += kernel.advance(*self._arguments(job, by_input, record[done:]))
+            self._check_overflow()
+        job.stopped = bool(self.clock["stopped"])
+        job.settled_at = None if job.settled_at is None else int(self.clock["settled_at"])
+        return record[:done]
+
+    def stepper(self, job: Job, drive: Array, record: Array) -> Callable[[], None]:
+        def bind() -> Callable[[], int]:
+            return bound(kernel.advance, *self._arguments(job, drive[:, None], record[None]))
+
+        self._begin(job)
+        memory, tick = self.memory, bind()
+
+        def step() -> None:
+            nonlocal memory, tick
+            if memory is not self.memory:
+                memory, tick = self.memory, bind()
+            if not tick():  # the kernel has paused, as it does in a long run
+                self._check_overflow()
+                record[:] = self.advance(job, drive[None])[0]
+
+        return step
+
+    def _begin(self, job: Job) -> None:
         self.clock["settled_at"] = NONE if job.settled_at is None else job.settled_at
         self.clock["still"], self.clock["stopped"] = job.still, False
         if self.stateful.size:  # the kernel keeps this copy only while it waits for settling
             self.memory.hidden[:, STATE_SIZE : 2 * STATE_SIZE] = self.memory.hidden[:, :STATE_SIZE]
-        self.clock["stream"] = job.stream
+        self.clock["stream"], self.clock["work"] = job.stream, 0
+
+    def _arguments(self, job: Job, by_input: Array, record: Array) -> tuple[Any, ...]:
         recorded, potentials = job.recorded, self.potentials
         if potentials:
             columns = np.flatnonzero(recorded >= self.netlist.size)
             recorded = recorded % self.netlist.size
             potentials = potentials._replace(watched=np.column_stack([columns, recorded[columns]]))
-        done = self.clock["work"] = 0
-        while done < len(drive) and not self.clock["stopped"] and self.clock["work"] <= SLICE:
-            if self.memory.wheel.size:
-                self._make_room(self.clock["waiting"] + self.clock["active"])
-            done += kernel.advance(
-                self.layout,
-                self.memory,
-                self.exact_sums,
-                potentials,
-                job.driven.astype(np.uint32),
-                np.ascontiguousarray(drive[done:].T, np.float64),
-                recorded.astype(np.uint32),
-                record[done:],
-                job.awaited.astype(np.uint32),
-            )
-            if self.clock["overflowed"] != NONE:
-                raise overflow(self.netlist, int(self.clock["overflowed"]), self.tick)
-        job.stopped = bool(self.clock["stopped"])
-        job.settled_at = None if job.settled_at is None else int(self.clock["settled_at"])
-        return record[:done]
+        return (
+            self.layout,
+            self.memory,
+            self.exact_sums,
+            potentials,
+            job.driven.astype(np.uint32),
+            by_input,
+            recorded.astype(np.uint32),
+            record,
+            job.awaited.astype(np.uint32),
+        )
+
+    def _check_overflow(self) -> None:
+        if self.clock["overflowed"] != NONE:
+            raise overflow(self.netlist, int(self.clock["overflowed"]), self.tick)
 
     def _schedule(self, delay_slots: Array, values: Array, ticks: Array) -> None:
         self._make_room(delay_slots.size)

@@ -29,7 +29,8 @@ class _PythonObject(numba.types.Opaque):  # type: ignore[misc]
 
 
 extending.register_model(_PythonObject)(extending.models.OpaqueModel)
-extending.typeof_impl.register(ExactSums)(lambda _value, _context: _PythonObject("exact_sums"))
+_EXACT_SUMS = _PythonObject("exact_sums")
+extending.typeof_impl.register(ExactSums)(lambda _value, _context: _EXACT_SUMS)
 extending.unbox(_PythonObject)(lambda _type, value, _context: extending.NativeValue(value))
 extending.box(_PythonObject)(lambda _type, value, context: context.pyapi.incref(value) or value)
 
