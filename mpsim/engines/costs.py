@@ -7,6 +7,7 @@ import math
 from typing import NamedTuple
 
 from mpsim.circuit.netlist import Netlist
+from mpsim.engines.shared.relays import Relayed
 
 # In fibers times streams times ticks: below this, the reference is done before numba has started.
 _WORTH_NUMBA = 4_000_000
@@ -31,14 +32,14 @@ def table(netlist: Netlist) -> Cost:
 
 
 def vector_roughly(netlist: Netlist) -> Cost:
-    return Cost(500 + netlist.fibers.size / 8, 1_000 * netlist.fibers.size)
+    """At best, which is when all fibers belong to regular arrays."""
+    return Cost(50 + netlist.fibers.size / 400, 100 * netlist.fibers.size)
 
 
 def vector(netlist: Netlist) -> Cost:
-    from mpsim.engines.vector.engine import network_size
+    from mpsim.engines.vector.plan import plan_for
 
-    size = network_size(netlist)
-    return Cost(300 + size / 16, 500 * size)
+    return plan_for(Relayed(netlist).netlist).cost
 
 
 def flip(netlist: Netlist) -> Cost:

@@ -60,6 +60,14 @@ class Job:
     still: float = STILL
     stream: int = 0  # its number, on which random draws depend
     stopped: bool = False
+    # Where the next rows will be kept. An engine that writes them there saves the caller a copy.
+    room: Array | None = None
+
+    def record(self, ticks: int, dtype: type) -> Array:
+        """An array for the recorded values of the next ticks."""
+        if self.room is not None and self.room.dtype == dtype:
+            return self.room[:ticks]
+        return np.empty((ticks, self.recorded.size), dtype)
 
 
 class Engine(Protocol):

@@ -7,6 +7,7 @@ that complete "this engine cannot run a circuit with ...".
 import numpy as np
 
 from mpsim.circuit.netlist import Netlist
+from mpsim.engines.shared.relays import Relayed
 from mpsim.engines.shared.scaling import largest_sums, scale
 
 _MATRIX_SIGNALS = 8192
@@ -65,6 +66,7 @@ def graded_cells_apart(netlist: Netlist) -> str | None:
 
 
 def fits_network(netlist: Netlist) -> str | None:
-    from mpsim.engines.vector.engine import network_size
+    from mpsim.engines.vector.plan import plan_for
 
-    return "this many fibers" if network_size(netlist) > _NETWORK_BITS else None
+    too_many = plan_for(Relayed(netlist).netlist).bits > _NETWORK_BITS
+    return "this many fibers" if too_many else None

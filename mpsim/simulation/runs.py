@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mpsim.circuit.exact import Array
 from mpsim.engines.engine import Job, Run
 from mpsim.signals.trace import Trace
 from mpsim.simulation.choice import Choice
@@ -17,10 +18,13 @@ _BLOCK_SECONDS = 0.05
 _FIRST_BLOCK_WORK = 2**22  # ticks times fibers and cells, before any time has been measured
 
 
-def blocks(run: Run, choice: Choice, first: int = 0, stream: int = 0) -> Iterator[Trace]:
+def blocks(
+    run: Run, choice: Choice, first: int = 0, stream: int = 0, table: Array | None = None
+) -> Iterator[Trace]:
     """At least one block, so that even a run of no ticks tells its columns.
 
-    `stream` is the position of the stream in its batch.
+    `stream` is the position of the stream in its batch. If there is a `table` with a row for each
+    tick of the run, it is filled too.
     """
     job, columns = _job(run, first), run.columns
     job.stream = run.stimulus.first_stream + stream
@@ -28,16 +32,23 @@ def blocks(run: Run, choice: Choice, first: int = 0, stream: int = 0) -> Iterato
         yield Trace(columns, columns.table(0), first)
     most = max(1, _BLOCK_ENTRIES // max(job.driven.size + job.recorded.size, 1))
     size = max(1, _FIRST_BLOCK_WORK // (run.netlist.fibers.size + run.netlist.size + 1024))
-    done = 0
+    done, in_place = 0, None  # the engine that wrote the last block straight into the table
     while done < run.length and not job.stopped:
         count = min(size, most, run.length - done)
         engine = choice.expect(count if run.until else run.length - done, bool(run.until))
+        if engine is in_place:
+            count = min(size, max(1, _BLOCK_ENTRIES // max(job.driven.size, 1)), run.length - done)
+        job.room = None if table is None else table[done:]
         drive = run.stimulus.block(done, count, first, stream)
         began = time.perf_counter()
         rows = engine.advance(job, drive)
         is_quick = time.perf_counter() - began < _BLOCK_SECONDS
         size = 4 * count if is_quick else max(1, len(rows) // 2)
         choice.spend(len(rows))
+        if table is not None and np.may_share_memory(rows, table):
+            in_place = engine
+        elif table is not None:
+            table[done : done + len(rows)] = rows
         yield Trace(columns, rows.astype(columns.dtype, copy=False), first + done, job.stopped)
         done += len(rows)
 

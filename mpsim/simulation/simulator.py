@@ -159,8 +159,8 @@ class Simulator:
         if until is not None:
             return join(self._go_on(run))
         table, first = run.columns.table(run.length), self.tick
-        for block in self._go_on(run):
-            table[block.first - first : block.first - first + block.ticks] = block.table
+        for _ in self._go_on(run, table):
+            pass
         return Trace(run.columns, table, first)
 
     def stream(
@@ -371,13 +371,13 @@ class Simulator:
         _keep(self._watched, patterns, columns, columns.signals.size)
         return columns
 
-    def _go_on(self, run: Run) -> Iterator[Trace]:
+    def _go_on(self, run: Run, table: Array | None = None) -> Iterator[Trace]:
         if self._interrupted:
             raise MpsimError("the last run broke off in the middle of a tick", hint="call reset()")
         self._interrupted, self._last_choice = True, self._choice
         self._steppers.clear()
         end = self.tick + run.length
-        for block in blocks(run, self._choice, self.tick):
+        for block in blocks(run, self._choice, self.tick, table=table):
             self.tick, self._interrupted = block.first + block.ticks, False
             self._moves += bool(block.ticks)
             moves, is_last = self._moves, block.stopped or self.tick == end

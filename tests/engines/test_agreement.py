@@ -320,7 +320,7 @@ def test_batches_of_several_words(streams):
     [
         (lambda: tangle(0, 7, 2, 3), 10**6, "table"),
         (lambda: tangle(0, 5_000, 2, 12), 20_000, "vector"),
-        (lambda: tangle(0, 60, 40, 3), 500_000, "event"),  # it never comes back to a state
+        (lambda: tangle(0, 60, 40, 3), 500_000, "vector"),  # it never comes back to a state
     ],
 )
 def test_auto_follows_the_activity(build, ticks, wanted):

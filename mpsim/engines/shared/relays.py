@@ -11,16 +11,20 @@ from mpsim.engines.engine import State
 
 
 class Relayed:
-    """The relays come after the signals, and each holds one signal at one age."""
+    """The relays come after the signals, and each holds one signal at one age.
+
+    They are sorted by age, so that the relays of an array are an array too.
+    """
 
     def __init__(self, netlist: Netlist) -> None:
-        size, old, counts = netlist.size, netlist.fibers, netlist.reach.astype(np.int64) - 1
-        # The number before each signal's first relay.
-        self._before = size + np.cumsum(counts) - counts - 1
-        sources = np.arange(size).repeat(counts)
-        relays = size + np.arange(sources.size)
-        self._signal = np.concatenate([np.arange(size), sources])
-        self._age = np.concatenate([np.zeros(size, np.int64), relays - self._before[sources]])
+        size, old, counts = netlist.size, netlist.fibers, netlist.reach.astype(np.int64)
+        self._first = np.cumsum(counts) - counts  # of each signal's entries in `_holders`
+        signal = np.arange(size).repeat(counts)
+        age = np.arange(signal.size) - self._first[signal]
+        order = np.argsort(age, kind="stable")
+        self._signal, self._age, self._holders = signal[order], age[order], np.empty_like(order)
+        self._holders[order] = np.arange(order.size)
+        sources, relays = self._signal[size:], np.arange(size, order.size)
         self.netlist = netlist
         if relays.size:
             ones = np.ones(relays.size, np.int64)
@@ -39,7 +43,7 @@ class Relayed:
             )
 
     def _holder(self, signal: Array, age: Array) -> Array:
-        return np.where(age == 0, signal, self._before[signal] + age)
+        return self._holders[self._first[signal] + age]
 
     def firing(self, state: State) -> Array:
         return self._holder(state.signal, state.age)

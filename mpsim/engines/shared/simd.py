@@ -1,10 +1,11 @@
-"""A vector of 1,024 bits for the kernels, with `& | ^ +`. Importing this module imports numba.
+"""A vector of 1,024 bits for the kernels. Importing this module imports numba.
 
+It has the operators `& | ^ + << >>`, of which the last three work on each word by itself.
 LLVM turns each operation into the widest instructions that the processor has.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numba
@@ -16,6 +17,9 @@ from mpsim.circuit.exact import Array
 
 WORDS = 16
 BITS = 64 * WORDS
+LEVELS = BITS.bit_length()  # of a Beneš network, that stay within two vectors
+SPREAD = 32
+_BYTES = ir.VectorType(ir.IntType(8), SPREAD)
 _IR = ir.VectorType(ir.IntType(64), WORDS)
 _LANES = ir.VectorType(ir.IntType(32), WORDS)
 
@@ -70,29 +74,63 @@ def _store(context: Any, builder: Any, types: Any, array: Any, word: Any, vector
     builder.store(vector, _address(context, builder, types, array, word), align=1)
 
 
-def _exchange(builder: Any, x: Any, mask: Any, distance: int, upper: bool) -> Any:
-    """Swaps the pairs of bits `distance` apart that `mask` marks at their lower or upper bit."""
-    is_mine = [bool(bit & distance) == upper for bit in range(BITS)]
-    own = _IR([sum(is_mine[64 * word + bit] << bit for bit in range(64)) for word in range(WORDS)])
-
-    def moved(vector: Any, up: bool) -> Any:
-        if distance >= 64:
-            partners = _LANES([word ^ distance // 64 for word in range(WORDS)])
-            return builder.shuffle_vector(vector, vector, partners)
-        shift = builder.shl if up else builder.lshr
-        return shift(vector, _IR([distance] * WORDS))
-
-    differ = builder.and_(builder.xor(x, moved(x, upper)), builder.and_(mask, own))
-    return builder.xor(x, builder.xor(differ, moved(differ, not upper)))
+def _rotate(builder: Any, x: Any, distance: int) -> Any:
+    """Each bit takes the value of the one `distance` above it in its word, which wraps around."""
+    if not distance % 64:
+        return x
+    down, up = (_IR([amount % 64] * WORDS) for amount in (distance, -distance))
+    return builder.or_(builder.lshr(x, down), builder.shl(x, up))
 
 
-def _permute(context: Any, builder: Any, types: Any, array: Any, word: Any, x: Any) -> Any:
-    first, levels = _address(context, builder, types, array, word), BITS.bit_length() - 1
-    for upper, order in ((False, range(levels)), (True, reversed(range(levels)))):
-        for level in order:
-            mask = builder.load(builder.gep(first, [ir.IntType(64)(level)]), align=1)
-            x = _exchange(builder, x, mask, BITS >> level + 1, upper)
-    return x
+def _exchange(levels: Sequence[int]) -> Callable[..., None]:
+    """Swaps bits between two vectors, once for each level, where that level's mask says so.
+
+    At level k, bit i of the first vector faces bit i + 2**k of the same word in the second, if k is
+    below 6. Then it faces bit i ^ 2**k, and at the last level bit i.
+    """
+
+    def generate(context: Any, builder: Any, types: Any, *values: Any) -> None:
+        first = _address(context, builder, types[:2], *values[:2])
+        masks = _address(context, builder, types[2:], *values[2:])
+        second = builder.gep(first, [ir.IntType(64)(1)])
+        a, b = builder.load(first, align=1), builder.load(second, align=1)
+        bits = words = 0
+
+        # The second vector goes straight from one level's position to the next one's.
+        def moved(x: Any, distance: int) -> Any:
+            nonlocal bits, words
+            new_bits, new_words = distance % 64, distance // 64 % WORDS
+            x = builder.shuffle_vector(x, x, _LANES([k ^ words ^ new_words for k in range(WORDS)]))
+            x, bits, words = _rotate(builder, x, new_bits - bits), new_bits, new_words
+            return x
+
+        for k, level in enumerate(levels):
+            b, mask = moved(b, 1 << level), builder.gep(masks, [ir.IntType(64)(k)])
+            differ = builder.and_(builder.xor(a, b), builder.load(mask, align=1))
+            a, b = builder.xor(a, differ), builder.xor(b, differ)
+        builder.store(a, first, align=1)
+        builder.store(moved(b, 0), second, align=1)
+
+    return lambda _, words, word, masks, at: _intrinsic(numba.void, generate)(
+        words, word, masks, at
+    )
+
+
+def _byte_address(context: Any, builder: Any, types: Any, array: Any, index: Any) -> Any:
+    address = _address(context, builder, types, array, index)
+    return builder.bitcast(address, _BYTES.as_pointer())
+
+
+def _store_bits(context: Any, builder: Any, types: Any, array: Any, index: Any, word: Any) -> None:
+    bits = builder.trunc(context.cast(builder, word, types[2], numba.uint64), ir.IntType(SPREAD))
+    octets = builder.zext(builder.bitcast(bits, ir.VectorType(ir.IntType(1), SPREAD)), _BYTES)
+    builder.store(octets, _byte_address(context, builder, types, array, index), align=1)
+
+
+def _load_bits(context: Any, builder: Any, types: Any, array: Any, index: Any) -> Any:
+    octets = builder.load(_byte_address(context, builder, types, array, index), align=1)
+    bits = builder.icmp_unsigned("!=", octets, _BYTES(None))
+    return builder.zext(builder.bitcast(bits, ir.IntType(SPREAD)), ir.IntType(64))
 
 
 load: Any = extending.intrinsic(lambda _, array, word: _intrinsic(_VECTOR, _load)(array, word))
@@ -101,10 +139,15 @@ store: Any = extending.intrinsic(
 )
 # The same word in every lane: -1 sets all bits.
 splat: Any = extending.intrinsic(lambda _, word: _intrinsic(_VECTOR, _splat)(word))
-# A Beneš network within one vector, with a mask for each distance from BITS / 2 down to 1. A mask's
-# lower bits are the switches on the way in, and its upper bits those on the way out.
-permute: Any = extending.intrinsic(
-    lambda _, masks, word, x: _intrinsic(_VECTOR, _permute)(masks, word, x)
+# The first and the last levels of a Beneš network, for the two vectors that start at a word.
+exchange_up: Any = extending.intrinsic(_exchange(range(LEVELS)))
+exchange_down: Any = extending.intrinsic(_exchange(range(LEVELS)[::-1]))
+# Between the lowest `SPREAD` bits of a word, and as many bytes that are 0 or 1.
+store_bits: Any = extending.intrinsic(
+    lambda _, array, index, word: _intrinsic(numba.void, _store_bits)(array, index, word)
+)
+load_bits: Any = extending.intrinsic(
+    lambda _, array, index: _intrinsic(numba.uint64, _load_bits)(array, index)
 )
 
 
@@ -117,7 +160,9 @@ def _define(function: Any, instruction: str) -> None:
     overload(lambda a, b: (lambda a, b: native(a, b)) if a == b == _VECTOR else None)
 
 
-_define(operator.add, "add")  # word by word
+_define(operator.add, "add")
+_define(operator.lshift, "shl")
+_define(operator.rshift, "lshr")
 _define(operator.and_, "and_")
 _define(operator.or_, "or_")
 _define(operator.xor, "xor")

@@ -117,7 +117,7 @@ class TableEngine:
         if not np.array_equal(job.driven, self._inputs):
             bits = np.zeros((self._inputs.size, len(drive)), np.uint8)
             bits[np.searchsorted(self._inputs, job.driven)] = drive.T
-        record = np.empty((len(drive), job.recorded.size), np.int8)
+        record = job.record(len(drive), np.int8)
         done, most_work = 0, self.work + _WORK
         while done < len(drive) and self.work < most_work:
             table = self._ready(job.recorded)
