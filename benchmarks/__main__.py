@@ -14,6 +14,7 @@ from benchmarks import (
     annealing,
     attractors,
     learning,
+    life,
     nets,
     processes,
     proofs,
@@ -128,11 +129,9 @@ JOBS: dict[str, Callable[[np.random.Generator], str]] = {
     "start": lambda _: processes.start(repeats),
     "tbk": lambda _: real("tbk"),
     "s298": lambda _: real("s298"),
-    "life": lambda rng: net(
-        "life",
-        lambda: workloads.life(rng, min(sized(64, 16), 64), long(20_000)),
-        SciPy=5_000,
-        Brian2=2_000,
+    "life": lambda rng: life.compare(rng, sized(256, 16), long(2_000), repeats, options.engine),
+    "life-small": lambda rng: life.compare(
+        rng, sized(64, 16), long(5_000), repeats, options.engine
     ),
     "annealing": lambda rng: anneal(rng, 64),
     "annealing-one": lambda rng: anneal(rng, 1),

@@ -129,11 +129,3 @@ def kiss2(path: Path, ticks: int) -> Workload:
     net = mpsim.load(path)
     width = net.directory.find("x").size
     return Workload(net, ticks, lambda rng, ticks: {"x": rng.random((ticks, width)) < 0.5})
-
-
-def life(rng: np.random.Generator, side: int, ticks: int) -> Workload:
-    """A random soup, of which one row is recorded."""
-    graph = mpsim.load(mpsim.examples()["std/life.mp"], {"rows": side, "columns": side}).graph
-    graph.nodes["enough"]["init"] = rng.integers(2, size=side * side)
-    graph.graph["outputs"] = {"y": "board[0]"}
-    return Workload(mpsim.from_graph(graph), ticks, lambda *_: {})
