@@ -6,6 +6,7 @@
 circuit turing(rules, length = 20, head = length // 2) {
   let states = len(rules)
   output tape, step, halted, off_tape
+  meta tape = "tape";  meta head = "at";  meta stop_on = ["halted", "off_tape"]    # for the web page
 
   cell tape[length]
   cell at[length][states] init [[p == head and q == 0 for q in range(states)] for p in range(length)]
@@ -52,6 +53,7 @@ circuit busy_beaver(states = 4) {
     [[1, 1, 4], [1, -1, 3]], [[1, 1, 3], [0, 1, 0]]]
   part machine = turing(rules = [three, four][states - 3], length = 18, head = 12)
   output tape = machine.tape, step = machine.step, halted = machine.halted
+  meta tape = "tape";  meta head = "machine.at";  meta stop_on = ["halted", "machine.off_tape"]
 
   test "three states halt after 14 steps with six 1s" with states = 3 lag 2 * 14 - 1 {
     halted:               011

@@ -40,6 +40,14 @@ def canonical_net(machine: Machine, *, hold: bool = False) -> Circuit:
         return _Builder(machine, hold).build()
 
 
+def state_cells(machine: Machine) -> dict[str, dict[int, int]]:
+    """For each state, cells of the canonical net with weights. Their sum is above 0 in it."""
+    builder = _Builder(machine, hold=False)
+    builder.build()
+    into = builder.buses()[0].items()
+    return {state: {builder.cells[gate]: w for gate, w in bus.items() if w} for state, bus in into}
+
+
 class _Builder:
     def __init__(self, machine: Machine, hold: bool) -> None:
         self.machine = machine
@@ -55,7 +63,7 @@ class _Builder:
         self.taken = {*machine.outputs, *machine.inputs, machine.enable or ""}
 
     def build(self) -> Circuit:
-        into, emitting = self._buses()
+        into, emitting = self.buses()
         columns = self._columns(into)
         self._add_inputs()
         self._add_cell(self.start, threshold=1, init=1)
@@ -73,7 +81,7 @@ class _Builder:
         self.circuit.meta = {**self.machine.meta, "lag": LAG}
         return self.circuit
 
-    def _buses(self) -> tuple[dict[str, Bus], dict[str, Bus]]:
+    def buses(self) -> tuple[dict[str, Bus], dict[str, Bus]]:
         """The gates that lead into each state, and the gates that emit each output."""
         into: dict[str, Bus] = {state: Counter() for state in self.machine.states}
         emitting: dict[str, Bus] = {name: Counter() for name in self.machine.output_names}

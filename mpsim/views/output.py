@@ -1,5 +1,6 @@
 """Writes diagrams, interactive pages and plots to files."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, Unpack
 
@@ -87,17 +88,20 @@ def view(
     depth: int | None = None,
     stimulus: Values | None = None,
     simulator: Simulator | None = None,
+    source: Sequence[str] = (),
     **setup: Unpack[Setup],
 ) -> None:
     """Writes a web page on which you can run a circuit step by step. It works offline.
 
     Args:
-        circuit: A circuit, or a machine, which is compiled first.
+        circuit: A circuit, or a machine, whose page also shows its states.
         path: The `.html` file to write.
         depth: How many levels of parts to open. The default is as many as are easy to read.
         stimulus: The inputs that the page plays until you change one, as for `run`.
         simulator: A simulator of this circuit, from which the page takes its initial values, its
             stuck cells and its seed.
+        source: The arguments that name the circuit in the `run` command that the page offers to
+            copy, such as `["adder.mp"]`. The default is the circuit's name with `.mp`.
         **setup: Other inputs, initial values and the seed. See `Setup`.
 
     Raises:
@@ -107,9 +111,8 @@ def view(
 
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise MpsimError(f"a page is written as .html, not as `{Path(path).name}`")
-    circuit = as_circuit(circuit)
     simulator, given = prepare(simulator or circuit, stimulus, setup)
-    write_bytes(Path(path), page(circuit, simulator, given, depth).encode())
+    write_bytes(Path(path), page(circuit, simulator, given, depth, source).encode())
 
 
 def plot(trace: Trace, path: PathLike, style: Style | None = None) -> None:

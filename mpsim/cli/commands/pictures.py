@@ -9,6 +9,7 @@ import mpsim
 from mpsim.cli.options import common as options
 from mpsim.cli.options.driving import Driving
 from mpsim.cli.options.loading import Loading
+from mpsim.cli.options.spelling import flag_words
 from mpsim.designs import as_circuit, as_machine
 from mpsim.errors import MpsimError
 
@@ -71,4 +72,23 @@ def view(
 
     mpsim view demo/basics/scaler.mp -i s=1101 -o scaler.html
     """
-    mpsim.view(loading.design(file, regex, alphabet), output, depth=depth, **driving.keywords)
+    design = loading.design(file, regex, alphabet)
+    source = _source(file, loading, regex=regex, alphabet=alphabet)
+    mpsim.view(design, output, depth=depth, source=source, **driving.keywords)
+
+
+def _source(file: Path | None, loading: Loading, **more: str | None) -> list[str]:
+    """The arguments with which `run` reads the same circuit."""
+    words = [_shareable(file)] if file else []
+    given = loading.keywords | more | {"include": list(map(_shareable, loading.include or ()))}
+    for name, value in given.items():
+        if value not in (None, False, []):
+            words += flag_words(name, value)
+    return words + [word for text in loading.set_ or () for word in ("--set", text)]
+
+
+def _shareable(path: Path) -> str:
+    """A page may be sent to others, so it does not name the folders above the current one."""
+    if path.is_relative_to(Path.cwd()):
+        return path.relative_to(Path.cwd()).as_posix()
+    return path.name if path.is_absolute() else path.as_posix()

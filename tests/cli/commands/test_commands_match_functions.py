@@ -57,7 +57,7 @@ def test_draw(cli, file, flags, keywords):
 @pytest.mark.parametrize(("file", "flags", "keywords"), DRIVING)
 def test_view(cli, file, flags, keywords):
     cli("view", file, *flags, "-o", "command.html")
-    mpsim.view(mpsim.load(file), "function.html", **keywords)
+    mpsim.view(mpsim.load_design(file), "function.html", **keywords)
     assert_same_files(".html")
 
 

@@ -8,14 +8,6 @@ function unpack(text, Type) {
   return new Type(bytes.buffer);
 }
 
-// A number of units as the nearest float. BigInts are divided first, as they may not fit in one.
-function ratio(count, unit) {
-  if (typeof count !== "bigint") return count / unit;
-  const bits = n => n.toString(2).length, shift = Math.max(0, 66 + bits(unit) - bits(count));
-  const shifted = count << BigInt(shift), inexact = shifted % unit ? (count < 0n ? -1n : 1n) : 0n;
-  return Number(2n * (shifted / unit) + inexact) / 2 ** (shift + 1 >> 1) / 2 ** (shift + 2 >> 1);
-}
-
 class Simulation {
   constructor(net) {
     Object.assign(this, net);
@@ -23,6 +15,9 @@ class Simulation {
     this.delays = unpack(net.delays, Uint32Array); // 0 reads the tick that is being computed
     this.weights = unpack(net.weights, Float64Array);
     this.vetoes = unpack(net.vetoes, Uint8Array);
+    this.hasExactSum = unpack(net.hasExactSum, Uint8Array);
+    this.thresholds = [...net.thresholds];
+    this.stuck = new Set(net.stuck);
     const whole = text => text[0] === "-" ? -BigInt(text.slice(1)) : BigInt(text);
     this.wide = new Map(Object.entries(net.wide).map(([cell, texts]) => [+cell, texts.map(whole)]));
     this.kinds = net.kinds.map(number => net.kindTable[number]);
@@ -37,15 +32,13 @@ class Simulation {
     this.width = this.kinds.length;
     this.stateAt = this.kinds.map(kind => (this.width += kind.state.length) - kind.state.length);
     this.inputs = [...net.kinds.keys()].filter(signal => this.isInput(signal));
-    this.reach = this.delays.reduce((a, b) => Math.max(a, b), 1);
-    this.reset();
+    // For how many ticks a signal's value matters.
+    this.reach = this.kinds.map(() => 1);
+    this.sources.forEach((source, k) => this.reach[source] = Math.max(this.reach[source], this.delays[k]));
+    this.history = [];
   }
 
-  get tick() { return this.history.length - 1; }
-  get now() { return this.history[this.tick]; }
   isInput(signal) { return this.kinds[signal].isInput; }
-  reset() { this.history = [Float64Array.from({length: this.width}, (_, k) => this.init[k] ?? 0)]; }
-  back() { if (this.tick > 0) this.history.pop(); }
   value(signal, tick) { return tick < 0 ? 0 : this.history[tick][signal]; }
 
   turns(tick) {
@@ -87,10 +80,10 @@ class Simulation {
   integrate(cell, added, values) {
     const {sum, unit} = added, own = this.cells[cell], at = this.stateAt[cell];
     if (!(cell in this.exactSettings)) {
-      const counts = !added.vetoed && !values[at + 1], value = this.respond(cell, sum / unit, added, values);
-      return counts && !(Number.isFinite(sum) && Number.isFinite(own.v)) ? NaN : value;
+      const counts = !added.vetoed && !values[at + 1], value = this.respond(cell, ratio(sum, unit), added, values);
+      return counts && !(Number.isFinite(ratio(sum, unit)) && Number.isFinite(own.v)) ? NaN : value;
     }
-    [own.v, own.rest] = [this.now.exact?.[cell] ?? 0n, values[at + 1]];
+    [own.v, own.rest] = [this.history.at(-1).exact?.[cell] ?? 0n, values[at + 1]];
     const value = RULES.integrate(BigInt(sum), added, own);
     [values.exact[cell], values[at], values[at + 1]] = [own.v, ratio(own.v, BigInt(unit)), own.rest];
     return value;
@@ -116,10 +109,15 @@ class Simulation {
     return errs ? 1 + lowest - (drawn ?? value) : drawn ?? value;
   }
 
-  // Inputs keep their values.
+  // Adds tick 0 to an empty history. `drawn` maps cells to values that replace their `init`.
+  start(drawn) {
+    this.history.push(Float64Array.from({length: this.width}, (_, k) => drawn.get(k) ?? this.init[k] ?? 0));
+  }
+
+  // Adds a tick. Inputs keep their values, and may be set afterwards: no cell reads them yet.
   step() {
     if (this.history.length * (this.width + 16) > MOST_VALUES) throw new RangeError("the history is full");
-    const tick = this.tick + 1, values = Object.assign(this.now.slice(), {exact: {}});
+    const tick = this.history.length, values = Object.assign(this.history.at(-1).slice(), {exact: {}});
     for (const cell of this.turns(tick)) {
       if (this.isInput(cell)) continue;
       values[cell] = this.decide(cell, tick, values);
@@ -128,25 +126,46 @@ class Simulation {
     this.history.push(values);
   }
 
-  // What a cell saw when it took its present value.
-  explain(cell) {
-    const tick = this.tick, seen = this.history[tick - 1].slice(), moved = new Set();
+  // What a cell saw when it took its value at this tick.
+  explain(cell, tick) {
+    const seen = this.history[tick - 1].slice(), moved = new Set();
     for (const other of this.turns(tick)) {
       if (other === cell) break;
-      seen[other] = this.now[other];
+      seen[other] = this.history[tick][other];
       moved.add(other);
     }
-    const first = this.starts[cell], wide = this.wide.get(cell), terms = [];
-    for (let k = first; k < this.starts[cell + 1]; k++) {
-      const source = this.sources[k], when = tick - (this.delays[k] || (moved.has(source) ? 0 : 1));
-      const weight = wide ? wide[2 + k - first] : this.weights[k];
-      terms.push({source, when, weight, value: this.value(source, when), isVeto: this.vetoes[k] > 0});
-    }
+    const terms = this.fibersInto(cell).map(fiber => {
+      const source = this.sources[fiber], when = tick - (this.delays[fiber] || (moved.has(source) ? 0 : 1));
+      return {when, value: this.value(source, when), source, isVeto: this.vetoes[fiber] > 0};
+    });
     return {...this.add(cell, tick, seen), terms};
   }
 
-  get isSettled() {
-    const isLike = old => old.every((value, k) => Math.abs(value - this.now[k]) <= 1e-7 * Math.abs(value));
-    return !this.noise.size && this.tick >= this.reach && this.history.slice(-1 - this.reach, -1).every(isLike);
+  fibersInto(cell) { return range(this.starts[cell + 1] - this.starts[cell]).map(k => this.starts[cell] + k); }
+
+  // The weight of a fiber or, if `fiber` is null, the threshold, as a count and a unit.
+  numberOf(cell, fiber) {
+    const wide = this.wide.get(cell);
+    if (wide) return [wide[fiber === null ? 1 : 2 + fiber - this.starts[cell]], wide[0]];
+    return [fiber === null ? this.thresholds[cell] : this.weights[fiber], this.units[cell]];
+  }
+
+  // Changes that number to `above / below`, which are BigInts. An exact sum stays exact.
+  change(cell, fiber, [above, below]) {
+    const own = this.cells[cell];
+    if (fiber === null && !(cell in this.exactSettings)) own.threshold = ratio(above, below);
+    if (!this.hasExactSum[cell]) {
+      if (fiber === null) this.thresholds[cell] = ratio(above, below);
+      else this.weights[fiber] = ratio(above, below);
+      return;
+    }
+    const old = this.wide.get(cell)
+      ?? [this.units[cell], this.thresholds[cell], ...this.fibersInto(cell).map(k => this.weights[k])].map(BigInt);
+    const factor = below / gcd(below, old[0]), wide = old.map(number => number * factor);
+    wide[fiber === null ? 1 : 2 + fiber - this.starts[cell]] = above * wide[0] / below;
+    this.wide.set(cell, wide);
+    if (!(cell in this.exactSettings)) return;
+    for (const name of Object.keys(this.exactSettings[cell])) if (name !== "leak") own[name] *= factor;
+    own.threshold = wide[1];
   }
 }

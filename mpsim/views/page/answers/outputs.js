@@ -1,0 +1,78 @@
+// The answer of any circuit: the values of its outputs.
+//
+// Each script in this folder makes an answer from its description in `data.answer`:
+//   describe(tick)  gives what to show: a `headline`, `details`, a `tone`, `tiles` and a `figure`.
+//                   `ready` is the tick at which the answer comes, or Infinity if that is not known.
+//                   `last` is the last tick that the description has looked at.
+//   isOver(tick)    tells whether Play should stop there.
+//   curves          are more rows for the waveform, and `titles` maps signals to better names.
+//   runsAhead       is true if the page should go to the answer as soon as an input is set.
+// Only `describe` is required.
+
+const MOST_TILES = 24, MOST_LOOKAHEAD = 5e7; // signals and fibers, times ticks
+
+// An array of bits is a number, and a short array of other values is a list.
+function groupText({shape, isBit}, values) {
+  if (shape.length < 2 && isBit) return String(numberOfBits(values));
+  if (shape.length < 2 && values.length <= 8) return values.map(value => rounded(value)).join(", ");
+  return `${values.filter(value => value > 0).length} of ${values.length} ${isBit ? "on" : "above 0"}`;
+}
+
+// With `later`, a tile also shows the value at that tick.
+function outputTiles(run, groups, tick, later = tick) {
+  return groups.slice(0, MOST_TILES).map(group => {
+    const [text, next] = [tick, later].map(at => groupText(group, run.values(group.signals, at)));
+    const isOn = group.isBit && group.signals.length === 1 && text === "1";
+    return {name: group.name, text, isOn, next: next === text ? null : next, later, signal: group.signals[0]};
+  });
+}
+
+// Gives a function that finds the tick from which these inputs have had their present values.
+function steadySince(run, inputs) {
+  const next = (since, tick) => tick && run.isSame(inputs, tick, tick - 1) ? since : tick;
+  return tick => run.fold(next, tick);
+}
+
+function canLookAhead(run, ticks) {
+  return ticks * (run.simulation.width + run.simulation.sources.length) <= MOST_LOOKAHEAD;
+}
+
+function outputsAnswer({lag}, run, data) {
+  const since = steadySince(run, run.simulation.inputs);
+  const shown = data.outputs.length ? data.outputs : data.cells, signals = shown.flatMap(group => group.signals);
+
+  function describe(tick) {
+    const tiles = outputTiles(run, shown, tick), ready = since(tick) + lag;
+    const details = shown.length > MOST_TILES ? [`These are the first ${MOST_TILES} of ${shown.length}.`] : [];
+    if (lag === null) return {tiles, details: [whatChanged(tick), ...details]};
+    if (ready <= tick) return {tiles, tone: "good", details: ["This is the answer to the present inputs.", ...details]};
+    if (!canLookAhead(run, lag) || !run.compute(ready) || since(ready) > tick) return {tiles, details: [whatChanged(tick), ...details]};
+    const sentence = run.isSame(signals, tick, ready) ? "The answer to the present inputs is the same, and" : "The answer to the present inputs";
+    return {tiles: outputTiles(run, shown, tick, ready), ready, last: ready, details: [`${sentence} is ready at tick ${ready}.`, ...details]};
+  }
+
+  function whatChanged(tick) {
+    if (tick === 0) return run.simulation.inputs.length ? "Set the inputs, and press Step or Play." : "Press Step or Play.";
+    const changed = shown.filter(group => !run.isSame(group.signals, tick, tick - 1)).map(group => {
+      const [was, is] = [tick - 1, tick].map(at => groupText(group, run.values(group.signals, at)));
+      return group.shape.length > 1 || was === is ? `${group.name} changed` : `${group.name} went from ${was} to ${is}`;
+    });
+    return changed.length ? `At tick ${tick}, ${listed(changed, 4)}.` : `These values did not change at tick ${tick}.`;
+  }
+
+  return {describe};
+}
+
+// Adds `meta stop_on` to an answer: the run is over once one of those signals has fired.
+function withStop(answer, run, stopOn) {
+  if (!stopOn.length) return answer;
+  const next = (found, tick) => {
+    const [name] = stopOn.find(([, signals]) => run.values(signals, tick).some(value => value > 0)) ?? [];
+    return found ?? (name && {name, tick});
+  };
+  const describe = tick => {
+    const stop = run.fold(next, tick), own = answer.describe(tick, stop);
+    return stop ? {...own, headline: `${stop.name} at tick ${stop.tick}`, tone: "good", ready: undefined} : {ready: Infinity, ...own};
+  };
+  return {...answer, describe, isOver: tick => Boolean(run.fold(next, tick)) || answer.isOver?.(tick)};
+}

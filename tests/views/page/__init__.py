@@ -1,0 +1,1 @@
+"""A package, so that the browsers close when its last test has run."""
