@@ -2,8 +2,7 @@
 
 It is fastest for dense nets of `step`, `sign` and `spin` cells in which few cells change, such as a
 Hopfield net near a fixed point.
-Sums use the smallest integer type that holds them. The streams of a batch get their first sums
-from one matrix product, and then run on all cores.
+Sums use the smallest integer type that holds them. The streams of a batch run on all cores.
 """
 
 from typing import Any, NamedTuple
@@ -23,8 +22,9 @@ from mpsim.engines.shared.shuffle import shuffle_key
 from mpsim.support.jit import kernel
 
 INPUT, STEP, SPIN = kinds.BIT_INPUT.number, kinds.STEP.number, kinds.SPIN.number
-_WHOLE_FLOAT32 = 2**24
 _GROUP_ENTRIES = 2**21
+_FEWEST_FOR_TABLES = 12  # streams
+_TABLE_BYTES = 1024  # of a row, so that all the tables stay in the cache
 
 
 class _Net(NamedTuple):
@@ -64,6 +64,58 @@ def _add(sums: Array, row: Array, change: int) -> None:
     elif change == -1:
         for k in range(len(sums)):
             sums[k] -= row[k]
+
+
+@kernel
+def _add_rows(sums: Array, weights: Array, factors: Array) -> None:
+    """Adds the product of `factors`, which are small, and `weights`."""
+    for s in range(len(sums)):
+        for source in range(len(weights)):
+            _add(sums[s], weights[source], int(factors[s, source]))
+
+
+@kernel
+def _add_by_tables(sums: Array, weights: Array, factors: Array, bits: Array, tables: Array) -> None:
+    """Adds `factors[k] * weights[k]` to the sums of each stream that has bit k.
+
+    This is the method of the Four Russians. A table has the 16 sums that four rows can give, so a
+    stream needs one addition for the four. Eight tables cover one word of `bits`.
+    """
+    for first in range(0, sums.shape[1], tables.shape[2]):
+        end = min(first + tables.shape[2], sums.shape[1])
+        for word in range(bits.shape[1]):
+            for bit in range(min(32, len(weights) - 32 * word)):
+                table, known, source = tables[bit >> 2], 1 << (bit & 3), 32 * word + bit
+                row, is_doubled = weights[source][first:end], factors[source] == 2
+                for entry in range(known):
+                    old, new = table[entry], table[known + entry]
+                    for k in range(len(row)):
+                        new[k] = old[k] + row[k] + (row[k] if is_doubled else 0)
+            for s in range(len(sums)):
+                own, n = sums[s][first:end], bits[s, word]
+                a, b = tables[0, n & 15], tables[1, n >> 4 & 15]
+                c, d = tables[2, n >> 8 & 15], tables[3, n >> 12 & 15]
+                e, f = tables[4, n >> 16 & 15], tables[5, n >> 20 & 15]
+                g, h = tables[6, n >> 24 & 15], tables[7, n >> 28 & 15]
+                for k in range(len(own)):
+                    own[k] += a[k] + b[k] + c[k] + d[k] + e[k] + f[k] + g[k] + h[k]
+
+
+def _add_product(sums: Array, values: Array, weights: Array) -> None:
+    """Adds `values @ weights`. A part of a sum may wrap around, since the whole sum fits."""
+    if len(values) >= _FEWEST_FOR_TABLES:
+        # Nearly every value is either 1 or the lowest of its signal.
+        lowest, is_one = values.min(axis=0, initial=0), values > 0
+        base = np.zeros_like(sums[:1])
+        _add_rows(base, weights, lowest[None])
+        sums += base
+        octets = np.packbits(is_one, axis=1, bitorder="little")
+        bits = np.pad(octets, ((0, 0), (0, -octets.shape[1] % 4))).view("<u4")
+        tables = np.zeros((8, 16, _TABLE_BYTES // sums.itemsize), sums.dtype)
+        _add_by_tables(sums, weights, 1 - lowest, bits, tables)
+        values = (values == 0) * -lowest
+    if values.any():
+        _add_rows(sums, weights, values)
 
 
 @kernel
@@ -143,29 +195,29 @@ class FlipEngine:
         magnitudes = np.bincount(fibers.target, np.abs(scaled.weight), size)
         bound = (magnitudes + np.abs(scaled.threshold)).max(initial=0)
         int_type = next(t for t in (np.int16, np.int32, np.int64) if bound <= np.iinfo(t).max)
-        float_type = np.float32 if bound <= _WHOLE_FLOAT32 else np.float64
-        self._floats = weight_matrix(netlist, scaled.weight).astype(float_type)
-        self._threshold = scaled.threshold.astype(float_type)
+        weights = weight_matrix(netlist, scaled.weight).astype(int_type)
+        self._threshold: Array = scaled.threshold.astype(int_type)
         vetoes = weight_matrix(netlist, fibers.veto) if fibers.veto.any() else np.zeros((0, size))
-        self._veto_floats = vetoes.astype(np.float32)
-        weights = self._floats.astype(int_type)
         self._net = _Net(weights, vetoes.astype(np.int32), netlist.kind, _runs(netlist, seed))
-        self._tick, self._one = 0, self._streams(np.zeros((1, size)), 0)
+        self._tick, self._one = 0, self._streams(np.zeros((1, size), np.int8), 0)
 
     def _streams(self, values: Array, first: int) -> _Streams:
         """`first` is the number of the first stream."""
-        sums = values.astype(self._floats.dtype, copy=False) @ self._floats
-        sums -= self._threshold
-        vetoed = np.zeros(values.shape, np.int32)
-        if self._veto_floats.size:
-            vetoed[:] = (values > 0).astype(np.float32) @ self._veto_floats
-        sums = sums.astype(self._net.weights.dtype)
-        last, numbers = np.full(len(values), -1), first + np.arange(len(values))
-        return _Streams(values.astype(np.int8), sums, vetoed, last, numbers)
+        net, count = self._net, len(values)
+        sums, vetoed = np.tile(-self._threshold, (count, 1)), np.zeros(values.shape, np.int32)
+
+        def add(rows: slice) -> None:
+            _add_product(sums[rows], values[rows], net.weights)
+            if net.vetoes.size:
+                _add_product(vetoed[rows], (values[rows] > 0).view(np.int8), net.vetoes)
+
+        step = max(-(-count // threads.cores()), 2**26 // (net.weights.size + 1), 1)
+        threads.for_each(add, [slice(k, k + step) for k in range(0, count, step)])
+        return _Streams(values, sums, vetoed, np.full(count, -1), first + np.arange(count))
 
     def _start(self, batch: Batch, group: range) -> _Streams:
         first = batch.run.stimulus.first_stream + group.start
-        return self._streams(batch.initial(group, np.float32), first)
+        return self._streams(batch.initial(group, np.int8), first)
 
     def _run(
         self,
@@ -202,7 +254,7 @@ class FlipEngine:
         return record
 
     def load(self, state: State) -> None:
-        values = np.zeros((1, len(self._net.kinds)))
+        values = np.zeros((1, len(self._net.kinds)), np.int8)
         values[0, state.signal] = state.value
         self._tick, self._one = state.tick, self._streams(values, 0)
 

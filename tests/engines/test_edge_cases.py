@@ -117,3 +117,19 @@ def test_random_order_draws_every_permutation_equally(engine):
     assert np.sort(orders).tolist() == [[1, 2, 4]] * 6
     assert 65 < counts.min() <= counts.max() < 135  # 100 each, with a deviation of 9
     assert not np.array_equal(*runs)
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "largest"), [("flip", 77, 9), ("flip", 300, 10**6), ("dense", 600, 9)]
+)
+def test_the_first_tick_of_a_large_batch_is_a_matrix_product(name, size, largest):
+    rng, net = np.random.default_rng(0), mpsim.Circuit()
+    weights, vetoes = rng.integers(-largest, largest, (size, size)), rng.permutation(size)[:9]
+    x = net.add_cell("x", size, kind="sign")
+    net.connect(x.repeat(size), np.tile(x, size), weight=weights.ravel(), each=True)
+    net.connect(x[vetoes], x[:9], veto=True, each=True)
+    init = rng.integers(rng.integers(-1, 2, size), 2, (101, size))
+    wanted = np.where(init @ weights >= 0, 1, -1)
+    wanted[:, :9] *= init[:, vetoes] <= 0
+    trace = mpsim.Simulator(net, name).run_batch(ticks=2, watch="x", init={"x": init})
+    assert np.array_equal(trace["x"][:, 1], wanted)

@@ -25,9 +25,10 @@ def epoch(
     cells, size = w.shape
     mistakes = 0
     for turn, row in enumerate(order):
-        ahead = x[order[min(turn + 4, len(order) - 1)]]
-        for i in range(0, size, 8):
-            prefetch(ahead, i)
+        ahead = order[min(turn + 4, len(order) - 1)]
+        if ahead != row + 4:  # the processor does better by itself if the rows are in order
+            for i in range(0, size, 8):
+                prefetch(x[ahead], i)
         answer, best = 0, -np.inf
         for cell in range(cells):
             a = 0.0
