@@ -5,6 +5,7 @@ It needs no numba. It runs synchronous nets of delay 1 whose exact sums fit in f
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 
 import numpy as np
 
@@ -15,9 +16,14 @@ from mpsim.circuit.names import as_slice
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.batch import Batch, Endings, no_endings
 from mpsim.engines.engine import Job, State, overflow
+from mpsim.engines.shared import threads
 from mpsim.engines.shared.scaling import scale
+from mpsim.support.blas import one_blas_thread
 
 _GROUP_ENTRIES = 2**18  # of the streams that run together, which then stay in the cache
+_LEAST_PART = 2**24  # multiplications, for which it pays to start a thread
+_MOST_PARTS = 8
+_UNSHARED = 2**12  # weights, for which BLAS starts no threads anyway
 
 
 def weight_matrix(netlist: Netlist, weights: Array) -> Array:
@@ -26,6 +32,22 @@ def weight_matrix(netlist: Netlist, weights: Array) -> Array:
     position = fibers.source.astype(np.int64) * size + fibers.target
     entries = np.bincount(position, weights, size * size)
     return entries.astype(np.float64, copy=False).reshape(size, size)
+
+
+def _product(values: Array, matrix: Array) -> Array:
+    """Shares the columns among the cores, in parts that do not depend on how many there are."""
+    wanted = min(max(len(values), 2) * matrix.size // _LEAST_PART, _MOST_PARTS)
+    if wanted < 2:
+        return values @ matrix
+    result, step = np.empty_like(values), -(-len(matrix) >> wanted.bit_length() - 1)
+
+    def multiply(first: int) -> None:
+        columns = slice(first, first + step)
+        with np.errstate(over="ignore", invalid="ignore"):  # each thread has its own setting
+            np.matmul(values, matrix[:, columns], out=result[:, columns])
+
+    threads.for_each(multiply, range(0, len(matrix), step))
+    return result
 
 
 # The rules of the kinds that this engine takes, for whole arrays of cells.
@@ -55,12 +77,12 @@ class DenseEngine:
         """The cells' values at `tick`, with every input at 0."""
         new = np.zeros_like(values)
         with np.errstate(over="ignore", invalid="ignore"):
-            a = values @ self.weights
+            a = _product(values, self.weights)
             a -= self.threshold
             for rule, cells, settings in self.rules:
                 new[:, cells] = rule(a[:, cells], values[:, cells], settings)
         if self.vetoes is not None:
-            vetoed = (values > 0).astype(np.float32) @ self.vetoes > 0
+            vetoed = _product((values > 0).astype(np.float32), self.vetoes) > 0
             a[vetoed] = new[vetoed] = 0
         if not (finite := np.isfinite(a) & np.isfinite(new)).all():
             raise overflow(self.netlist, int(finite.all(axis=0).argmin()), tick)
@@ -74,6 +96,10 @@ class DenseEngine:
         return State.initial(self.values[0])._replace(tick=self.tick)
 
     def advance(self, job: Job, drive: Array) -> Array:
+        with one_blas_thread() if self.weights.size > _UNSHARED else nullcontext():
+            return self._advance(job, drive)
+
+    def _advance(self, job: Job, drive: Array) -> Array:
         record = np.empty((len(drive), job.recorded.size))
         for row, given in enumerate(drive):
             old = self.values if self.tick else np.zeros_like(self.values)
@@ -94,6 +120,7 @@ class DenseEngine:
     def _groups(self, batch: Batch) -> list[range]:
         return list(batch.groups(max(1, _GROUP_ENTRIES // max(self.netlist.size, 1))))
 
+    @one_blas_thread()
     def run_batch(self, batch: Batch) -> Array:
         run = batch.run
         table = run.columns.table(batch.streams, run.length)
@@ -105,6 +132,7 @@ class DenseEngine:
                 table[group.start : group.stop, tick] = values[:, run.columns.signals]
         return table
 
+    @one_blas_thread()
     def settle(self, batch: Batch) -> Endings:
         run, endings = batch.run, no_endings(batch)
         for group in self._groups(batch):

@@ -9,9 +9,11 @@ from mpsim.models.learners.coding import Scaling, Targets, as_samples
 from mpsim.models.learners.descent import Descent
 from mpsim.models.learners.layers import Layer, layered_net
 from mpsim.models.training import Progress, Trained, check_positive, quiet
+from mpsim.support.blas import one_blas_thread
 from mpsim.support.jit import compiled_if_large
 
 
+@one_blas_thread()
 def lms(
     samples: Samples,
     *,

@@ -16,6 +16,7 @@ from mpsim.models.learners.coding import Scaling, Targets, as_samples
 from mpsim.models.learners.descent import Descent
 from mpsim.models.learners.layers import Layer, layered_net
 from mpsim.models.training import Progress, Trained, check_positive, quiet
+from mpsim.support.blas import one_blas_thread
 from mpsim.support.jit import summing_kernel
 
 ACTIVATIONS = ("bipolar", "sigmoid", "linear")
@@ -26,6 +27,7 @@ _HALVINGS = 3  # how often the default rate is halved when the error stops falli
 _WORK = 10**10  # weight updates that the default number of epochs may take
 
 
+@one_blas_thread()
 def mlp(
     samples: Samples,
     hidden: Sequence[int] | None = None,

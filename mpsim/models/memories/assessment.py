@@ -8,6 +8,7 @@ from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.errors import MpsimError, counted, percent
 from mpsim.models.memories.recall import Memory
+from mpsim.models.memories.trapping import Traps
 from mpsim.models.training import Progress, quiet
 
 _FEWEST_FLIPS, _MOST_FLIPS = 60, 5_000
@@ -74,10 +75,15 @@ def assess(circuit: Circuit, seed: int = 0, progress: Progress = quiet) -> Asses
     probes = int(np.clip(_WORK // probe_work, _FEWEST_FLIPS, _MOST_FLIPS))
     tried = min(count, max(probes // 3, 100) if memory.has_maxnet else _MOST_PATTERNS)
     clean = memory.stored.values[np.sort(rng.permutation(count)[:tried])]
+    traps = Traps(circuit, memory.simulator)
 
     def returned(rows: Array, wanted: Array) -> Array:
-        pairs = zip(memory.recall(rows, progress=progress), wanted, strict=True)
-        return np.array([r.outcome == "stored" and (r.state == w).all() for r, w in pairs], bool)
+        found = np.zeros(len(rows), bool)
+        if (may_return := ~traps.are_lost(rows, wanted)).any():
+            results = memory.recall(rows[may_return], progress=progress)
+            pairs = zip(results, wanted[may_return], strict=True)
+            found[may_return] = [r.outcome == "stored" and (r.state == w).all() for r, w in pairs]
+        return found
 
     def repairs(rows: Array, each: int) -> Array:
         wanted = np.repeat(rows, each, axis=0)

@@ -12,6 +12,7 @@ from mpsim.formats.datasets.patterns import Patterns
 from mpsim.formats.datasets.stored_patterns import new_memory
 from mpsim.models.memories import rules
 from mpsim.models.training import Progress, check_positive, quiet
+from mpsim.support.blas import one_blas_thread
 
 RULES = ("cd", "ridge", "hebb")
 _GAMMAS = {"hebb": 1.0, "ridge": 10.0}
@@ -103,6 +104,7 @@ def _net(stored: Patterns, rule: str, weights: Array) -> Circuit:
     return circuit
 
 
+@one_blas_thread()
 def safe_step(weights: Array) -> float:
     """An Euler step that is small enough for the energy to fall in every reachable state."""
     lowest, highest = np.linalg.eigvalsh(weights)[[0, -1]]
@@ -132,7 +134,7 @@ class _ContrastiveDivergence:
         from scipy.linalg.blas import dsymv, dsyr2
 
         self.drifts.append(0)
-        with np.errstate(over="ignore", invalid="ignore"):
+        with one_blas_thread(), np.errstate(over="ignore", invalid="ignore"):
             for start in self.starts[self.rng.permutation(len(self.starts))]:
                 x = start
                 for _ in range(self.steps):

@@ -11,6 +11,7 @@ from mpsim.formats.datasets.patterns import Patterns
 from mpsim.formats.datasets.stored_patterns import stored_titles
 from mpsim.formats.tables.frames import frame_table
 from mpsim.signals.frames import is_pandas
+from mpsim.support.blas import one_blas_thread
 
 _RIDGE = 10
 
@@ -27,6 +28,7 @@ def hebb(patterns: Patterns) -> Array:
     return without_diagonal(rows.T @ rows)
 
 
+@one_blas_thread()
 def storkey(patterns: Patterns) -> Array:
     """Like Hebb's rule, but each pattern first takes away what the earlier ones add to its sums."""
     size = patterns.values.shape[1]
@@ -48,6 +50,7 @@ def ridge(patterns: Patterns) -> Array:
     return _through_singular_values(patterns, ridge=_RIDGE)
 
 
+@one_blas_thread()
 def _through_singular_values(patterns: Patterns, ridge: float) -> Array:
     _, values, axes = np.linalg.svd(patterns.values.astype(np.float64), full_matrices=False)
     kept = values > values[0] * 1e-10
