@@ -1,6 +1,6 @@
 """The packed engine: each stream of a batch is one bit, so a word holds 64 and a vector 1,024.
 
-A cell is a truth table, or adders built of them, evaluated for all those streams at once. Groups of
+A cell is a few gates, or a tree of adders, evaluated for all those streams at once. Groups of
 streams run on all cores. It wins on batches of `step` cells, unless the net is large and quiet.
 """
 
@@ -13,64 +13,78 @@ from mpsim import limits
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.batch import Batch
-from mpsim.engines.packed.program import Program
+from mpsim.engines.packed.program import ALL_FOUR, FULL_ADDER, MAJORITY, TWO_OF_FOUR, Program
 from mpsim.engines.shared import relays, threads
-from mpsim.engines.shared.simd import BITS, WORDS, aligned, load, splat, store
+from mpsim.engines.shared.simd import (
+    BITS,
+    SPREAD,
+    WORDS,
+    aligned,
+    load,
+    repeat,
+    splat,
+    store,
+    store_bits,
+)
 from mpsim.support.jit import kernel
 
-_MOST_WIDE_SLOTS = 4_096
-_STIMULUS_BYTES = 2**9  # of each stream at a time, which are packed while they are in the cache
+_MOST_GROUPS = 4  # for each core at a time
+_STIMULUS_BYTES = 2**11  # of each stream at a time, which are packed while they are in the cache
 
 
 @kernel
-def _pack(rows: Array, eight: Array, packed: Array) -> None:
-    """Bit k of `packed[c]` becomes `rows[k, c]`. `eight` is room to combine eight rows."""
+def _pack(rows: Array, octets: Array, packed: Array) -> None:
+    """Bit k of `packed[c]` becomes `rows[k, c]`. `octets` is room to combine 64 rows into eight."""
     columns = rows.shape[1]
     whole = columns - columns % (8 * WORDS)
-    for first in range(0, len(rows), 8):
-        last = min(first + 8, len(rows)) - 1
-        for c in range(0, whole, 8 * WORDS):
-            bits = splat(0)
-            for k in range(last, first - 1, -1):
-                bits = bits + bits | load(rows[k], c)
-            store(eight, c, bits)
-        for c in range(whole, columns):
-            eight[c] = 0
-            for k in range(last, first - 1, -1):
-                eight[c] = 2 * eight[c] | rows[k, c]
+    for word in range((len(rows) + 63) // 64):
+        for part in range(8):
+            first, eight = 64 * word + 8 * part, octets[part]
+            last = min(first + 8, len(rows)) - 1
+            for c in range(0, whole, 8 * WORDS):
+                bits = splat(0)
+                for k in range(last, first - 1, -1):
+                    bits = bits + bits | load(rows[k], c)
+                store(eight, c, bits)
+            for c in range(whole, columns):
+                eight[c] = 0
+                for k in range(last, first - 1, -1):
+                    eight[c] = 2 * eight[c] | rows[k, c]
+        words = packed[word]
         for c in range(columns):
-            packed[c, first >> 3] = eight[c]
+            joined = np.uint64(0)
+            for part in range(8):
+                joined |= np.uint64(octets[part, c]) << np.uint64(8 * part)
+            words[c] = joined
 
 
 @kernel
-def _tick(steps: Array, slots: Array, width: int) -> None:
-    """Each slot is `width` words. The steps' slots have been multiplied by that."""
+def _tick(steps: Array, slots: Array) -> None:
+    def operand(step: Any, k: int) -> Any:
+        return load(slots, step.slots[k]) ^ repeat(step.negations[k])
 
-    def choose(selector: Any, low: Any, high: Any) -> Any:
-        return low ^ (low ^ high) & selector
-
-    def of_two(table: Any, a: Any, b: Any) -> Any:
-        low = choose(a, splat(-(table & 1)), splat(-(table >> 1 & 1)))
-        return choose(b, low, choose(a, splat(-(table >> 2 & 1)), splat(-(table >> 3 & 1))))
-
-    def of_three(table: Any, a: Any, b: Any, c: Any) -> Any:
-        return choose(c, of_two(table, a, b), of_two(table >> 4, a, b))
-
-    for step in steps:
-        table, result = np.int64(step.table), np.int64(step.result)
-        a, b, c, d = step.operands[0], step.operands[1], step.operands[2], step.operands[3]
-        if step.count <= 2:
-            for k in range(0, width, WORDS):
-                store(slots, result + k, of_two(table, load(slots, a + k), load(slots, b + k)))
-        elif step.count == 3:
-            for k in range(0, width, WORDS):
-                x, y, z = load(slots, a + k), load(slots, b + k), load(slots, c + k)
-                store(slots, result + k, of_three(table, x, y, z))
-        else:
-            for k in range(0, width, WORDS):
-                x, y, z = load(slots, a + k), load(slots, b + k), load(slots, c + k)
-                low, high = of_three(table, x, y, z), of_three(table >> 8, x, y, z)
-                store(slots, result + k, choose(load(slots, d + k), low, high))
+    at = 0
+    while at < len(steps):
+        while at < len(steps) and steps[at].gate == MAJORITY:
+            step, at = steps[at], at + 1
+            a, b = operand(step, 0), operand(step, 1)
+            store(slots, step.slots[4], a & b | (a | b) & operand(step, 2))
+        while at < len(steps) and steps[at].gate == TWO_OF_FOUR:
+            step, at = steps[at], at + 1
+            a, b = operand(step, 0), operand(step, 1)
+            one, two, c = a | b, a & b, operand(step, 2)
+            two = two | one & c | (one | c) & operand(step, 3)
+            store(slots, step.slots[4], two ^ repeat(step.negations[4]))
+        while at < len(steps) and steps[at].gate == ALL_FOUR:
+            step, at = steps[at], at + 1
+            every = operand(step, 0) & operand(step, 1) & operand(step, 2) & operand(step, 3)
+            store(slots, step.slots[4], every ^ repeat(step.negations[4]))
+        while at < len(steps) and steps[at].gate == FULL_ADDER:
+            step, at = steps[at], at + 1
+            a, b, c = operand(step, 0), operand(step, 1), operand(step, 2)
+            carry, total, differ = step.slots[3], step.slots[4], a ^ b
+            store(slots, total, differ ^ c)
+            store(slots, carry, a ^ differ & (a ^ c))
 
 
 @kernel
@@ -82,96 +96,81 @@ def _advance(
     driven: Array,
     drive: Array,
     recorded: Array,
-    record: Array,
+    table: Array,
+    first_stream: int,
 ) -> None:
     """Runs some ticks. The two halves of `slots` alternate as old and new values."""
-    width = record.shape[2]
-    for row in range(len(record)):
+    streams = min(BITS, table.shape[2] - first_stream)
+    whole = streams - streams % SPREAD
+    for row in range(drive.shape[1]):
         half = (first + row) % 2
         if first + row:
-            _tick(programs[1 - half], slots, width)
+            _tick(programs[1 - half], slots)
         for k, signal in enumerate(driven):
-            for word in range(0, width, WORDS):
-                store(slots, (half * size + signal) * width + word, load(drive[k, row], word))
+            for word in range(WORDS):
+                slots[(half * size + signal) * WORDS + word] = drive[word, row, k]
         for k, signal in enumerate(recorded):
-            for word in range(0, width, WORDS):
-                store(record[row, k], word, load(slots, (half * size + signal) * width + word))
+            own, kept = slots[(half * size + signal) * WORDS :], table[first + row, k]
+            for at in range(0, whole, SPREAD):
+                store_bits(kept, first_stream + at, own[at >> 6] >> np.uint64(at & 63))
+            for at in range(whole, streams):
+                kept[first_stream + at] = own[at >> 6] >> np.uint64(at & 63) & np.uint64(1)
 
 
 class PackedEngine:
     def __init__(self, netlist: Netlist, seed: int) -> None:
         relayed = relays.Relayed(netlist).netlist
-        self._size, self._program = relayed.size, Program(relayed)
-        steps = self._program.steps
-        # A table of fewer than two operands must not depend on the ones that it lacks.
-        steps["table"] = np.select(
-            [steps["count"] == 0, steps["count"] == 1],
-            [(steps["table"] & 1) * 15, (steps["table"] & 3) * 5],
-            steps["table"],
-        )
-
-    def _programs(self, width: int) -> Array:
-        programs, size = np.stack([self._program.steps] * 2), self._size
-        for field in ("result", "operands"):
-            slots = programs[1][field]
-            other_half = (slots + size) % max(2 * size, 1)
-            programs[1][field] = np.where(slots < 2 * size, other_half, slots)
-            programs[field] *= width
-        return programs
+        program, size = Program(relayed), relayed.size
+        self._size, self._slots, self._programs = size, program.slots, np.stack([program.steps] * 2)
+        self._places = program.places
+        slots = self._programs[1]["slots"]
+        slots[:] = np.where(slots < 2 * size, (slots + size) % max(2 * size, 1), slots)
+        self._programs["slots"] *= WORDS
 
     def run_batch(self, batch: Batch) -> Array:
-        run, cores = batch.run, threads.cores()
+        run, groups = batch.run, list(batch.groups(BITS))
         columns = run.columns.signals.size
         limits.TRACE.check(batch.streams * run.length * columns)
-        # Two vectors per step are faster, if all cores still get work and the cache has room.
-        is_wide = batch.streams >= 2 * BITS * cores and self._program.slots <= _MOST_WIDE_SLOTS
-        width = 2 * WORDS if is_wide else WORDS
-        programs, groups = self._programs(width), list(batch.groups(64 * width))
         table = np.empty((run.length, columns, batch.streams), np.int8)
-        tick_work = 16 * len(self._program.steps) + 128 * columns + 1
+        tick_work = 8 * self._programs.shape[1] + 128 * (columns + run.stimulus.signals.size) + 1
         ticks = max(1, threads.SLICE // tick_work)
-        for k in range(0, len(groups), cores):
-            some = [(group, self._slots(batch, group, width)) for group in groups[k : k + cores]]
+        # Short runs are handed out together, since starting the threads takes time too.
+        together = threads.cores() * max(1, min(ticks // max(run.length, 1), _MOST_GROUPS))
+        for k in range(0, len(groups), together):
+            some = [(group, self._initial(batch, group)) for group in groups[k : k + together]]
             for first in range(0, run.length, ticks):
                 rows = range(first, min(first + ticks, run.length))
-                threads.for_each(partial(self._run, batch, programs, rows, table), some)
+                threads.for_each(partial(self._run, batch, rows, table), some)
         # A view, since the copy would take longer than the run.
         return table.transpose(2, 0, 1)
 
-    def _slots(self, batch: Batch, group: range, width: int) -> Array:
-        slots = aligned(max(self._program.slots, 1) * width)
-        rows = slots.reshape(-1, width)
-        rows[np.flatnonzero(batch.shared)] = ~np.uint64(0)
+    def _initial(self, batch: Batch, group: range) -> Array:
+        slots = aligned(self._slots * WORDS)
+        rows = slots.reshape(-1, WORDS)
+        rows[self._places[np.flatnonzero(batch.shared)]] = ~np.uint64(0)
         for signals, values in batch.own:
-            rows[signals] = _packed(values[group.start : group.stop], width)
+            rows[self._places[signals]] = _packed(values[group.start : group.stop]).T
         return slots
 
-    def _run(
-        self, batch: Batch, programs: Array, rows: range, table: Array, own: tuple[range, Array]
-    ) -> None:
+    def _run(self, batch: Batch, rows: range, table: Array, own: tuple[range, Array]) -> None:
         group, slots = own
-        stimulus, recorded = batch.run.stimulus, batch.run.columns.signals
-        width = slots.size // max(self._program.slots, 1)
+        stimulus, recorded = batch.run.stimulus, self._places[batch.run.columns.signals]
         step = max(1, _STIMULUS_BYTES // max(stimulus.widest, 1))
         for first in rows[::step]:
             count = min(step, rows.stop - first)
-            drive = np.zeros((stimulus.signals.size, count, width), np.uint64)
+            drive = np.zeros((WORDS, count, stimulus.signals.size), np.uint64)
             for columns, given in stimulus.parts(first, count, group):
-                packed = _packed(given.reshape(len(given), -1), width)
-                by_tick = packed.reshape(*given.shape[1:], width)
-                drive[columns, : given.shape[1]] = by_tick.swapaxes(0, 1)
-            record = np.empty((count, recorded.size, width), np.uint64)
-            _advance(programs, slots, self._size, first, stimulus.signals, drive, recorded, record)
-            bits = np.unpackbits(record.view(np.uint8), axis=2, count=len(group), bitorder="little")
-            table[first : first + count, :, group.start : group.stop] = bits.view(np.int8)
+                packed = _packed(given.reshape(len(given), -1))
+                drive[:, : given.shape[1], columns] = packed.reshape(WORDS, *given.shape[1:])
+            ends = self._places[stimulus.signals], drive, recorded, table
+            _advance(self._programs, slots, self._size, first, *ends, group.start)
 
 
-def _packed(rows: Array, width: int) -> Array:
-    """For each column, `width` words with a bit for each row."""
-    # The 64 extra bytes keep the rows from competing for the same cache lines.
-    packed = np.zeros((rows.shape[1], 8 * width + 64), np.uint8)
+def _packed(rows: Array) -> Array:
+    """A column of `WORDS` words for each column, with a bit for each row."""
+    packed = np.zeros((WORDS, rows.shape[1]), np.uint64)
     # Rows of bytes need no copy, even if there are gaps between them.
     is_fit = rows.itemsize == 1 and rows.strides[1] == 1
     octets = rows.view(np.uint8) if is_fit else np.array(rows, np.uint8, order="C")
-    _pack(octets, np.empty(rows.shape[1], np.uint8), packed)
-    return packed.view("<u8")[:, :width]
+    _pack(octets, np.empty((8, rows.shape[1]), np.uint8), packed)
+    return packed

@@ -1,8 +1,8 @@
-"""One tick of a net of `step` cells, as a list of look-ups in truth tables of up to four bits."""
+"""One tick of a net of `step` cells, as a list of gates with up to four inputs."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,91 +10,141 @@ from mpsim.circuit.discrete import WholeCell, whole_cells
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
 
-WIDTH = 4
-STEP = np.dtype([("result", "u4"), ("operands", "u4", WIDTH), ("count", "u2"), ("table", "u2")])
-_PARITY = 0b1001_0110  # the table of an odd count among up to three bits
-
-Bit = tuple[int, bool]  # a slot, and whether it is negated
-
-
-@cache
-def _table(weights: tuple[int, ...], need: int) -> int:
-    """Bit k is set if the weights that the bits of k pick reach `need`."""
-    sums = [0]
-    for weight in weights:
-        sums += [total + weight for total in sums]
-    return sum(1 << k for k, total in enumerate(sums) if total >= need)
+# A full adder writes its carry to the slot of its fourth operand.
+MAJORITY, TWO_OF_FOUR, ALL_FOUR, FULL_ADDER = range(4)
+# The last slot and the last negation are those of the result. A negation is 0 or -1.
+STEP = np.dtype([("slots", "u4", 5), ("negations", "i1", 5), ("gate", "u1")], align=True)
+_NEAR = 64  # cells, whose sources all fit in the first cache
+_MOST_SPLIT = 5  # inputs of a cell; for more of them, adders take fewer gates
 
 
-def _negated(table: int, negations: Sequence[bool]) -> int:
-    flips = sum(negation << place for place, negation in enumerate(negations))
-    if not flips:
-        return table
-    return sum((table >> (k ^ flips) & 1) << k for k in range(1 << len(negations)))
+class Bit(NamedTuple):
+    slot: int
+    is_negated: bool = False
+
+    def __invert__(self) -> "Bit":
+        return Bit(self.slot, not self.is_negated)
+
+
+Term = tuple[int, Bit]  # with its weight, which is positive
+
+
+def _readers_together(netlist: Netlist) -> list[int]:
+    """The cells, in an order in which many read what has just been loaded into the cache."""
+    fibers = netlist.fibers
+    fan_out = np.bincount(fibers.source, minlength=netlist.size)
+    most_read = np.zeros(netlist.size, np.int64)
+    np.maximum.at(most_read, fibers.target, fan_out[fibers.source] << 32 | fibers.source)
+    cells = np.flatnonzero(~netlist.is_input)
+    return list(cells[np.argsort(most_read[cells], kind="stable")].tolist())
 
 
 class Program:
-    """Slots hold the old values of all signals, then their new values, then one cell's scratch."""
+    """Slots hold the old values of all signals, then their new values, a 0, and some scratch.
+
+    Attributes:
+        places: each signal's slot among the old values. They follow the order of the steps, so
+            that a tick writes its results one after the other.
+    """
 
     def __init__(self, netlist: Netlist) -> None:
-        self._size = self.slots = 2 * netlist.size
-        self._steps: list[tuple[int, list[int], int, int]] = []
+        size = netlist.size
+        self._zero = Bit(2 * size)
+        self.slots = self._free = self._zero.slot + 1
+        self._steps: list[tuple[int, list[Bit]]] = []
+        steps = {}
+        for cell in whole_cells(netlist):
+            self._free, self._steps = self._zero.slot + 1, []
+            self._add(cell, size + cell.signal)
+            steps[cell.signal] = self._steps
+        order = _readers_together(netlist)
         # The processor predicts branches better if similar steps follow each other.
-        for cell in sorted(whole_cells(netlist), key=lambda c: len(c.fibers) + len(c.vetoes)):
-            self._free = self._size
-            self._add(cell, netlist.size + cell.signal)
-        self.steps: Array = np.array(self._steps, STEP)
+        for k in range(0, len(order), _NEAR):
+            near = slice(k, k + _NEAR)
+            order[near] = sorted(order[near], key=lambda c: (len(steps[c]), steps[c][0][0]))
+        rows = [
+            ([bit.slot for bit in bits], [-bit.is_negated for bit in bits], gate)
+            for cell in order
+            for gate, bits in steps[cell]
+        ]
+        self.steps: Array = np.array(rows, STEP)
+        self.places = np.argsort([*order, *np.flatnonzero(netlist.is_input)])
+        slots = np.concatenate([self.places, size + self.places, np.arange(2 * size, self.slots)])
+        self.steps["slots"] = slots[self.steps["slots"]]
 
-    def _look_up(self, bits: Sequence[Bit], table: int, result: int | None = None) -> Bit:
-        if result is None:
-            result, self._free = self._free, self._free + 1
-            self.slots = max(self.slots, self._free)
-        operands = [slot for slot, _ in bits] + [0] * (WIDTH - len(bits))
-        table = _negated(table, [negation for _, negation in bits])
-        self._steps.append((result, operands, len(bits), table))
-        return result, False
+    def _scratch(self) -> Bit:
+        self._free += 1
+        self.slots = max(self.slots, self._free)
+        return Bit(self._free - 1)
 
-    def _gathered(self, bits: Sequence[Bit], need: Callable[[int], int]) -> Bit:
-        """An OR or an AND of many bits, four at a time."""
-        queue = deque(bits)
+    def _gate(self, gate: int, bits: Sequence[Bit]) -> Bit:
+        result = self._scratch()
+        self._steps.append((gate, [*bits, *[~self._zero] * (4 - len(bits)), result]))
+        return result
+
+    def _all(self, bits: Sequence[Bit]) -> Bit:
+        queue = deque(bit for bit in bits if bit != ~self._zero)
         while len(queue) > 1:
-            some = [queue.popleft() for _ in range(min(WIDTH, len(queue)))]
-            queue.append(self._look_up(some, _table((1,) * len(some), need(len(some)))))
-        return queue[0]
+            some = [queue.popleft() for _ in range(min(4, len(queue)))]
+            gate = (MAJORITY, [*some, self._zero]) if len(some) == 2 else (ALL_FOUR, some)
+            queue.append(self._gate(*gate))
+        return queue[0] if queue else ~self._zero
 
-    def _add(self, cell: WholeCell, result: int) -> None:
+    def _add(self, cell: WholeCell, slot: int) -> None:
+        # A negative weight is a positive one on the negated source, with a higher threshold.
         need = cell.threshold - sum(min(weight, 0) for _, _, weight in cell.fibers)
-        counted = cell.fibers if need > 0 else []
-        terms = [((source, w < 0), min(abs(w), need)) for source, _, w in counted if w]
-        vetoes = [(source, False) for source, _ in cell.vetoes]
-        if len(terms) + len(vetoes) > WIDTH:
-            vetoes = [self._gathered(vetoes, lambda _: 1)] if vetoes else []
-        if len(terms) + len(vetoes) > WIDTH:
-            terms, need = [(self._reaches(terms, need), 1)], 1
-        weights = tuple(weight for _, weight in terms)
-        outweighs = -sum(weights) + min(need, 0) - 1
-        table = _table(weights + (outweighs,) * len(vetoes), need)
-        self._look_up([bit for bit, _ in terms] + vetoes, table, result)
+        terms = [(abs(w), Bit(source, w < 0)) for source, _, w in cell.fibers if w]
+        fires = self._reaches(sorted(terms), need, [~Bit(source) for source, _ in cell.vetoes])
+        gate, bits = self._steps[-1] if self._steps else (FULL_ADDER, [])
+        if gate == FULL_ADDER or bits[-1].slot != fires.slot:
+            fires = self._gate(MAJORITY, [fires] * 3)
+        gate, bits = self._steps[-1]
+        if gate == MAJORITY and fires.is_negated:  # this gate cannot negate its result
+            bits[:], fires = [~bit for bit in bits], ~fires
+        bits[-1] = Bit(slot, fires.is_negated)
 
-    def _reaches(self, terms: list[tuple[Bit, int]], need: int) -> Bit:
-        total, bits = sum(weight for _, weight in terms), [bit for bit, _ in terms]
-        lightest = min(weight for _, weight in terms)
-        if lightest >= need:
-            return self._gathered(bits, lambda _: 1)
-        if total - lightest < need <= total:
-            return self._gathered(bits, lambda count: count)
+    def _reaches(self, terms: list[Term], need: int, conditions: Sequence[Bit] = ()) -> Bit:
+        """Whether the terms, which are sorted, add up to `need`, and all the conditions hold."""
+        spare = sum(weight for weight, _ in terms) - need
+        if need <= 0 or spare < 0:
+            return self._all(conditions) if need <= 0 else self._zero
+        # A large cell must be a plain AND or OR here. Otherwise the recursion could get too deep.
+        telling = terms[-1 if len(terms) <= _MOST_SPLIT else 0][0]
+        if conditions or telling > spare:  # some terms are indispensable
+            needed, rest = [t for t in terms if t[0] > spare], [t for t in terms if t[0] <= spare]
+            others = self._reaches(rest, need - sum(weight for weight, _ in needed))
+            return self._all([*conditions, *(bit for _, bit in needed), others])
+        if telling >= need:  # some are enough alone, so the negation cannot do without theirs
+            return ~self._reaches([(weight, ~bit) for weight, bit in terms], spare + 1)
+        if len(terms) > _MOST_SPLIT:
+            return self._by_adders([(min(weight, need), bit) for weight, bit in terms], need)
+        bits, (heaviest, last) = [bit for _, bit in terms], terms[-1]
+        if len(terms) == 3:
+            return self._gate(MAJORITY, bits)
+        if len(terms) == 4 and terms[0][0] + terms[1][0] >= need:
+            return self._gate(TWO_OF_FOUR, bits)
+        if len(terms) == 4 and terms[0][0] + terms[1][0] > spare:
+            return ~self._gate(TWO_OF_FOUR, [~bit for bit in bits])
+        # The first case implies the second, so the last bit decides only where the two differ.
+        cases = [self._reaches(terms[:-1], rest) for rest in (need, need - heaviest)]
+        return self._gate(MAJORITY, [last, *cases])
+
+    def _by_adders(self, terms: list[Term], need: int) -> Bit:
         columns: dict[int, deque[Bit]] = defaultdict(deque)
-        for bit, weight in terms:
+        for weight, bit in terms:
             for place in range(weight.bit_length()):
                 if weight >> place & 1:
                     columns[place].append(bit)
-        reached = self._look_up([], 1)  # whether the lower places reach those of `need`
-        for place in range(max(total, need).bit_length()):
+        reached = ~self._zero  # whether the lower places reach those of `need`
+        for place in range(sum(weight for weight, _ in terms).bit_length()):
             column = columns[place]
             while len(column) > 1:
-                some = [column.popleft() for _ in range(min(3, len(column)))]
-                column.append(self._look_up(some, _PARITY))
-                columns[place + 1].append(self._look_up(some, _table((1,) * len(some), 2)))
-            table = _table((1,) * (1 + len(column)), 1 + (need >> place & 1))
-            reached = self._look_up([reached, *column], table)
+                some = [column.popleft() if column else self._zero for _ in range(3)]
+                columns[place + 1].append(carry := self._scratch())
+                column.append(self._gate(FULL_ADDER, [*some, carry]))
+            digit = column[0] if column else self._zero
+            if need >> place & 1:
+                reached = self._all([reached, digit])
+            elif reached != ~self._zero:
+                reached = ~self._all([~reached, ~digit])
         return reached

@@ -70,6 +70,14 @@ def _splat(context: Any, builder: Any, types: Any, word: Any) -> Any:
     return builder.shuffle_vector(first, first, _LANES(None))
 
 
+def _repeat(context: Any, builder: Any, types: Any, octet: Any) -> Any:
+    octets = ir.VectorType(ir.IntType(8), 8 * WORDS)
+    value = context.cast(builder, octet, types[0], numba.int8)
+    first = builder.insert_element(octets(None), value, ir.IntType(32)(0))
+    zeros = ir.VectorType(ir.IntType(32), 8 * WORDS)(None)
+    return builder.bitcast(builder.shuffle_vector(first, first, zeros), _IR)
+
+
 def _store(context: Any, builder: Any, types: Any, array: Any, word: Any, vector: Any) -> None:
     builder.store(vector, _address(context, builder, types, array, word), align=1)
 
@@ -139,10 +147,13 @@ store: Any = extending.intrinsic(
 )
 # The same word in every lane: -1 sets all bits.
 splat: Any = extending.intrinsic(lambda _, word: _intrinsic(_VECTOR, _splat)(word))
+# The same byte everywhere.
+repeat: Any = extending.intrinsic(lambda _, octet: _intrinsic(_VECTOR, _repeat)(octet))
 # The first and the last levels of a Beneš network, for the two vectors that start at a word.
 exchange_up: Any = extending.intrinsic(_exchange(range(LEVELS)))
 exchange_down: Any = extending.intrinsic(_exchange(range(LEVELS)[::-1]))
-# Between the lowest `SPREAD` bits of a word, and as many bytes that are 0 or 1.
+# Between the lowest `SPREAD` bits of a word, and as many bytes that are 0 or 1. As in `load`
+# and `store`, the index counts through all the rows of an array.
 store_bits: Any = extending.intrinsic(
     lambda _, array, index, word: _intrinsic(numba.void, _store_bits)(array, index, word)
 )
