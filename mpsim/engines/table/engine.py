@@ -13,6 +13,7 @@ from mpsim.circuit.netlist import Netlist
 from mpsim.engines.engine import Job, State
 from mpsim.engines.event.engine import EventEngine
 from mpsim.engines.shared import relays
+from mpsim.engines.shared.simd import SPREAD
 from mpsim.engines.table import kernel
 from mpsim.engines.table.kernel import STRIDE_BITS, Table
 from mpsim.engines.table.twins import leaders
@@ -25,7 +26,7 @@ _MOST_JUMP_COLUMNS = 64
 _FIRST_SHIFT, _MOST_SHIFT = 3, 18  # used if there are too many inputs to list all patterns
 _JUMP_TICKS = {0: 8, 1: 8, 2: 4, 3: 2, 4: 2}  # by the number of inputs
 _WORK = 2_000_000  # that one call may spend on new entries
-_CHUNK = 2**13  # ticks at a time, so that their input codes stay in the cache
+_CHUNK = 2**15  # ticks at a time, so that their input codes stay in the cache
 
 
 class TableEngine:
@@ -36,7 +37,7 @@ class TableEngine:
         self._event.load(State(1, *np.zeros((3, 0), int)))
         by_leader = np.argsort(self._leader, kind="stable")
         self._next_twin = np.roll(by_leader, -1)[np.argsort(by_leader)].astype(np.int32)
-        self._inputs = np.flatnonzero(net.is_input)
+        self._is_input, self._inputs = net.is_input, np.flatnonzero(net.is_input)
         self._table: Table | None = None
         self._tick = 0
         # The signals that fire, as long as the current state is not in the table.
@@ -69,7 +70,7 @@ class TableEngine:
         states = max(MOST_MOVES >> shift, 4)
         entries = max(min(MOST_MOVES, _MOST_OUTPUT_BYTES // max(recorded.size, 1)), 2)
         self._jumps = np.zeros(_MOST_JUMP_STATES << STRIDE_BITS, np.uint32)
-        self._jumps_outputs: Array | None = None
+        self._jumps_outputs = np.zeros((0, 0), np.uint32)
         self._table = Table(
             counts=np.zeros(1, kernel.COUNTS),
             shift=shift,
@@ -123,9 +124,8 @@ class TableEngine:
             table = self._ready(job.recorded)
             jumped = self._jump(table, bits, done, record)
             done += jumped or self._walk(table, bits[:, done : done + _CHUNK], record[done:])
-        for column in np.flatnonzero(np.isin(job.recorded, job.driven)):
-            given = np.flatnonzero(job.driven == job.recorded[column])[0]
-            record[:done, column] = drive[:done, given]
+        for column in np.flatnonzero(self._is_input[job.recorded]):
+            record[:done, column] = bits[np.searchsorted(self._inputs, job.recorded[column]), :done]
         self._tick += done
         return record[:done]
 
@@ -147,27 +147,18 @@ class TableEngine:
         return done
 
     def _jump(self, table: Table, bits: Array, start: int, record: Array) -> int:
-        """Takes known jumps. A tick depends on earlier inputs, so a jump reads from one before."""
+        """Takes known jumps, and then single ticks. Returns how many ticks it ran."""
         ticks, counts = _JUMP_TICKS.get(len(bits), 0), table.counts[0]
         is_too_large = counts["states"] >= _MOST_JUMP_STATES or record.shape[1] > _MOST_JUMP_COLUMNS
-        if not ticks or is_too_large or len(record) - start < 8 * ticks:
+        if not ticks or is_too_large or len(record) - start < 2 * SPREAD:
             return 0
-        if start == 0:
+        if start == 0:  # a jump reads the inputs from one tick before
             return self._walk(table, bits[:, :1], record)
-        count = (len(record) - start) // ticks
-        strides, entries = np.zeros(count, np.uint8), np.empty(count, np.uint32)
-        stretch = np.ascontiguousarray(bits[:, start - 1 : start - 1 + count * ticks])
-        kernel.to_strides(stretch.view(f"<u{ticks}"), ticks, strides)
-        first_row = counts["row"] >> table.shift << STRIDE_BITS
-        done, row = kernel.jump(self._jumps, strides, first_row, entries)
-        end = start + done * ticks
-        if done:
-            assert self._jumps_outputs is not None
-            outputs = record[start:end].reshape(done, -1).view(self._jumps_outputs.dtype)
-            kernel.gather(self._jumps_outputs, entries[:done], outputs)
-            counts["row"] = row >> STRIDE_BITS << table.shift
-            counts["letter"] = sum(bit << k for k, bit in enumerate(bits[:, end - 1].tolist()))
-        if done < count:
+        row = counts["row"] >> table.shift << STRIDE_BITS
+        end, row = kernel.jump(self._jumps, self._jumps_outputs, ticks, row, bits, start, record)
+        counts["row"] = row >> STRIDE_BITS << table.shift
+        counts["letter"] = sum(bit << k for k, bit in enumerate(bits[:, end - 1].tolist()))
+        if len(record) - end >= 2 * SPREAD:  # a jump was not known
             end += self._walk(table, bits[:, end : end + _CHUNK], record[end:])
             if table is self._table and counts["states"] < _MOST_JUMP_STATES:
                 self._compose(table, ticks)
@@ -183,4 +174,5 @@ class TableEngine:
             row = move & kernel.LOW_HALF
             outputs.append(table.outputs[move >> 32])
         self._jumps[: index.size] = row >> table.shift << STRIDE_BITS
-        self._jumps_outputs = np.hstack(outputs).view(f"u{ticks}")
+        packed = np.packbits(np.hstack(outputs), axis=1, bitorder="little")
+        self._jumps_outputs = np.pad(packed, ((0, 0), (0, -packed.shape[1] % 4))).view("<u4")

@@ -8,6 +8,7 @@ from mpsim.circuit.exact import Array
 from mpsim.engines.event.kernel import next_cells
 from mpsim.engines.event.layout import Layout
 from mpsim.engines.event.memory import Memory
+from mpsim.engines.shared.simd import SPREAD, load_bits, store_bits
 from mpsim.support.jit import kernel
 
 _COUNTERS = ("row", "letter", "states", "entries", "letters", "work")
@@ -161,33 +162,33 @@ def walk(
 
 
 @kernel
-def to_strides(drive: Array, ticks: int, strides: Array) -> None:
-    """Packs the inputs of `ticks` ticks into a byte. A word of `drive` has a byte per tick."""
-    gather = np.uint64(0)
-    for tick in range(ticks):
-        gather |= np.uint64(1) << np.uint64(56 - 7 * tick)
-    for k in range(len(drive)):
-        words = drive[k]
-        for at in range(len(strides)):
-            bits = np.uint64(words[at]) * gather >> np.uint64(56)
-            strides[at] |= np.uint8(bits << np.uint64(k * ticks))
+def jump(
+    jumps: Array, outputs: Array, ticks: int, row: int, drive: Array, start: int, record: Array
+) -> tuple[int, np.int64]:
+    """Follows known jumps of `ticks` ticks each. Returns the next tick to run, and the last row.
 
-
-@kernel
-def jump(jumps: Array, strides: Array, row: int, entries: Array) -> tuple[int, np.int64]:
-    """Follows known jumps of several ticks each. Returns how many it took, and the last row."""
-    at = np.uint32(row)
-    for done, stride in enumerate(strides):
-        index = np.uint32(at | stride)
-        following = jumps[index]
-        if not following:
-            return done, np.int64(at)
-        entries[done], at = index, following
-    return len(strides), np.int64(at)
-
-
-@kernel
-def gather(rows: Array, chosen: Array, result: Array) -> None:
-    for column in range(rows.shape[1]):
-        for k, row in enumerate(chosen):
-            result[k, column] = rows[row, column]
+    `drive` has a row for each input, of which there are at most four. A row of `outputs` has the
+    bits that a jump records. They are written `SPREAD` at a time, so the last ticks are left out.
+    """
+    inputs, at = len(drive), np.uint64(row)
+    step, mask = np.uint64(ticks), np.uint64((1 << ticks) - 1)
+    written, width = np.uint64(start * record.shape[1]), np.uint64(ticks * record.shape[1])
+    while start + 2 * SPREAD <= min(drive.shape[1], len(record)):
+        # A tick depends on the inputs of the tick before.
+        a = load_bits(drive[0], start - 1) if inputs > 0 else np.uint64(0)
+        b = load_bits(drive[1], start - 1) << step if inputs > 1 else np.uint64(0)
+        c = load_bits(drive[2], start - 1) << step + step if inputs > 2 else np.uint64(0)
+        d = load_bits(drive[3], start - 1) << step + step + step if inputs > 3 else np.uint64(0)
+        second, third = mask << step, mask << step + step
+        for _ in range(SPREAD // ticks):
+            index = at + (a & mask | b & second | c & third | d & third << step)
+            following = jumps[index]
+            if not following:
+                return start, np.int64(at)
+            if width:
+                store_bits(record, written, outputs[index, 0])
+            for k in range(1, outputs.shape[1]):
+                store_bits(record, np.int64(written) + k * SPREAD, outputs[index, k])
+            at, start, written = np.uint64(following), start + ticks, written + width
+            a, b, c, d = a >> step, b >> step, c >> step, d >> step
+    return start, np.int64(at)
