@@ -16,6 +16,7 @@ from mpsim.circuit.netlist import Netlist
 from mpsim.errors import MpsimError, located, unknown
 from mpsim.signals import frames
 
+_NARROW = 64  # signals in one input
 _DRAWN_TOGETHER = 2**22  # random bits of a batch
 _WHOLE = {int, bool, np.bool_, np.int8, np.uint8, np.int32, np.int64}
 _REAL = {*_WHOLE, float, np.float64}
@@ -153,9 +154,14 @@ class Stimulus:
             column += signals.size
 
     def blocks(self, start: int, count: int, streams: range, first_tick: int = 0) -> Array:
-        """All the parts together. In memory, the ticks of one input follow each other."""
-        by_input: Array = np.empty((len(streams), self.signals.size, count), self._dtype)
-        block = by_input.swapaxes(1, 2)
+        """All the parts together.
+
+        In memory, the ticks of one input follow each other, unless an input is a large array.
+        Either way, the values are copied in long stretches.
+        """
+        block: Array = np.empty((len(streams), count, self.signals.size), self._dtype)
+        if self.widest <= _NARROW:
+            block = block.reshape(len(streams), self.signals.size, count).swapaxes(1, 2)
         for columns, part in self.parts(start, count, streams, first_tick):
             block[:, : part.shape[1], columns] = part
             block[:, part.shape[1] :, columns] = 0

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mpsim
+from mpsim.engines.shared import team, threads
 from mpsim.engines.shared.relays import Relayed
 from mpsim.engines.vector import benes, plan
 
@@ -94,7 +95,11 @@ def test_the_network_moves_each_bit_to_its_place(blocks):
         assert np.array_equal(np.unpackbits(words.view(np.uint8), bitorder="little")[places], bits)
 
 
-def test_auto_runs_life_by_shifts():
+@pytest.mark.parametrize("cores", [1, 2])
+def test_auto_runs_life_by_shifts(monkeypatch, cores):
+    monkeypatch.setattr(threads, "cores", lambda: cores)
+    monkeypatch.setattr(team, "LEAST_CALL", 0)
+    monkeypatch.setattr(team, "_REST", 0)
     boards = [np.random.default_rng(2).random((40, 56)) < 0.35]
     for _ in range(1_998):
         near = sum(np.roll(boards[-1], (r, c), (0, 1)) for r in (-1, 0, 1) for c in (-1, 0, 1))

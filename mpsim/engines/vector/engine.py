@@ -5,6 +5,8 @@ network, and sums the bits in bit-sliced adders. Its cost does not depend on the
 wins on busy nets and on regular arrays. It runs synchronous `step` cells.
 """
 
+import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,28 +14,31 @@ import numpy as np
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.engine import Job, State
-from mpsim.engines.shared import relays
-from mpsim.engines.shared.simd import SPREAD, load, load_bits, splat, store, store_bits
+from mpsim.engines.shared import relays, team
+from mpsim.engines.shared.simd import BITS, WORDS, aligned, load, splat, store
 from mpsim.engines.vector.benes import route
+from mpsim.engines.vector.columns import Columns, to_bits, to_bytes
 from mpsim.engines.vector.layout import Network, build
 from mpsim.engines.vector.plan import plan_for
 from mpsim.engines.vector.program import Code
 from mpsim.support.jit import kernel
 
+_KEPT_VECTORS = 2**11  # in each round
+_RECORDED_BYTE = 0.12  # nanoseconds, most of which the system takes to provide the memory
 
-class _Columns(NamedTuple):
-    """Pairs of a column of a stimulus or a trace, and its lane."""
 
-    runs: Array  # each stands for `SPREAD` columns in neighbouring lanes
-    singles: Array
+class _Ends(NamedTuple):
+    """How a job's values enter and leave the state.
 
-    @staticmethod
-    def of(lanes: Array) -> "_Columns":
-        pairs = np.column_stack([np.arange(lanes.size), lanes]).astype(np.uint32)
-        whole = lanes.size - lanes.size % SPREAD
-        is_run = (np.diff(lanes[:whole].reshape(-1, SPREAD)) == 1).all(axis=1)
-        is_single = np.pad(~is_run.repeat(SPREAD), (0, lanes.size - whole), constant_values=True)
-        return _Columns(pairs[:whole:SPREAD][is_run], pairs[is_single])
+    Writing a wide trace takes as long as computing it. So in each round of a team, one core
+    computes some ticks and keeps their bits, while another writes out those of the round before.
+    """
+
+    driven: Columns
+    vectors: Array  # of the state, which have recorded signals
+    kept: Array  # copies of these: for even and odd rounds, a row for each tick
+    recorded: Columns  # with the lanes in such a row
+    round: Array
 
 
 @kernel
@@ -42,60 +47,79 @@ def _compute(copies: Array, steps: Array, memory: Array) -> None:
         low, high = load(memory, copy.source), load(memory, copy.source + 1)
         moved = low >> splat(copy.shift) | high << splat(8 - copy.shift)
         store(memory, copy.result, moved ^ splat(copy.negation))
-    for step in steps:
-        a, b, c = load(memory, step.first), load(memory, step.second), load(memory, step.third)
-        result, carry, differ = step.result, step.carry, a ^ b
-        if carry:
+    # With one loop for both kinds of step, the compiler runs out of registers.
+    at = 0
+    while at < len(steps):
+        while at < len(steps) and steps[at].carry:
+            step, at = steps[at], at + 1
+            a, b, c = load(memory, step.first), load(memory, step.second), load(memory, step.third)
+            result, carry, differ = step.result, step.carry, a ^ b
             store(memory, result, differ ^ c)
-            store(memory, carry, a & b | differ & c)
-        else:
-            store(memory, result, a ^ differ & c)
+            store(memory, carry, a ^ differ & (a ^ c))
+        while at < len(steps) and not steps[at].carry:
+            step, at = steps[at], at + 1
+            a, b, c = load(memory, step.first), load(memory, step.second), load(memory, step.third)
+            store(memory, step.result, a ^ (a ^ b) & c)
+
+
+@kernel
+def _ticks(
+    network: Network, code: Code, ends: _Ends, is_first: bool, drive: Array, kept: Array
+) -> None:
+    state, wires = code.state, code.wires
+    for row in range(len(drive)):
+        if row or not is_first:
+            for k, word in enumerate(network.feeds):
+                wires[k] = state[word]
+            route(wires, network.switches)
+            _compute(code.copies, code.steps, code.memory)
+        to_bits(ends.driven, drive[row], state)
+        for k, vector in enumerate(ends.vectors):
+            store(kept[row], k * WORDS, load(state, vector * WORDS))
 
 
 @kernel
 def _advance(
     network: Network,
     code: Code,
+    ends: _Ends,
     is_first: bool,
-    driven: _Columns,
     drive: Array,
-    recorded: _Columns,
     record: Array,
+    board: Array,
+    member: int,
 ) -> None:
-    """A run of lanes may reach into the next word. After the last word, that is the margin."""
-    state, wires, one, last = code.state, code.wires, np.uint64(1), np.uint64(63)
-    for row in range(len(record)):
-        if row or not is_first:
-            for k, word in enumerate(network.feeds):
-                wires[k] = state[word]
-            route(wires, network.switches)
-            _compute(code.copies, code.steps, code.memory)
-        given, kept = drive[row], record[row]
-        for k in range(len(driven.runs)):
-            bits, lane = load_bits(given, driven.runs[k, 0]), np.uint64(driven.runs[k, 1])
-            word, shift = lane >> np.uint64(6), lane & last
-            state[word] |= bits << shift
-            state[word + one] |= bits >> one >> last - shift
-        for k in range(len(driven.singles)):
-            bits, lane = np.uint64(given[driven.singles[k, 0]]), np.uint64(driven.singles[k, 1])
-            state[lane >> np.uint64(6)] |= bits << (lane & last)
-        for k in range(len(recorded.runs)):
-            lane = np.uint64(recorded.runs[k, 1])
-            word, shift = lane >> np.uint64(6), lane & last
-            bits = state[word] >> shift | state[word + one] << one << last - shift
-            store_bits(kept, recorded.runs[k, 0], bits)
-        for k in range(len(recorded.singles)):
-            lane = np.uint64(recorded.singles[k, 1])
-            kept[recorded.singles[k, 0]] = state[lane >> np.uint64(6)] >> (lane & last) & one
+    """Member 0 leads the team."""
+    ticks = ends.kept.shape[1]
+    for turn in range(1 if member else (len(drive) + ticks - 1) // ticks + 1):
+        if not member:
+            ends.round[0] = turn
+            team.begin(board)
+        while True:
+            part = team.wait_for_part(board, member) if member else team.take(board, 0)
+            if part < 0:
+                break
+            now = ends.round[0]
+            if part == 0:
+                rows = drive[now * ticks : (now + 1) * ticks]
+                _ticks(network, code, ends, is_first and now == 0, rows, ends.kept[now % 2])
+            if now and part == len(board) - 2:
+                for row in range((now - 1) * ticks, min(now * ticks, len(record))):
+                    to_bytes(ends.recorded, ends.kept[1 - now % 2, row % ticks], record[row])
+            team.finish(board, part)
+        if not member:
+            team.join(board)
 
 
 class VectorEngine:
     def __init__(self, netlist: Netlist, seed: int) -> None:
         self._relayed = relays.Relayed(netlist)
         plan = plan_for(self._relayed.netlist)
-        self._lanes, (self._network, self._code) = plan.lanes, build(self._relayed.netlist, plan)
+        self._lanes, self._tick_cost = plan.lanes, plan.cost.tick
+        self._network, self._code = build(self._relayed.netlist, plan)
+        self._team = team.Team(2 * team.LEAST_PART)
+        self._last: tuple[Array, _Ends] | None = None
         self._tick = 0
-        self._columns: dict[str, tuple[Array, _Columns]] = {}
 
     def load(self, state: State) -> None:
         bits = np.zeros(64 * self._code.state.size, bool)
@@ -107,15 +131,28 @@ class VectorEngine:
         bits = np.unpackbits(self._code.state.view(np.uint8), bitorder="little").view(bool)
         return self._relayed.state(self._tick, np.flatnonzero(bits.take(self._lanes)))
 
-    def _columns_of(self, use: str, signals: Array) -> _Columns:
-        if use not in self._columns or not np.array_equal(self._columns[use][0], signals):
-            self._columns[use] = signals, _Columns.of(self._lanes[signals])
-        return self._columns[use][1]
+    def _ends(self, job: Job) -> _Ends:
+        signals = np.concatenate([job.driven, [-1], job.recorded], dtype=np.int32)
+        if self._last is None or not np.array_equal(self._last[0], signals):
+            lanes = self._lanes[job.recorded]
+            vectors, position = np.unique(lanes // BITS, return_inverse=True)
+            shape = 2, max(_KEPT_VECTORS // (vectors.size + 1), 1), (vectors.size + 1) * WORDS
+            ends = _Ends(
+                Columns.of(self._lanes[job.driven]),
+                vectors,
+                aligned(math.prod(shape)).reshape(shape),
+                Columns.of(position * BITS + lanes % BITS),
+                np.zeros(1, np.int64),
+            )
+            self._last = signals, ends
+        return self._last[1]
 
     def advance(self, job: Job, drive: Array) -> Array:
         record, drive = job.record(len(drive), np.int8), np.ascontiguousarray(drive, np.int8)
-        driven = self._columns_of("driven", job.driven)
-        recorded = self._columns_of("recorded", job.recorded)
-        _advance(self._network, self._code, self._tick == 0, driven, drive, recorded, record)
+        given = self._network, self._code, self._ends(job), self._tick == 0, drive, record
+        work = partial(_advance, *given, self._team.board)
+        shorter_part = min(self._tick_cost, _RECORDED_BYTE * job.recorded.size)
+        is_worth_a_core = 4 * shorter_part > self._tick_cost
+        self._team.run(partial(work, 0), work, 2 * shorter_part * len(drive) * is_worth_a_core)
         self._tick += len(drive)
         return record
