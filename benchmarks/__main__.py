@@ -72,8 +72,9 @@ def real(name: str) -> str:
     )
 
 
-def anneal(rng: np.random.Generator, streams: int) -> str:
-    return annealing.compare(rng, sized(2_000, 200), streams, long(1_000), repeats, options.engine)
+def anneal(rng: np.random.Generator, streams: int, is_first: bool = False) -> str:
+    sizes = sized(2_000, 200), streams, long(1_000)
+    return annealing.compare(rng, *sizes, repeats, options.engine, is_first)
 
 
 JOBS: dict[str, Callable[[np.random.Generator], str]] = {
@@ -135,6 +136,7 @@ JOBS: dict[str, Callable[[np.random.Generator], str]] = {
     ),
     "annealing": lambda rng: anneal(rng, 64),
     "annealing-one": lambda rng: anneal(rng, 1),
+    "annealing-first": lambda rng: anneal(rng, 1, is_first=True),
     "bgn": lambda _: learning.bgn(sized(100), repeats),
 }
 

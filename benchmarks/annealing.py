@@ -28,13 +28,23 @@ def spin_glass(couplings: np.ndarray, spins: int, cooling: float) -> mpsim.Circu
 
 
 def compare(
-    rng: np.random.Generator, spins: int, streams: int, sweeps: int, repeats: int, engine: str
+    rng: np.random.Generator,
+    spins: int,
+    streams: int,
+    sweeps: int,
+    repeats: int,
+    engine: str,
+    is_first: bool = False,
 ) -> str:
-    """Their random draws differ, so the check is that both reach the same energy."""
+    """Their random draws differ, so the check is that both reach the same energy.
+
+    With `is_first`, each repeat makes a new simulator, so that its time includes the set-up.
+    """
     pairs = np.array(nx.random_regular_graph(6, spins, rng).edges)
     couplings = np.column_stack([pairs, rng.choice([-1, 1], len(pairs))])
     cooling = (COLD / HOT) ** (1 / (sweeps - 1))
-    simulator, set_up = timed(mpsim.Simulator, spin_glass(couplings, spins, cooling), engine)
+    net = spin_glass(couplings, spins, cooling)
+    simulator, set_up = timed(mpsim.Simulator, net, engine)
     job = {
         "couplings": couplings.tolist(),
         "temperatures": (HOT * cooling ** np.arange(sweeps)).tolist(),
@@ -44,6 +54,9 @@ def compare(
     command = [python_with(PACKAGES, "dwave"), worker]
 
     def anneal(repeat: int) -> np.ndarray:
+        nonlocal simulator
+        if is_first:
+            simulator = mpsim.Simulator(net, engine, repeat)
         if streams == 1:
             simulator.reset()
             return simulator.run(ticks=sweeps + 1)["x"][-1:]
@@ -63,5 +76,5 @@ def compare(
             if abs(ours / theirs - 1) > 0.005 + 1 / np.sqrt(spins * streams):
                 raise SystemExit(f"mpsim reached the energy {ours}, and dwave-samplers {theirs}")
             times[f"dwave-samplers ({rule})"].append(peer_seconds / updates)
-    what = f"annealing, {streams} stream{'s' * (streams > 1)}, an update"
+    what = f"annealing, {streams} stream{'s' * (streams > 1)}{', first run' * is_first}, an update"
     return times.row(what, f"({simulator.engine})", max(set_up - seconds, 0))

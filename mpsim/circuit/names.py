@@ -25,7 +25,8 @@ def flat_name(name: str, index: Shape) -> str:
 
 
 def flat_names(name: str, shape: Shape) -> list[str]:
-    return [flat_name(name, index) for index in product(*map(range, shape))]
+    indices = ([f"[{i}]" for i in range(length)] for length in shape)
+    return list(map("".join, product([name], *indices)))
 
 
 def readings(name: str) -> Iterator[tuple[str, Shape]]:

@@ -15,21 +15,21 @@ from mpsim.engines.noisy.layout import Cells, Streams
 from mpsim.engines.shared import draws, intrinsics  # noqa: F401 - lets kernels call `draws`
 from mpsim.support.jit import kernel
 
-# In units of the heat. The series in `logit` is within 1.2e-5, and roundings add less than that.
+# In units of the heat. The polynomial in `logit` is within 1.2e-5, and roundings add less.
 MARGIN = 1e-4
 _MANTISSA, _ONE = 0x007FFFFF, 0x3F800000  # in a float32
 
 
 @inlined
 def logit(drawn: Any) -> Any:
-    """log(u / (1 - u)), from the exponents of both floats and a series for their mantissas."""
-    below = view(convert(view(drawn, np.int32), np.float32) + 0.5, np.int32)
-    above = view(convert(view(draws.DRAWS - 1 - drawn, np.int32), np.float32) + 0.5, np.int32)
-    p, q = view(below & _MANTISSA | _ONE, np.float32), view(above & _MANTISSA | _ONE, np.float32)
-    s = (p - q) / (p + q)
-    square = s * s
-    series = s * (2 + square * (2 / 3) + square * square * (2 / 5 + square * (2 / 7)))
-    return series + convert((below >> 23) - (above >> 23), np.float32) * 0.6931471805599453
+    """log(u / (1 - u)), from the exponent of that ratio and a polynomial in its mantissa."""
+    below = convert(view(drawn, np.int32), np.float32) + 0.5
+    above = convert(view(draws.DRAWS - 1 - drawn, np.int32), np.float32) + 0.5
+    ratio = view(below / above, np.int32)
+    m = view(ratio & _MANTISSA | _ONE, np.float32) - 1
+    high = 0.28382318 + m * (-0.12995720 + m * 0.02980877)
+    low = 0.00001145 + m * (0.99916640 + m * (-0.48969909 + m * high))  # log(1 + m)
+    return low + convert((ratio >> 23) - 127, np.float32) * 0.6931471805599453
 
 
 @inlined

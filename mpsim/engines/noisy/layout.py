@@ -138,7 +138,8 @@ def cells_of(netlist: Netlist, scaled: Scaled, seed: int) -> Cells:
     lowest = netlist.is_bit - 1
     temperature = np.where(has_source, 1, noise.temperature)
     heat = temperature.clip(COLDEST, HOTTEST) * (scaled.unit / (1 - lowest))[noise.cells]
-    errors = np.array([draws.cutoff(chance) for chance in noise.error.tolist()])
+    chances, which = np.unique(noise.error, return_inverse=True)
+    errors = np.array([draws.cutoff(chance) for chance in chances.tolist()])[which]
     discrete = np.flatnonzero(is_discrete)
     is_sent = is_discrete[fibers.target] & ~netlist.is_inner
     return Cells(

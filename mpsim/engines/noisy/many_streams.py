@@ -6,7 +6,7 @@ Every cell adds up its fibers anew. The streams must update their cells in the s
 import numpy as np
 
 from mpsim.circuit.exact import Array
-from mpsim.engines.noisy.decisions import MARGIN, close_call, cold_level, level, magnitude
+from mpsim.engines.noisy.decisions import MARGIN, close_call, cold_level, logit, magnitude
 from mpsim.engines.noisy.lanes import LANES, as_bits, convert, load, store, where
 from mpsim.engines.noisy.layout import Cells, Rows, Streams
 from mpsim.engines.shared.draws import draw, opposite
@@ -26,12 +26,12 @@ def update(cells: Cells, fibers: Rows, streams: Streams, sums: Array, tick: int)
             carried = convert(load(values, fibers.ends[k] * LANES), sums.dtype)
             total = total + carried * fibers.weights[k]
 
-        needed = cold_level(load(values, at), cells.keeps[cell])
-        margin = convert(cells.slack[cell], np.float32)
+        needed = heat = load(streams.temperatures, cells.source[cell] * LANES) * cells.heat[cell]
         if cells.heat[cell]:
-            heat = load(streams.temperatures, cells.source[cell] * LANES) * cells.heat[cell]
-            needed = level(draw(keys[0, cell], keys[1, cell], tick, numbers), heat, needed)
-            margin = margin + heat * MARGIN
+            needed = logit(draw(keys[0, cell], keys[1, cell], tick, numbers)) * heat
+        if as_bits(heat <= 0):
+            needed = where(heat > 0, needed, cold_level(load(values, at), cells.keeps[cell]))
+        margin = heat * MARGIN + cells.slack[cell]
         lead = convert(total, np.float32) - needed
         new = where(lead > 0, convert(1, np.int8), lowest)
         close = as_bits(magnitude(lead) <= margin)
