@@ -28,8 +28,7 @@ def latency(netlist: Netlist) -> int:
     inputs, outputs = _ends(netlist)
     if not inputs.size or not outputs.size:
         return 0
-    arrival = np.where(netlist.is_input, 0.0, -np.inf)
-    if _in_order(netlist, arrival).all():
+    if (arrival := arrival_times(netlist)) is not None:
         return int(arrival[outputs].max(initial=0))
     return int(max(found.max(initial=0) for found in _shortest_delays(netlist)))
 
@@ -58,6 +57,12 @@ def settling_time(netlist: Netlist) -> int:
     arrival = np.where(netlist.is_input, 0.0, 1.0)
     _in_order(netlist, arrival)
     return int(arrival.max(initial=0))
+
+
+def arrival_times(netlist: Netlist) -> Array | None:
+    """The longest delay from an input to each signal, or -inf; None for a circuit with loops."""
+    arrival = np.where(netlist.is_input, 0.0, -np.inf)
+    return arrival if _in_order(netlist, arrival).all() else None
 
 
 def loop_cells(netlist: Netlist) -> Array:

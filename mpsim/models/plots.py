@@ -7,6 +7,7 @@ import numpy as np
 
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
+from mpsim.circuit.weights import weight_scale
 from mpsim.formats.datasets.patterns import Patterns
 from mpsim.formats.datasets.samples import Samples
 from mpsim.formats.datasets.stored_patterns import stored_patterns
@@ -130,7 +131,7 @@ def memory_picture(circuit: Circuit, format: str) -> bytes:
                 axes.set_axis_off()
         panels = bottom.subplots(1, 1 + bool(curve), squeeze=False)[0]
         target = "score" if circuit.meta["model"] == "hamming" else "x"
-        _matrix(panels[0], coupling(circuit, "x", target))
+        _matrix(panels[0], coupling(circuit, "x", target) / weight_scale(circuit))
         if curve:
             _curve(panels[1], list(map(float, curve)), "mean squared drift of a pattern", "epoch")
         return rendered(drawn, format)
@@ -149,7 +150,8 @@ def recall_picture(
     chosen = _probes_to_draw(
         [result.is_at(row) for result, row in zip(results, clean, strict=True)]
     )
-    stored = memory.stored
+    stored, scale = memory.stored, weight_scale(circuit)
+    titles = _distinct([short(names[k]) for k in chosen])
     with styled():
         drawn = figure(max(1.1 * len(chosen), 5), 6.4)
         top, bottom = drawn.subfigures(2, 1, squeeze=False, height_ratios=[1.4, 1]).flat
@@ -160,18 +162,18 @@ def recall_picture(
             nearest = None
             if len(stored):
                 nearest = stored.values[(stored.values @ clean[k].astype(float)).argmax()]
-            _pattern(panels[0, column], nearest, stored.shape, short(names[k]))
+            _pattern(panels[0, column], nearest, stored.shape, titles[column])
             _pattern(panels[1, column], probes[k], stored.shape)
             _pattern(panels[2, column], results[k].state, stored.shape)
             panels[2, column].set_xlabel(_ending(stored, results[k]), size=8)
             course = memory.course(probes[k], results[k].ticks + 1, k)
-            heights = course.sum(axis=1) if memory.has_maxnet else energy(circuit, course)
+            heights = course.sum(axis=1) if memory.has_maxnet else energy(circuit, course) / scale
             colour, dashes = divmod(column, len(_DASHES))
             below.plot(
                 heights,
                 linestyle=_DASHES[dashes],
                 color=_COLOURS[colour],
-                label=f" {short(names[k])}",
+                label=f" {titles[column]}",
             )
         for axes, name in zip(panels[:, 0], ("stored", "probe", "result"), strict=True):
             axes.set_ylabel(name)
@@ -180,6 +182,14 @@ def recall_picture(
         below.xaxis.set_major_locator(whole_ticks())
         below.legend(title="probe", fontsize=8, ncols=4)
         return rendered(drawn, format)
+
+
+def _distinct(titles: list[str]) -> list[str]:
+    """Numbers the titles that occur more than once, as in `T (1)` and `T (2)`."""
+    return [
+        f"{title} ({titles[: k + 1].count(title)})" if titles.count(title) > 1 else title
+        for k, title in enumerate(titles)
+    ]
 
 
 def _probes_to_draw(came_back: list[bool]) -> list[int]:

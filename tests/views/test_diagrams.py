@@ -2,6 +2,7 @@ import re
 import sys
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 import mpsim
@@ -14,7 +15,9 @@ SVG = "{http://www.w3.org/2000/svg}"
 
 def drawn(net, kind):
     mpsim.draw(net, "d.svg")
-    return [g for g in ElementTree.parse("d.svg").iter(f"{SVG}g") if g.get("class") == kind]
+    return [
+        g for g in ElementTree.parse("d.svg").iter(f"{SVG}g") if kind in g.get("class", "").split()
+    ]
 
 
 def texts(group):
@@ -145,3 +148,77 @@ def test_the_inside_of_a_part_leads_to_the_signals_of_the_whole_circuit():
     a, b, y = (net.directory.find(name).tolist() for name in ("total", "b", "unit.both.y"))
     assert sorted(k for some in drawing.nodes.values() for k in some) == sorted(a + b + y)
     assert sorted(k for some, _ in drawing.edges.values() for k in some) == sorted(a + b)
+
+
+def test_only_fibers_that_mirror_each_other_are_one_line():
+    def ends(text):
+        return sorted(
+            sources for sources, _ in diagram(circuit(f"cell A, B; {text}")).edges.values()
+        )
+
+    assert ends("A -> B weight 2; B -> A weight 2") == [[0, 1]]
+    assert ends("A -| B; B -| A") == [[0, 1]]
+    for back in ("B -> A weight 3", "B -> A weight 2 delay 2", "B -| A"):
+        assert ends(f"A -> B weight 2; {back}") == [[0], [1]]
+
+
+def test_an_array_enters_a_part_as_one_bus(folder):
+    net = mpsim.parse(
+        'import "std/words.mp"\n'
+        "circuit c { input a[2], b[3]; part p = word_and(2); p.a = a; p.b = b[1:3]; output y = p.y }"
+    )
+    buses = [sources for sources, _ in diagram(net, depth=0).edges.values()]
+    assert buses == [net.directory.find(name).tolist()[-2:] for name in ("a", "b", "y")]
+    mpsim.draw(net, "d.svg", depth=0)
+    assert ">b[1:3]</text>" in (folder / "d.svg").read_text("utf-8")
+
+
+def test_a_temperature_is_an_arrow_from_its_signal(folder):
+    net = circuit("input T real; cell A temperature T")
+    assert [texts(edge) for edge in drawn(net, "edge")] == [["temperature"]]
+    assert list(diagram(net).edges.values()) == [[[0], [0]]]
+
+
+def caption(net):
+    mpsim.draw(net, "d.svg")
+    return ElementTree.parse("d.svg").find(f"{SVG}g")
+
+
+def test_a_memory_shows_its_weights_in_the_units_of_its_rule(folder):
+    # For one pattern s of four cells, Hebb's rule gives s sᵀ, and the projection is a quarter of it.
+    s = np.array([1, -1, 1, 1])
+    for rule, factor in (("hebb", 1), ("projection", 0.25)):
+        mpsim.save(mpsim.models.hopfield([s], rule), "m.mp")
+        shown = [text.text for text in caption(mpsim.load("m.mp")).findall(f"{SVG}text")]
+        numbers = [float(text) for text in shown if re.fullmatch(r"-?[\d.]+", text)]
+        assert numbers == (factor * (np.outer(s, s) - np.eye(4))).ravel().tolist()
+
+
+def test_a_large_memory_is_a_picture_with_a_colour_for_each_sign(folder):
+    s = np.where(np.arange(12) % 3, 1, -1)
+    squares = caption(mpsim.models.hopfield([s])).findall(f"{SVG}polygon")[1 : 1 + 144]
+    red, blue = ([int(square.get("fill")[k : k + 2], 16) for square in squares] for k in (1, 5))
+    assert (np.sign(np.subtract(red, blue)) == (np.outer(s, s) - np.eye(12)).ravel()).all()
+    assert ">weight -0.0833 to 0.0833<" in (folder / "d.svg").read_text("utf-8").replace(
+        "&#45;", "-"
+    )
+
+
+def test_names_stay_text_in_a_picture_of_weights(folder):
+    name, net = '<b>&amp;\\N"];', mpsim.Circuit()
+    net.meta["rule"] = "</td>"
+    cells = net.add_cell(name, 2, kind="spin")
+    net.connect_matrix(cells, cells, [[5, 2], [3, 0]])
+    shown = [text.text for text in caption(net).iter(f"{SVG}text")]
+    assert f"weights within {name} (rule: </td>)" in shown
+    assert shown.count(f"{name}[1]") == 3  # the cell, its row and its column
+
+
+def test_a_large_net_without_loops_is_summarised_by_tick(folder):
+    net = mpsim.Circuit()
+    x = net.add_input("x", 20)
+    first = [net.add_cell(f"a{k}") for k in range(500)]
+    net.connect(x, first)
+    net.connect(first, [net.add_cell(f"b{k}") for k in range(3)])
+    shown = {texts(node)[0] for node in drawn(net, "node")}
+    assert shown == {"x[20]", "500 cells", "3 cells", "tick t", "tick t + 1", "tick t + 2"}

@@ -6,6 +6,7 @@ from matplotlib.contour import ContourSet
 
 import mpsim
 from mpsim.models import plots as model_plots
+from mpsim.models.memories.recall import Memory
 from tests.helpers import EXAMPLES, MODELS, SCALER, circuit
 
 LETTERS = MODELS / "letters.txt"
@@ -68,6 +69,15 @@ def test_recall_shows_stored_probe_and_result(cli, folder, model):
     assert (folder / "t.png").read_bytes().startswith(b"\x89PNG")
     cli("recall", "m.mp", LETTERS, "--noise", 0.1, "--plot", "p.svg")
     assert texts((folder / "p.svg").read_bytes()) >= {"stored", "probe", "result"}
+
+
+def test_recall_tells_probes_of_one_pattern_apart():
+    patterns = mpsim.models.Patterns.of([[1, -1, 1, 1]])
+    net, probes = mpsim.models.hopfield(patterns), np.repeat(patterns.values, 3, axis=0)
+    memory = Memory(net)
+    results = list(memory.recall(probes))
+    svg = model_plots.recall_picture(net, memory, ["T", "L", "T"], probes, probes, results, "svg")
+    assert texts(svg) >= {" T (1)", " L", " T (2)"}
 
 
 def test_each_object_is_a_picture_in_a_notebook():

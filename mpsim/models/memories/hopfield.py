@@ -9,6 +9,7 @@ import numpy as np
 from mpsim.circuit import exact
 from mpsim.circuit.cells import sized
 from mpsim.circuit.circuit import Circuit
+from mpsim.circuit.weights import weight_scale
 from mpsim.errors import MpsimError, Place, counted, located, option, unknown
 from mpsim.formats.datasets.patterns import Patterns
 from mpsim.formats.datasets.stored_patterns import new_memory
@@ -21,9 +22,6 @@ RULES = {
     "hebb": rules.hebb,
     "storkey": rules.storkey,
 }
-
-# The weights are integers, so that rounding errors cannot change a weighted sum of 0.
-_UNIT = 2**30
 
 
 def hopfield(
@@ -73,7 +71,7 @@ def hopfield(
     circuit = new_memory("hopfield", stored)
     circuit.meta["rule"] = rule
     cells = circuit.add_cell("x", stored.values.shape[1], kind="spin", order=order)
-    learned = RULES[rule](stored) * (1 if rule == "hebb" else _UNIT)
+    learned = RULES[rule](stored) * weight_scale(circuit)
     circuit.connect_matrix(cells, cells, np.rint(learned).astype(np.int64))
     circuit.add_output("x")
     return circuit
@@ -82,7 +80,7 @@ def hopfield(
 def weight_unit(circuit: Circuit, size: int) -> int:
     """How many times larger the net's weights are than in books, where Hebb's rule divides by N."""
     rule = circuit.meta.get("rule") if circuit.meta.get("model") == "hopfield" else None
-    return size if rule == "hebb" else _UNIT if rule in list(RULES) else 1
+    return size if rule == "hebb" else weight_scale(circuit)
 
 
 def _from_weights(weights: object, thresholds: object, patterns: object, order: str) -> Circuit:

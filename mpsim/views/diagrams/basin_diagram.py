@@ -8,7 +8,8 @@ import numpy as np
 from mpsim import limits
 from mpsim.errors import MpsimError, option
 from mpsim.proofs.attractors.landscape import Landscape, StateGraph
-from mpsim.views.diagrams.drawing import label, new_graph
+from mpsim.views.diagrams.drawing import new_graph
+from mpsim.views.diagrams.text import label
 
 _PICTURE = limits.Limit(2**11, "states in a picture")
 _MOST_LABELLED = 64  # states. A larger graph has dots, and a legend for the attractors.

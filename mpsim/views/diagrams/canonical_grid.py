@@ -13,7 +13,7 @@ from typing import NamedTuple
 from mpsim.circuit.cells import Node
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
-from mpsim.views.diagrams.drawing import Drawing
+from mpsim.views.diagrams.drawing import Drawing, route, spot
 
 Point = tuple[float, float]
 _Feeders = dict[str, list[str]]  # by the cell that they feed
@@ -21,7 +21,7 @@ _Feeders = dict[str, list[str]]  # by the cell that they feed
 _MOST_CELLS = 400
 _TITLE_WIDTH = 9  # characters that fit between the wires
 _LONGEST_NAME = 7  # that fits in a cell
-_RADIUS, _ROW, _LANE, _TRACK, _ARROW, _LINE = 24, 78, 8, 14, 8, 12  # in points
+_RADIUS, _ROW, _LANE, _TRACK, _LINE = 24, 78, 8, 14, 12  # in points
 _LEFT = -_RADIUS - 60  # where the inputs' wires begin
 
 
@@ -130,11 +130,12 @@ class _Painter:
         # A long name would not fit, and the row and column already identify the cell.
         fits, is_output = len(name) <= _LONGEST_NAME, name in self.grid.outputs
         lines = [name if fits else "", f"≥ {node['threshold']}", "init 1" if node["init"] else ""]
+        lines += self.drawing.values(signals)
         width = str(_RADIUS / 36)
         style = {"shape": "circle", "fixedsize": "true", "width": width, "fontsize": "10"}
         if is_output:
             style["penwidth"] = "2.5"
-        self.ids[name] = self.drawing.node(lines, signals, pos=_spot(at), **style)
+        self.ids[name] = self.drawing.node(lines, signals, pos=spot(at), **style)
         if is_output and not fits:
             self._text(name, (at[0] + _RADIUS + 4, at[1]), signals, 1)
 
@@ -148,20 +149,14 @@ class _Painter:
             "height": "0.22",
             "fixedsize": "true",
         }
-        return self.drawing.node([text], signals, pos=_spot((at[0] + side * half, at[1])), **style)
+        lines = [text, *(self.drawing.values(signals) if signals else ())]
+        return self.drawing.node(lines, signals, pos=spot((at[0] + side * half, at[1])), **style)
 
     def _fiber(
         self, sources: list[str], target: str, net: object, *points: Point, arrow: bool = True
     ) -> None:
         self.lines[net].append(points)
-        route, tip = list(points), ""
-        if arrow:
-            (x, y), (end_x, end_y) = points[-2:]
-            length = abs(end_x - x) + abs(end_y - y)
-            route[-1] = end_x - _ARROW * (end_x - x) / length, end_y - _ARROW * (end_y - y) / length
-            tip = f"e,{_spot(points[-1])} "
-        curve = [route[0], *(point for a, b in pairwise(route) for point in (a, b, b))]
-        pos, head = tip + " ".join(map(_spot, curve)), "normal" if arrow else "none"
+        pos, head = route(points, arrow), "normal" if arrow else "none"
         carried = list(map(self._signal, sources))
         self.drawing.edge(self.ids[sources[0]], self.ids[target], carried, pos=pos, arrowhead=head)
 
@@ -177,8 +172,8 @@ class _Painter:
             self._text(line, (x, self.floor - 14 - _LINE * row), [])
         first = next(iter(column.values()))
         for source in sources[first]:
-            route = *self._leaving(source, track), (bus, track)
-            self._fiber([source], first, k, *route, arrow=False)
+            corners = *self._leaving(source, track), (bus, track)
+            self._fiber([source], first, k, *corners, arrow=False)
         for symbol, name in column.items():
             y = self.rows[symbol]
             above = y + _RADIUS + 18
@@ -203,7 +198,7 @@ class _Painter:
         for name in self.grid.outputs:
             self._output(name)
         for dot in sorted({dot for lines in self.lines.values() for dot in _junctions(lines)}):
-            self.drawing.node([], [], pos=_spot(dot), shape="point", width="0.06")
+            self.drawing.node([], [], pos=spot(dot), shape="point", width="0.06")
         return self.drawing
 
 
@@ -217,7 +212,3 @@ def _junctions(lines: list[tuple[Point, ...]]) -> list[Point]:
         if len({(end[0] == point[0], end > point) for end in ends}) > 2:
             found.append(point)
     return found
-
-
-def _spot(point: Point) -> str:
-    return f"{point[0]:g},{point[1]:g}"

@@ -5,6 +5,7 @@ small circle. What fires is filled, and what carries a pulse is thick, so nothin
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import graphviz
 import numpy as np
@@ -12,14 +13,30 @@ import numpy as np
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import Fibers
 from mpsim.signals.stimulus import number_of
+from mpsim.views.diagrams.text import label
 
-FONT = {"fontname": "Helvetica", "fontsize": "11"}
+NODE_FONT, EDGE_FONT = 11, 10  # sizes in points
+FONT = {"fontname": "Helvetica", "fontsize": str(NODE_FONT)}
 _FIRING, _PULSE = "#ffc94d", "#b45309"
+_ARROW = 8  # the length of an arrowhead, in points
+
+Point = Sequence[float] | Array
 
 
-def label(*lines: str) -> str:
-    """Escapes the lines, so that Graphviz shows backslashes, entities and HTML as plain text."""
-    return graphviz.nohtml("\\n".join(graphviz.escape(s).replace("&", "&amp;") for s in lines if s))
+def spot(point: Point) -> str:
+    return f"{round(point[0], 1):g},{round(point[1], 1):g}"
+
+
+def route(points: Sequence[Point] | Array, has_head: bool = True, has_tail: bool = False) -> str:
+    """Graphviz's `pos` for straight lines through the points, with room for the arrowheads."""
+    corners, tips = np.array(points, float), []
+    for mark, end, before, is_drawn in (("s", 0, 1, has_tail), ("e", -1, -2, has_head)):
+        if is_drawn:
+            tips.append(f"{mark},{spot(corners[end])}")
+            back = corners[before] - corners[end]
+            corners[end] += _ARROW * back / np.linalg.norm(back)
+    curve = [corners[0], *(point for a, b in pairwise(corners) for point in (a, b, b))]
+    return " ".join([*tips, *map(spot, curve)])
 
 
 def round_shape(lines: Sequence[str]) -> str:
@@ -32,7 +49,7 @@ def new_graph(name: str, **attributes: str) -> graphviz.Digraph:
         name,
         graph_attr={"rankdir": "LR", **spacing, **FONT, **attributes},
         node_attr={"margin": "0.03", **FONT},
-        edge_attr={"arrowsize": "0.75", **FONT, "fontsize": "10"},
+        edge_attr={"arrowsize": "0.75", **FONT, "fontsize": str(EDGE_FONT)},
     )
 
 
@@ -56,34 +73,38 @@ class Drawing:
         self.edges = {k: [numbers[some].tolist(), ages] for k, (some, ages) in self.edges.items()}
         self.parts = {id_: path + inner for id_, inner in self.parts.items()}
 
+    def values(self, signals: Sequence[int], is_bus: bool = False) -> list[str]:
+        """The lines of text that tell the state of these signals, where a colour is not enough."""
+        lines = []
+        if self._past is not None:
+            values = self._past[-1, signals]
+            if is_bus:
+                lines.append(f"= {number_of(values)}")
+            elif len(signals) > 1:
+                lines.append(f"{np.count_nonzero(values > 0):,} above 0")
+            elif values[0] not in (0, 1):
+                lines.append(f"= {values[0]:.3g}")
+            if len(signals) == 1 and signals[0] in self.potentials:
+                lines.append(f"v = {self.potentials[signals[0]]:.3g}")
+        if self._stuck and (held := len(self._stuck.intersection(signals))):
+            lines.append("stuck" if len(signals) == 1 else f"{held:,} stuck")
+        return lines
+
     def node(
         self,
         lines: Sequence[str],
         signals: Sequence[int],
         within: graphviz.Digraph | None = None,
-        is_bus: bool = False,
         /,
         **style: str,
     ) -> str:
         # A signal's name is not safe as an id: `node` is a keyword, and `:` starts a port.
         id_ = f"n{len(self.nodes)}"
         self.nodes[id_] = list(signals)
-        if self._past is not None and signals:
-            values = self._past[-1, signals]
-            if is_bus:
-                lines = [*lines, f"= {number_of(values)}"]
-            elif len(signals) > 1:
-                lines = [*lines, f"{np.count_nonzero(values > 0):,} above 0"]
-            elif values[0] not in (0, 1):
-                lines = [*lines, f"= {values[0]:.3g}"]
-            if len(signals) == 1 and signals[0] in self.potentials:
-                lines = [*lines, f"v = {self.potentials[signals[0]]:.3g}"]
-            if held := len(self._stuck.intersection(signals)):
-                lines = [*lines, "stuck" if len(signals) == 1 else f"{held:,} stuck"]
-            if (values > 0).any():
-                style["style"] = f"{style['style']},filled" if "style" in style else "filled"
-                style["fillcolor"] = _FIRING
-        (within or self.dot).node(id_, label(*lines), id=id_, **style)
+        if self._past is not None and signals and (self._past[-1, signals] > 0).any():
+            style["style"] = f"{style['style']},filled" if "style" in style else "filled"
+            style["fillcolor"] = _FIRING
+        (within or self.dot).node(id_, **{"label": label(*lines), "id": id_, **style})
         return id_
 
     def edge(self, source: str, target: str, carried: Fibers | Sequence[int], **style: str) -> None:

@@ -11,6 +11,7 @@ import graphviz
 from mpsim.errors import MpsimError, option, unknown
 from mpsim.support.files import write_bytes
 from mpsim.views import PICTURES
+from mpsim.views.diagrams.layout.finishing import finished, with_room
 
 _TEXT = (".dot", ".gv")
 _MOST_STATEMENTS = 4_000
@@ -53,14 +54,20 @@ def render(dot: graphviz.Digraph, format: str) -> bytes:
     if len(dot.body) > _MOST_STATEMENTS:
         size = f"{len(dot.body):,} nodes and edges; the limit for a picture is {_MOST_STATEMENTS:,}"
         raise too_large(f"too large: {size}")
+    if dot.graph_attr.keys() & {"layout", "pack"}:  # only plain layouts by `dot` are corrected
+        return _graphviz(dot.source, format)
+    laid_out = _graphviz(with_room(dot), "dot").decode().replace("\r\n", "\n")
+    return _graphviz(finished(laid_out), format)
+
+
+def _graphviz(source: str, format: str) -> bytes:
     system = _installed_dot()
     # -P keeps a `pygraphviz.py` in the current folder from being run.
     command = [system, f"-T{format}"] if system else [sys.executable, "-Pc", _BUNDLED_DOT, format]
     if format == "png":  # finer than a screen, but never so large that it takes long
         command += ["-Gdpi=120", "-Gsize=30,30"]
-    source = dot.source.encode()
     try:
-        done = subprocess.run(command, input=source, capture_output=True, timeout=_SECONDS)
+        done = subprocess.run(command, input=source.encode(), capture_output=True, timeout=_SECONDS)
     except subprocess.TimeoutExpired:
         raise too_large(f"Graphviz found no layout in {_SECONDS} s") from None
     if done.returncode != 0 or not done.stdout:

@@ -1,48 +1,26 @@
-"""What a diagram shows: boxes for cells, arrays and closed parts, and links between them."""
+"""Chooses how much of a circuit a diagram shows."""
 
-import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from itertools import product
-from typing import Literal
+import math
+from dataclasses import dataclass
 
-import numpy as np
-
-from mpsim.circuit import exact, fibers
-from mpsim.circuit.cells import Node, changed_settings, kind_of
 from mpsim.circuit.circuit import Circuit
-from mpsim.circuit.edges import elements
 from mpsim.circuit.exact import Array
-from mpsim.circuit.fibers import Fibers
-from mpsim.circuit.names import flat_name
+from mpsim.circuit.netlist import lower
+from mpsim.circuit.structure import arrival_times
 from mpsim.errors import MpsimError, counted
+from mpsim.views.diagrams.boxes import Box, Detail, boxes_of
+from mpsim.views.diagrams.layout.columns import is_layered
+from mpsim.views.diagrams.links import Link, Wiring
 from mpsim.views.diagrams.render import too_large
 
 # Up to these sizes a picture is easy to read. Above them, parts and arrays are closed if possible.
 _FEW_BOXES, _FEW_LINKS = 22, 48  # the frame of an open part counts as a box
-_SMALL_ARRAY = 8
+_SMALL_ARRAY = 10
 _FEW_LINKS_OF_ELEMENTS = 30  # fibers between open arrays cross far more than others
+_FEW_LINKS_OF_LAYERS = 80  # straight lines stay readable for longer
+MOST_TIDY_LINKS = 120  # that are worth a careful layout
 MOST_LINKS = 400  # that Graphviz lays out in a few seconds
 _MOST_LISTED = 200_000
-
-BoxKind = Literal["input", "cell", "array", "part", "output"]
-
-
-@dataclass
-class Box:
-    kind: BoxKind
-    lines: list[str]
-    signals: list[int] = field(default_factory=list)
-    frame: tuple[str, ...] = ()  # the open parts around it
-    is_output: bool = False  # a cell that is shown under its own name
-    path: tuple[str, ...] = ()  # of a closed part, or of the first of an array of parts
-
-
-@dataclass
-class Link:
-    source: int  # boxes
-    target: int
-    fibers: Fibers | None  # None for the line to an output's name
 
 
 @dataclass
@@ -56,145 +34,63 @@ def sketch(circuit: Circuit, depth: int | None = None, summarise: bool = True) -
     """The most detailed view that is easy to read, with `depth` levels of parts open if given."""
     if depth is not None and depth < 0:
         raise MpsimError(f"a depth is at least 0, not {depth}")
+    wiring = Wiring(circuit)
+    found = _chosen(circuit, wiring, depth, summarise)
+    wiring.add_outputs(found.boxes, found.links)
+    return found
+
+
+def _chosen(circuit: Circuit, wiring: Wiring, depth: int | None, summarise: bool) -> Sketch:
+    def attempt(
+        level: int, detail: Detail, most_boxes: float, most_links: int, ticks: Array | None = None
+    ) -> Sketch | None:
+        boxes = boxes_of(circuit, level, detail, most_boxes, ticks)
+        if boxes is None or len(boxes) + len({b.frame for b in boxes if b.frame}) > most_boxes:
+            return None
+        links = wiring.links(boxes, most_links)
+        return None if links is None else Sketch(boxes, links)
+
     deepest = max((len(node.get("part", ())) for _, node in circuit.nodes()), default=0)
-    every = circuit.fibers()
     levels = range(deepest, -1, -1) if depth is None else [depth]
-    for level, opens_arrays in product(levels, (True, False)):
-        boxes = _boxes(circuit, level, opens_arrays, lambda node: None)
-        most = _FEW_LINKS_OF_ELEMENTS if opens_arrays else _FEW_LINKS
-        shapes = len(boxes) + len({box.frame for box in boxes if box.frame})
-        if shapes <= _FEW_BOXES and (links := _links(circuit, every, boxes, most)) is not None:
-            return _with_outputs(circuit, boxes, links)
-    if summarise and _links(circuit, every, boxes, _FEW_LINKS) is None:
-        boxes = _boxes(circuit, levels[-1], False, lambda node: None, folds=True)
-    links = _links(circuit, every, boxes, MOST_LINKS if summarise else _MOST_LISTED)
-    if links is not None and (len(boxes) <= MOST_LINKS or not summarise):
-        return _with_outputs(circuit, boxes, links)
-    boxes = _boxes(circuit, 0, False, _family)
-    links = _links(circuit, every, boxes, MOST_LINKS)
-    if links is not None and len(boxes) <= MOST_LINKS:
-        found = _with_outputs(circuit, boxes, links)
-        cells = counted(circuit.cell_count, "cell")
-        found.caption = f"A summary of {cells} and {counted(every.size, 'fiber')}"
+    for level in levels:
+        if _may_open_arrays(circuit, level):
+            found = attempt(level, "cells", _FEW_BOXES, _FEW_LINKS_OF_LAYERS)
+            if found and (
+                len(found.links) <= _FEW_LINKS_OF_ELEMENTS or _is_layers_of_arrays(found)
+            ):
+                return found
+        if found := attempt(level, "arrays", _FEW_BOXES, _FEW_LINKS):
+            return found
+    if summarise:
+        found = attempt(levels[-1], "arrays", MOST_LINKS, _FEW_LINKS)
+        found = found or attempt(levels[-1], "arrays of parts", MOST_LINKS, MOST_LINKS)
+    else:
+        found = attempt(levels[-1], "arrays", math.inf, _MOST_LISTED)
+    if found and (not summarise or depth is not None or len(found.links) <= MOST_TIDY_LINKS):
+        return found
+    summary = None if found else attempt(0, "summary", MOST_LINKS, MOST_LINKS)
+    if summary is None and (ticks := arrival_times(lower(circuit))) is not None:
+        summary = attempt(0, "summary", MOST_LINKS, MOST_TIDY_LINKS if found else MOST_LINKS, ticks)
+    if summary:
+        cells, fibers = counted(circuit.cell_count, "cell"), counted(circuit.fiber_count, "fiber")
+        summary.caption = f"A summary of {cells} and {fibers}"
+    if found := summary or found:
         return found
     raise too_large(f"too large to draw: even a summary has over {MOST_LINKS} boxes or links")
 
 
-def _family(node: Node) -> str | None:
-    """In a summary, all of a machine's transitions are one box, and so is an array of parts."""
-    if "part" in node:
-        return _folded(node["part"][0])
-    return "transitions" if node.get("is_gate") else None
+def _may_open_arrays(circuit: Circuit, depth: int) -> bool:
+    """Arrays are opened only if all are small, and no part in the picture has a bus as a port."""
+    shapes = [n.get("shape", ()) for _, n in circuit.nodes() if len(n.get("part", ())) <= depth]
+    ports = circuit.directory.ports.names.entries.items()
+    has_bus = any(
+        math.prod(shape) > 1 for name, (_, shape) in ports if name.count(".") <= depth + 1
+    )
+    return not has_bus and all(math.prod(shape) <= _SMALL_ARRAY for shape in shapes)
 
 
-def _folded(part: str) -> str:
-    return re.sub(r"(\[[0-9]+\])+\Z", "[*]", part)
-
-
-def _boxes(
-    circuit: Circuit,
-    depth: int,
-    opens_arrays: bool,
-    family: Callable[[Node], str | None],
-    folds: bool = False,
-) -> list[Box]:
-    """With `folds`, an array of closed parts is one box."""
-    boxes, closed = [], dict[tuple[str, ...], Box]()
-    shown = set(circuit.directory.outputs.names)
-    for name, node in circuit.nodes():
-        signals = circuit.directory.signals.numbers(name).ravel().tolist()
-        part, group = node.get("part", ()), family(node)
-        if group or len(part) > depth:
-            path = (group,) if group else part[: depth + 1]
-            path = (*path[:-1], _folded(path[-1])) if folds else path
-            if path not in closed:
-                lines = [path[-1], circuit.parts.get(part[: len(path)], "")]
-                boxes.append(closed.setdefault(path, Box("part", lines, frame=path[:-1])))
-                closed[path].path = part[: len(path)]
-            closed[path].signals += signals
-            continue
-        title = name.removeprefix("".join(f"{step}." for step in part))
-        if opens_arrays and len(signals) <= _SMALL_ARRAY:
-            pairs = zip(elements(title, node), signals, strict=True)
-            pieces = [(*element, [signal]) for element, signal in pairs]
-        else:
-            pieces = [(flat_name(title, node.get("shape", ())), node, signals)]
-        for text, own, some in pieces:
-            boxes.append(Box(_box_kind(own), [text, *_settings(own)], some, part, name in shown))
-    for box in closed.values():
-        box.lines.append(counted(len(box.signals), "cell"))
-    return boxes
-
-
-def _box_kind(node: Node) -> BoxKind:
-    if node["kind"] == "input":
-        return "input"
-    return "array" if "shape" in node else "cell"
-
-
-def _settings(node: Node) -> Iterator[str]:
-    if node["kind"] == "input":
-        if "real" in node:
-            yield "real"
-        return
-    if node["kind"] != "step":
-        yield node["kind"]
-    if "order" in node:
-        yield node["order"]
-    yield f"{'≥' if kind_of(node).is_threshold_test else 'θ'} {span(node['threshold'])}"
-    for name, value in changed_settings(node).items():
-        if isinstance(value, str):
-            yield f"{name} {value}"
-        elif name != "threshold":
-            yield name if value is True else f"{name} {span(value)}"
-
-
-def _box_of(circuit: Circuit, boxes: list[Box]) -> Array:
-    found = np.zeros(circuit.directory.signals.count, np.int64)
-    for number, box in enumerate(boxes):
-        found[box.signals] = number
-    return found
-
-
-def _links(circuit: Circuit, every: Fibers, boxes: list[Box], most: int) -> list[Link] | None:
-    """A link for each fiber between single signals, and for each bundle. None if over `most`."""
-    box = _box_of(circuit, boxes)
-    is_part = np.array([box.kind == "part" for box in boxes], bool)
-    is_single = np.array([len(box.signals) == 1 for box in boxes], bool) & ~is_part
-    source, target = box[every.source], box[every.target]
-    seen = np.flatnonzero((source != target) | ~is_part[source])
-    source, target = source[seen], target[seen]
-    # A closed part hides how it uses a signal, so a veto into it is drawn as a plain fiber.
-    is_veto = every.veto[seen] & ~is_part[target]
-    bundles = (source * len(boxes) + target) * 2 + is_veto
-    keys = np.where(is_single[source] & is_single[target], -1 - seen, bundles)
-    if np.unique(keys).size > most:
-        return None
-    groups = fibers.groups(keys)
-    return [Link(int(source[g[0]]), int(target[g[0]]), every.take(seen[g])) for g in groups]
-
-
-def _with_outputs(circuit: Circuit, boxes: list[Box], links: list[Link]) -> Sketch:
-    box = _box_of(circuit, boxes)
-    for name, signals in circuit.directory.outputs.items():
-        if name in circuit.directory.signals.entries:
-            continue
-        owners = fibers.groups(box[signals.ravel()])
-        is_apart = 1 < len(owners) == signals.size <= 4 * _SMALL_ARRAY
-        for position, group in enumerate(owners):
-            if is_apart or position == 0:
-                index = np.unravel_index(group[0], signals.shape) if is_apart else signals.shape
-                own = signals.ravel()[group] if is_apart else signals.ravel()
-                boxes.append(Box("output", [flat_name(name, tuple(map(int, index)))], own.tolist()))
-            links.append(Link(int(box[signals.flat[group[0]]]), len(boxes) - 1, None))
-    return Sketch(boxes, links)
-
-
-def span(values: exact.Number | Array) -> str:
-    low, high = (_short(exact.number(end(np.asarray(values)))) for end in (np.min, np.max))
-    return low if low == high else f"{low} to {high}"
-
-
-def _short(number: exact.Number) -> str:
-    text = exact.text(number)
-    return text if len(text) <= 10 else f"≈{float(number):.3g}"
+def _is_layers_of_arrays(view: Sketch) -> bool:
+    """Then the lines can do without labels, because a picture can show the weights."""
+    has_only_weights = all(k.kind == "fiber" and k.fibers.delay[0] == 1 for k in view.links)
+    has_only_arrays = all(box.array and box.kind != "part" for box in view.boxes)
+    return has_only_weights and has_only_arrays and is_layered(view.boxes, view.links)

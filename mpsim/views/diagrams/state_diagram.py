@@ -6,7 +6,8 @@ import graphviz
 
 from mpsim.errors import counted
 from mpsim.machines.machine import ACCEPT, EMPTY_MOVE, Machine, Transition
-from mpsim.views.diagrams.drawing import label, new_graph, round_shape
+from mpsim.views.diagrams.drawing import new_graph, round_shape
+from mpsim.views.diagrams.text import label
 
 _MOST_LINES = 5  # of an edge's label
 _MOST_LABELLED = 90  # edges

@@ -1,0 +1,1 @@
+"""Where the boxes, lines and labels of a diagram go. All lengths are in points."""
