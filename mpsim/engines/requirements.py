@@ -14,6 +14,7 @@ _MATRIX_SIGNALS = 8192
 _TABLE_INPUTS = 64
 _SPARE_RELAYS = 4_096
 _NETWORK_BITS = 2**24
+_VECTOR_STEPS = 2**20
 ROUNDED_BITS = 48  # of a sum whose weights the noisy engine has rounded to whole numbers
 
 
@@ -68,5 +69,6 @@ def graded_cells_apart(netlist: Netlist) -> str | None:
 def fits_network(netlist: Netlist) -> str | None:
     from mpsim.engines.vector.plan import plan_for
 
-    too_many = plan_for(Relayed(netlist).netlist).bits > _NETWORK_BITS
+    plan = plan_for(Relayed(netlist).netlist)
+    too_many = plan.network > _NETWORK_BITS or plan.steps > _VECTOR_STEPS
     return "this many fibers" if too_many else None

@@ -72,11 +72,12 @@ def test_arrays_give_the_reference_trace(shape, taps, strays, watch):
     assert_agrees(rng, arrays(rng, shape, taps, strays), shape, watch)
 
 
-@pytest.mark.parametrize("strays", [0, 3_000])
+@pytest.mark.parametrize("strays", [0, 2_000])
 def test_only_the_irregular_fibers_go_through_the_network(strays):
     rng, shape = np.random.default_rng(1), (30, 41)
-    taps = [(1, 2, (r, c), True, r + c or "varied", 1) for r in (-1, 0, 1) for c in (-1, 0, 1)]
-    taps += [(0, 1, (0, 3), False, 1, 3), (2, 1, (1, 0), False, "veto", 2)]
+    offsets = [(r, c) for r in range(-2, 3) for c in range(-3, 4)]
+    taps = [(1, 2, offset, False, int(np.sign(sum(offset))) or "varied", 1) for offset in offsets]
+    taps += [(0, 1, (0, 3), True, 1, 3), (2, 1, (1, 0), False, "veto", 2)]
     net = arrays(rng, shape, taps, strays)
     routed = plan.plan_for(Relayed(mpsim.Simulator(net).netlist).netlist).is_routed.sum()
     assert 0.9 * strays <= routed <= 1.2 * strays

@@ -28,7 +28,6 @@ from mpsim.engines.shared.simd import (
 )
 from mpsim.support.jit import kernel
 
-_MOST_GROUPS = 4  # for each core at a time
 _STIMULUS_BYTES = 2**11  # of each stream at a time, which are packed while they are in the cache
 
 
@@ -128,16 +127,14 @@ class PackedEngine:
         self._programs["slots"] *= WORDS
 
     def run_batch(self, batch: Batch) -> Array:
-        run, groups = batch.run, list(batch.groups(BITS))
+        run, groups, cores = batch.run, list(batch.groups(BITS)), threads.cores()
         columns = run.columns.signals.size
         limits.TRACE.check(batch.streams * run.length * columns)
         table = np.empty((run.length, columns, batch.streams), np.int8)
         tick_work = 8 * self._programs.shape[1] + 128 * (columns + run.stimulus.signals.size) + 1
         ticks = max(1, threads.SLICE // tick_work)
-        # Short runs are handed out together, since starting the threads takes time too.
-        together = threads.cores() * max(1, min(ticks // max(run.length, 1), _MOST_GROUPS))
-        for k in range(0, len(groups), together):
-            some = [(group, self._initial(batch, group)) for group in groups[k : k + together]]
+        for k in range(0, len(groups), cores):
+            some = [(group, self._initial(batch, group)) for group in groups[k : k + cores]]
             for first in range(0, run.length, ticks):
                 rows = range(first, min(first + ticks, run.length))
                 threads.for_each(partial(self._run, batch, rows, table), some)

@@ -34,26 +34,31 @@ def _partners(level: int, count: int) -> Array:
 
 @kernel
 def _split(
-    places: Array, size: int, partners: Array, origins: Array, ways: Array, halves: Array
+    places: Array, size: int, partners: Array, room: Array, ways: Array, halves: Array
 ) -> None:
     """Sends the two bits of each pair into different halves, and likewise each pair of places.
 
     Each row of `places` is a network of its own, and `halves` gets two rows for it. `ways` gets the
     switches on the way in and on the way out.
     """
-    unset, networks = 2, len(places)
+    unset, networks, origins, following = 2, len(places), room[0], room[1]
     for network in range(networks):
         own, half = places[network], ways[0, network]
         count = (size - network + networks - 1) // networks
         for bit in range(count):
             origins[own[bit]], half[bit] = bit, unset
+        # If a bit is in half 0, so is the one that ends beside its partner. Finding all those first
+        # is quicker than finding them on the way, where each load has to wait for the one before.
+        for bit in range(count):
+            other = partners[bit]
+            end = partners[own[other]] if other < count else count
+            following[bit] = origins[end] if end < count else bit
         # The last bit and the last place may have no partner, and then belong to half 0.
         for first in range(-1, count):
             bit = origins[count - 1] if first < 0 else first
             while half[bit] == unset:
-                half[bit], other = 0, partners[bit]
-                if other < count:
-                    half[other], bit = 1, origins[partners[own[other]]]
+                half[bit], half[partners[bit]] = 0, partners[bit] < count
+                bit = following[bit]
         for bit in range(count):
             side, place = half[bit], own[bit]
             swaps_in, swaps_out = side ^ bit & 1, side ^ place & 1
@@ -74,7 +79,7 @@ def switches(places: Array) -> Array:
         count = rows.shape[1]
         ways = np.zeros((2, *rows.shape), np.uint8)
         halves = np.empty((2 * len(rows), count // 2), np.uint32)
-        _split(rows, size, _partners(level, count), np.empty(count, np.uint32), ways, halves)
+        _split(rows, size, _partners(level, count), np.empty((2, count), np.uint32), ways, halves)
         distance, rows = max(1 << level, BITS), halves
         lower = ways.swapaxes(1, 2).reshape(2, -1, 2, distance)[:, :, 0].reshape(2, -1)
         pairs = size // (2 * distance) * distance + max(size % (2 * distance) - distance, 0)

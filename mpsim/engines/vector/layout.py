@@ -13,6 +13,7 @@ from mpsim.engines.vector.benes import switches
 from mpsim.engines.vector.cells import Adder, Cells
 from mpsim.engines.vector.plan import Plan
 from mpsim.engines.vector.program import Code, Program
+from mpsim.support.jit import kernel
 
 
 class Network(NamedTuple):
@@ -20,11 +21,17 @@ class Network(NamedTuple):
     switches: Array
 
 
+@kernel
+def _count(keys: Array, seen: Array, ranks: Array) -> None:
+    for k, key in enumerate(keys):
+        ranks[k] = seen[key]
+        seen[key] += 1
+
+
 def _ranks(keys: Array, count: int) -> Array:
     """For each entry, how many earlier ones have its key."""
-    starts, order = index_by(keys, count)
-    ranks = np.empty(keys.size, np.int64)
-    ranks[order] = np.arange(keys.size) - starts[keys[order]]
+    ranks = np.empty(keys.size, np.int32)
+    _count(keys, np.zeros(count, np.int32), ranks)
     return ranks
 
 
@@ -33,7 +40,8 @@ def build(netlist: Netlist, plan: Plan) -> tuple[Network, Code]:
     source, target = plan.lanes[fibers.source], plan.lanes[fibers.target]
     # Equal weights meet in the same plane, which then needs fewer masks. Vetoes come last.
     routed = np.flatnonzero(plan.is_routed)
-    routed = routed[np.lexsort((scaled.weight[routed], fibers.veto[routed]))]
+    kind = np.where(fibers.veto[routed], 127, np.clip(scaled.weight[routed], -128, 126))
+    routed = routed[np.argsort(kind.astype(np.int8), kind="stable")]
     rank = np.zeros(fibers.size, np.int32)
     rank[routed] = _ranks(target[routed], vectors * BITS)
     first_wires = np.cumsum(plan.planes) - plan.planes

@@ -5,6 +5,7 @@ lie on a *diagonal*, and one shifted load of the state serves them all. A cellul
 convolution or a shift register has only a few diagonals. Other fibers go through a Beneš network.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,15 +13,16 @@ import numpy as np
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.costs import Cost
+from mpsim.engines.shared.scaling import scale
 from mpsim.engines.shared.simd import BITS
 from mpsim.engines.vector.benes import BLOCK
 
-_LEAST_FIBERS = (1, 2, 32)  # that a diagonal must have to stay out of the network; each is tried
-_DIAGONAL = Cost(3.5, 40_000)
-_VECTOR = Cost(8, 150_000)
-_ROUTED = Cost(1 / 15, 400)  # a bit of the network
-_TICK = 150
-_FIBER_SET_UP = 80
+_LEAST_FIBERS = (2, 32)  # that a diagonal must have to stay out of the network; each is tried
+_WEIGHT_BITS = 16  # that the estimates look at
+_STEP = Cost(4.3, 25_000)
+_VECTOR = Cost(6, 300_000)
+_TICK = Cost(80, 2_000_000)
+_FIBER_SET_UP = 100
 
 
 class Plan(NamedTuple):
@@ -28,7 +30,7 @@ class Plan(NamedTuple):
     is_routed: Array  # for each fiber, whether it goes through the network
     copies: Array  # of each word of the state: the most routed fibers that leave one of its signals
     planes: Array  # of each vector of the state: the most routed fibers that enter one of its cells
-    diagonals: int
+    steps: int  # roughly, for adding up the inputs
 
     @property
     def network(self) -> int:
@@ -37,51 +39,66 @@ class Plan(NamedTuple):
         return needed + -needed % BLOCK
 
     @property
-    def bits(self) -> int:
-        """How much must be stored about single fibers. A diagonal needs at least a mask."""
-        return self.network + self.diagonals * 64
-
-    @property
     def cost(self) -> Cost:
-        parts = (self.diagonals, _DIAGONAL), (self.planes.size, _VECTOR), (self.network, _ROUTED)
+        parts = (1, _TICK), (self.steps, _STEP), (self.planes.size, _VECTOR)
+        tick, set_up = _routing(self.network)
+        set_up += _FIBER_SET_UP * self.is_routed.size
         return Cost(
-            _TICK + sum(count * cost.tick for count, cost in parts),
-            _FIBER_SET_UP * self.is_routed.size + sum(count * cost.set_up for count, cost in parts),
+            tick + sum(count * cost.tick for count, cost in parts),
+            set_up + sum(count * cost.set_up for count, cost in parts),
         )
 
 
-def _diagonals(source: Array, target: Array) -> Array:
-    """A number for the diagonal of each fiber, given the lanes of its ends.
-
-    Its high half is the target's vector. Its low half is `BITS` more than the lane that the first
-    cell of that vector would read.
-    """
-    return (target // BITS).astype(np.int64) << 32 | source - (target & BITS - 1) + BITS
+def _routing(bits: int) -> Cost:
+    """A larger network has more levels, and each is slower because it fits no fast cache."""
+    levels = math.log2(bits + 1)
+    return Cost(bits * levels**2 / 5_500, bits * levels**2)
 
 
 def plan_for(netlist: Netlist) -> Plan:
     """The plan with the quickest tick."""
     source, target = netlist.fibers[:2]
-    fan_out, fan_in = (np.bincount(end, minlength=netlist.size) for end in (source, target))
-    lanes = _by_fan(fan_out, fan_in)
-    best = _plan(lanes, np.ones(source.size, bool), fan_out, fan_in, 0)
+    weight = np.minimum(np.abs(scale(netlist).weight), 2**_WEIGHT_BITS - 1).astype(np.uint16)
+    # Each binary digit of the weights needs a mask and an adder.
+    plane_steps = 2 * max(int(np.bitwise_or.reduce(weight)).bit_count(), 1)
+
+    def plan(lanes: Array | None, is_routed: Array, steps: int) -> Plan:
+        fan_out = np.bincount(source[is_routed], minlength=netlist.size)
+        fan_in = np.bincount(target[is_routed], minlength=netlist.size)
+        lanes = _by_fan(fan_out, fan_in) if lanes is None else lanes
+        fans = np.zeros((2, (int(lanes.max(initial=0)) // BITS + 1) * BITS), np.int64)
+        fans[0, lanes], fans[1, lanes] = fan_out, fan_in
+        copies, planes = fans[0].reshape(-1, 64).max(axis=1), fans[1].reshape(-1, BITS).max(axis=1)
+        return Plan(lanes, is_routed, copies, planes, steps + plane_steps * int(planes.sum()))
 
     lanes = _by_array(netlist)
-    diagonal = _diagonals(lanes[source], lanes[target])
-    found, counts = np.unique(diagonal, return_counts=True)
+    # The high part is the target's vector, and the low part the lane that its first cell reads.
+    ends = lanes[target]
+    diagonal = (ends // BITS).astype(np.int64) << 28 | lanes[source] - (ends & BITS - 1) + BITS
+    found, counts, steps = _diagonals(diagonal, weight)
+
+    best = plan(lanes, np.zeros(source.size, bool), int(steps.sum()))
+    if best.cost.tick > _routing(source.size).tick:
+        all_routed = plan(None, np.ones(source.size, bool), 0)
+        best = min(best, all_routed, key=lambda plan: plan.cost.tick)
     for least in _LEAST_FIBERS:
-        kept = found[counts >= least]
-        if not 0 < kept.size * _DIAGONAL.tick < best.cost.tick:
-            continue
-        is_routed = np.zeros(source.size, bool)
-        if kept.size < found.size:
-            if (found.size - kept.size) * _DIAGONAL.tick < lanes.size * _ROUTED.tick / 2:
-                continue  # the network would cost more than the few diagonals that it replaces
-            is_routed = (counts < least)[np.searchsorted(found, diagonal)]
-        fans = (np.bincount(end[is_routed], minlength=netlist.size) for end in (source, target))
-        plan = _plan(lanes, is_routed, next(fans), next(fans), kept.size)
-        best = min(best, plan, key=lambda plan: plan.cost.tick)
+        is_short = counts < least
+        kept, saved = int(steps[~is_short].sum()), int(steps[is_short].sum())
+        could_gain = saved * _STEP.tick > _routing(netlist.size // 2).tick
+        if could_gain and 0 < kept * _STEP.tick < best.cost.tick:
+            mixed = plan(lanes, is_short[np.searchsorted(found, diagonal)], kept)
+            best = min(best, mixed, key=lambda plan: plan.cost.tick)
     return best
+
+
+def _diagonals(diagonal: Array, weight: Array) -> tuple[Array, Array, Array]:
+    """The distinct diagonals, the number of fibers on each, and about how many steps it needs."""
+    pairs, counts = np.unique(diagonal << _WEIGHT_BITS | weight, return_counts=True)
+    found, weights = pairs >> _WEIGHT_BITS, pairs.astype(np.uint16)
+    firsts = np.flatnonzero(np.diff(found, prepend=-1))
+    places = np.maximum(np.bitwise_count(np.bitwise_or.reduceat(weights, firsts)), 1)
+    needs_masks = np.diff(firsts, append=found.size) > 1
+    return found[firsts], np.add.reduceat(counts, firsts), places * (1 + needs_masks)
 
 
 def _by_fan(fan_out: Array, fan_in: Array) -> Array:
@@ -103,10 +120,3 @@ def _by_array(netlist: Netlist) -> Array:
             gaps[first] = -(first + total) % BITS
             total += int(gaps[first])
     return (np.arange(netlist.size) + np.cumsum(gaps)).astype(np.int32)
-
-
-def _plan(lanes: Array, is_routed: Array, fan_out: Array, fan_in: Array, diagonals: int) -> Plan:
-    fans = np.zeros((2, (int(lanes.max(initial=0)) // BITS + 1) * BITS), np.int64)
-    fans[0, lanes], fans[1, lanes] = fan_out, fan_in
-    copies, planes = fans[0].reshape(-1, 64).max(axis=1), fans[1].reshape(-1, BITS).max(axis=1)
-    return Plan(lanes, is_routed, copies, planes, diagonals)
