@@ -119,7 +119,7 @@ def _decide(
             clock.overflowed = c if clock.overflowed == NONE else min(clock.overflowed, c)
             y = 0.0
         if cell.noise:
-            y = with_noise(net.noise[cell.noise - 1], value, clock, a, y, vetoed)
+            y = with_noise(net.noise, cell.noise - 1, value, clock, a, y, vetoed)
         if cell.newest:
             value[cell.newest] = y
         memory.fresh[count], memory.fresh_value[count] = c, y

@@ -83,7 +83,7 @@ class Layout(NamedTuple):
     always_updated: Array  # the cells that are updated on every tick, ordered arrays first
     # A row for each random array: its position in `always_updated`, its size, first cell and key.
     shuffles: Array
-    noise: Array
+    noise: Array | None
 
 
 def arrange(netlist: Netlist, scaled: Scaled, seed: int) -> tuple[Layout, DelaySlots, Array]:

@@ -22,9 +22,11 @@ NOISE = np.dtype(
 )
 
 
-def noise_rows(netlist: Netlist, scaled: Scaled, seed: int) -> Array:
-    """A NOISE for each noisy cell."""
+def noise_rows(netlist: Netlist, scaled: Scaled, seed: int) -> Array | None:
+    """A NOISE for each noisy cell. For None, numba leaves out the code for noise."""
     noise = netlist.noise
+    if not noise.cells.size:
+        return None
     rows = np.zeros(noise.cells.size, NOISE)
     rows["temperature"], rows["source"], rows["error"] = (
         noise.temperature,
@@ -37,8 +39,13 @@ def noise_rows(netlist: Netlist, scaled: Scaled, seed: int) -> Array:
 
 
 @kernel
-def with_noise(own: Any, value: Array, clock: Any, a: float, y: float, is_vetoed: bool) -> float:
+def with_noise(
+    rows: Array | None, row: int, value: Array, clock: Any, a: float, y: float, is_vetoed: bool
+) -> float:
     """`y` is what the cell would be without noise."""
+    if rows is None:
+        return y
+    own = rows[row]
     keys = own["keys"]
     temperature = value[own.source] if own.source >= 0 else own.temperature
     if temperature > 0 and not is_vetoed:
