@@ -1,5 +1,6 @@
 """Files that mpsim 0.1.0 saved still open, whole, and give the right results."""
 
+import re
 from fractions import Fraction
 from itertools import product
 from pathlib import Path
@@ -33,6 +34,14 @@ def pictures(height, width):
     """The patterns on which the memories were trained, with one row of +1 and -1 each."""
     row, column = np.indices((height, width)).reshape(2, -1)
     return np.where([row < 3, column < 2, (row + column) % 2 == 0], 1, -1)
+
+
+def test_a_diagram_of_a_memory_has_the_units_of_its_rule(load, folder):
+    x = pictures(6, 4)
+    weights = (np.linalg.pinv(x) @ x)[~np.eye(24, dtype=bool)]  # the projection rule
+    mpsim.draw(load("hopfield.mp"), "d.dot")
+    shown = re.search(r"weight (\S+) to ([\d.]+)", (folder / "d.dot").read_text("utf-8")).groups()
+    assert list(map(float, shown)) == pytest.approx([weights.min(), weights.max()], rel=0.005)
 
 
 def test_flat_source_with_side_files(load):

@@ -222,3 +222,13 @@ def test_a_large_net_without_loops_is_summarised_by_tick(folder):
     net.connect(first, [net.add_cell(f"b{k}") for k in range(3)])
     shown = {texts(node)[0] for node in drawn(net, "node")}
     assert shown == {"x[20]", "500 cells", "3 cells", "tick t", "tick t + 1", "tick t + 2"}
+
+
+def test_the_inside_of_a_part_shows_a_temperature_from_outside_and_ports_that_share_a_signal():
+    net = mpsim.parse(
+        "circuit p { input T real; input a, b; output y; cell y temperature T; a, b -> y }\n"
+        "circuit c { input x; input t real; part q = p; q.T = t; q.a = x; q.b = x }"
+    )
+    drawing = diagram(net, part=("q",))
+    assert sorted(sources for sources, _ in drawing.edges.values()) == [[0], [0], [1]]
+    assert all(text in drawing.dot.source for text in ("label=temperature", 'label="a, b"'))

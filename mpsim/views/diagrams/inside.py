@@ -24,9 +24,10 @@ def inside(circuit: Circuit, path: PartPath) -> tuple[Circuit, Array]:
     for name in own:
         is_own[directory.signals.numbers(name)] = True
     ports = {name: some for name, some in directory.ports.items() if name.startswith(prefix)}
-    every, noise = circuit.fibers(), noise_of(own, directory)
+    every, noise = circuit.fibers(), noise_of(nodes, directory)
     fibers = every.take(is_own[every.target])
-    needed = np.concatenate([fibers.source, noise.source[noise.source != NO_SIGNAL]])
+    is_heated = is_own[noise.cells] & (noise.source != NO_SIGNAL)
+    needed = np.concatenate([fibers.source, noise.source[is_heated]])
 
     part, outer = Circuit(circuit.parts[path] or path[-1]), list[int]()
     for name, signals in _inputs(circuit, prefix, ports, is_own, needed).items():

@@ -19,7 +19,10 @@ LINE_HEIGHT = 1.25  # times the size of the font
 
 def label(*lines: str) -> str:
     """Escapes the lines, so that Graphviz shows backslashes, entities and HTML as plain text."""
-    return graphviz.nohtml("\\n".join(graphviz.escape(s).replace("&", "&amp;") for s in lines if s))
+    escaped = (
+        graphviz.escape(s).replace("&", "&amp;") for line in lines for s in line.splitlines()
+    )
+    return graphviz.nohtml("\\n".join(escaped))
 
 
 def label_lines(text: str) -> list[str]:
@@ -30,7 +33,7 @@ def label_lines(text: str) -> list[str]:
 
 def in_table(text: str) -> str:
     """Escapes text for one of Graphviz's HTML-like labels."""
-    return html.escape(text.replace("\\", "\\\\"))
+    return html.escape(" ".join(text.splitlines()).replace("\\", "\\\\"))
 
 
 def span(values: exact.Number | Array, scale: int = 1) -> str:
@@ -58,6 +61,8 @@ def text_size(lines: Sequence[str], font_size: float) -> tuple[float, float]:
 def _width(character: str) -> float:
     if character in " .,:;'[]()-/fijlrtI":
         return 0.38
-    if character in "mwMW@%&" or unicodedata.east_asian_width(character) in "WF":
+    if character in "mwMW@%&":
         return 1
+    if unicodedata.east_asian_width(character) in "WF":
+        return 1.3
     return 0.62 if character.isascii() and not character.isupper() else 0.78

@@ -68,8 +68,19 @@ def finished(laid_out: str) -> str:
         passed = [line for n, line in enumerate(lines) if n not in returning]
         lines[k] = _way_back(edges[k], lines[k], boxes, passed, _TRACK * (number + 1))
 
+    top = _move_labels(edges, frames, [*lines, *map(dotted, outlines)], boxes)
+    for heading in (s for s in statements if s.text("class") == "heading"):
+        heading.attributes["pos"] = _quoted(spot((heading.numbers("pos")[0], top + _TRACK)))
+    return _rewritten(text, statements)
+
+
+def _move_labels(
+    edges: list[_Statement], frames: list[_Statement], lines: list[Array], boxes: Array
+) -> float:
+    """`lines` begins with those of the edges. Returns the height of the top of the picture."""
     owners, labels = [], []
     for k, edge in enumerate(edges):
+        edge.attributes["fontsize"] = str(EDGE_FONT)
         if edge.text("xlabel"):
             edge.attributes["label"] = edge.attributes.pop("xlabel")
         if edge.text("label"):
@@ -77,16 +88,15 @@ def finished(laid_out: str) -> str:
             labels.append(beside(lines, k, half, edge.numbers("lp") if edge.text("lp") else None))
             owners.append(edge)
     labels += map(_title, frames)
-    centres, _ = placed(labels, [*lines, *map(dotted, outlines)], boxes)
+    centres, _ = placed(labels, lines, boxes)
     for owner, centre in zip([*owners, *frames], centres, strict=True):
         owner.attributes["lp"] = _quoted(spot(centre))
-    for edge in edges:
-        edge.attributes["fontsize"] = str(EDGE_FONT)
     tops = [y + half[1] for (_, y), (half, *_) in zip(centres, labels, strict=True)]
-    tops += [line[:, 1].max() for line in (*lines, *outlines, boxes.sum(axis=1)) if len(line)]
-    for heading in (s for s in statements if s.text("class") == "heading"):
-        heading.attributes["pos"] = _quoted(spot((heading.numbers("pos")[0], max(tops) + _TRACK)))
+    tops += [line[:, 1].max() for line in lines]
+    return float(max([*tops, *boxes[:, :, 1].sum(axis=1)], default=0))
 
+
+def _rewritten(text: str, statements: list[_Statement]) -> str:
     pieces, done = list[str](), 0
     for statement in statements:
         pieces += (
