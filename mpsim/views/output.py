@@ -111,8 +111,9 @@ def view(
 
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise MpsimError(f"a page is written as .html, not as `{Path(path).name}`")
-    simulator, given = prepare(simulator or circuit, stimulus, setup)
-    write_bytes(Path(path), page(circuit, simulator, given, depth, source).encode())
+    net = as_circuit(circuit)
+    simulator, given = prepare(simulator or net, stimulus, setup)
+    write_bytes(Path(path), page(circuit, simulator, given, depth, source, net).encode())
 
 
 def plot(trace: Trace, path: PathLike, style: Style | None = None) -> None:

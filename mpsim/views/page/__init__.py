@@ -8,6 +8,7 @@ from importlib import resources
 from typing import Any
 
 from mpsim import limits
+from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.kinds import KINDS
 from mpsim.circuit.netlist import Netlist
 from mpsim.designs import Design, as_circuit
@@ -32,14 +33,18 @@ def page(
     stimulus: Mapping[str, Any],
     depth: int | None = None,
     source: Sequence[str] = (),
+    circuit: Circuit | None = None,
 ) -> str:
-    """The page starts as `simulator` does, and plays `stimulus` until an input is changed."""
+    """The page starts as `simulator` does, and plays `stimulus` until an input is changed.
+
+    `circuit` is the design's net, if that is built already. A function's net can take a search.
+    """
     netlist = simulator.running
     _check_kinds(netlist)
     _SIGNALS.check(netlist.size)
     _INPUTS.check(int(netlist.is_input.sum()))
     _FIBERS.check(netlist.fibers.size)
-    circuit = as_circuit(design)
+    circuit = circuit or as_circuit(design)
     data = {
         "net": net_data(simulator),
         "preset": preset_data(simulator, stimulus),

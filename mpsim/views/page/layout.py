@@ -83,18 +83,25 @@ def _lag(circuit: Circuit, netlist: Netlist) -> int | None:
 
 
 def _board(name: str, signals: Array, netlist: Netlist) -> Piece:
-    """Drawing sets the `init` of the cells or, if they only copy other cells, of those."""
-    cells, fibers = signals.ravel(), netlist.fibers.take(~netlist.fibers.veto)
+    """Drawing sets the `init` of cells in a loop. On other cells it would last only one tick."""
+    board = picture(name, signals, signals.shape, low=0 if netlist.is_bit[signals].all() else -1)
+    looped = structure.loop_cells(netlist)
+    for cells in (signals.ravel(), _copied(signals.ravel(), netlist)):
+        if cells.size and np.isin(cells, looped).all():
+            return board | {"draws": "start", "start": cells.tolist()}
+    return board
+
+
+def _copied(cells: Array, netlist: Netlist) -> Array:
+    """The source of each cell, if each has just one, apart from vetoes. Otherwise nothing."""
+    fibers = netlist.fibers.take(~netlist.fibers.veto)
     source = np.zeros(netlist.size, int)
     source[fibers.target] = fibers.source
     sources, counts = source[cells], np.bincount(fibers.target, minlength=netlist.size)[cells]
-    copies = (counts == 1).all() and np.unique(sources).size == cells.size
-    drawn = sources if copies else cells
-    board = picture(name, signals, signals.shape, low=0 if netlist.is_bit[drawn].all() else -1)
-    # What is drawn on cells outside a loop is gone one tick later.
-    if np.isin(drawn, structure.loop_cells(netlist)).all():
-        board |= {"draws": "start", "start": drawn.tolist()}
-    return board
+    is_copy = (counts == 1).all() and np.unique(sources).size == cells.size
+    return (
+        sources if is_copy and (netlist.kind[sources] == netlist.kind[cells]).all() else cells[:0]
+    )
 
 
 def _named(circuit: Circuit, key: str, name: object) -> Array:

@@ -30,8 +30,11 @@ def machine_layout(design: Design, circuit: Circuit, netlist: Netlist) -> Layout
         "inputs": inputs,
         "accept": None if accept is None or accept.ndim else int(accept),
     }
-    field = {"type": "word", "symbols": list(symbols), "signals": inputs if symbols else []}
-    return Layout(answer, [field] if inputs else [], list(symbols.values()))
+    word = {"type": "word", "symbols": list(symbols), "signals": inputs}
+    # A pattern lists its wires from the first, and a number would show them the other way round.
+    wires = [{"type": "bit", "label": netlist.name(k), "signals": [k]} for k in inputs]
+    fields = [word] if symbols else [word, *wires]
+    return Layout(answer, fields if inputs else [], list(symbols.values()))
 
 
 def _saved_states(netlist: Netlist, symbols: dict[str, int]) -> dict[str, dict[int, int]]:

@@ -11,7 +11,9 @@ from tests.views.page.reader import LAPTOP
 @pytest.fixture(scope="package")
 def chromium(tool):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=tool("chromium"))
+        browser = playwright.chromium.launch(
+            executable_path=tool("chromium"), args=["--disable-gpu"]
+        )
         tab = browser.new_page(viewport=LAPTOP, has_touch=True)
         tab.faults = []
         tab.on("pageerror", lambda error: tab.faults.append(error))

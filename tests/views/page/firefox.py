@@ -16,6 +16,9 @@ _KEYS = {"Enter": "\ue007", "End": "\ue010", "ArrowLeft": "\ue012", "ArrowRight"
 
 @contextmanager
 def firefox(program, profile):
+    # Fewer processes start more quickly.
+    settings = ("fission.autostart", "dom.ipc.processPrelaunch.enabled")
+    (profile / "user.js").write_text("".join(f'user_pref("{name}", false);\n' for name in settings))
     command = [program, "--headless", "--no-remote", "--profile", profile]
     command += ["--remote-debugging-port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:

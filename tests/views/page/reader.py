@@ -1,5 +1,7 @@
 """What a reader does on a page, and what they see there."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -50,9 +52,11 @@ def play(page, key="End"):
 def history(page):
     """Each signal's values up to the last visited tick. `n.v` is a potential."""
     return dict(
-        page.evaluate("""run.simulation.names.flatMap((name, k) =>
+        json.loads(  # Playwright is slow at handing over long lists
+            page.evaluate("""JSON.stringify(run.simulation.names.flatMap((name, k) =>
           run.simulation.kinds[k].name === "integrate" ? [[name, k], [`${name}.v`, run.simulation.stateAt[k]]] : [[name, k]])
-          .map(([name, k]) => [name, range(run.end + 1).map(tick => run.simulation.value(k, tick))])""")
+          .map(([name, k]) => [name, range(run.end + 1).map(tick => run.simulation.value(k, tick))]))""")
+        )
     )
 
 

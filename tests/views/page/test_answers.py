@@ -107,6 +107,17 @@ def test_a_machine_says_why_it_halted(show, write):
 
 
 @quick
+def test_a_space_can_be_a_symbol(show):
+    page = show(mpsim.regex_machine("a[ ]b", notation="python"))
+    for symbol in ("a", '" "', "b"):
+        page.get_by_role("button", name=symbol, exact=True).click()
+    assert page.input_value("#word") == 'a " " b'
+    page.fill("#word", 'a " "')
+    page.keyboard.type(" b")
+    assert words(page, "#details") == 'It accepts a " " b.'
+
+
+@quick
 def test_a_machine_on_wires_and_a_saved_net_name_their_states(show):
     page = show(example("machines/half.mp"))
     page.fill("#word", "1101")
@@ -270,6 +281,13 @@ def test_life_runs_from_a_drawn_board(show):
         touch_square(page, 5, column, (8, 8))
     press(page, *">>")
     assert np.argwhere(shown(page, "board").reshape(8, 8)).tolist() == [[4, 3], [5, 3], [6, 3]]
+
+
+@quick
+def test_a_board_that_feeds_itself_is_drawn_on_where_it_is_touched(show):
+    page = show(circuit("output g; cell g[2][2]; g[0] -> g[1] each; g[1] -> g[0] each"))
+    touch_square(page, 0, 1, (2, 2))
+    assert shown(page, "g").tolist() == [0, 1, 0, 0]
 
 
 @quick

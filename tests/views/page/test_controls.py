@@ -95,13 +95,14 @@ def test_a_cell_is_explained_in_the_words_of_why(show, cli, write):
         "c.mp",
         """circuit c {
         input x, y; cell A threshold 7; cell B threshold 1/3; cell C spin threshold 0.25
-        cell D temperature 2; x -> A, B, C, D weight 0.1; y -| A }""",
+        cell D temperature 2; cell E integrate leak 0.5 bias 1/2 threshold 0.75
+        x -> A, B, C, D, E weight 0.1; y -| A }""",
     )
-    page = show(mpsim.load(file), stimulus={"x": [1], "y": [1]})
-    page.click("#step")
-    for cell in "ABCD":
+    page = show(mpsim.load(file), stimulus={"x": "11", "y": "11"})
+    press(page, *">>")
+    for cell in "ABCED":
         page.click(f"#drawing [aria-label={cell}]")
-        line = cli("why", file, cell, 1, "-i", "x=1", "-i", "y=1").out.splitlines()[0]
+        line = cli("why", file, cell, 2, "-i", "x=11", "-i", "y=11").out.splitlines()[0]
         expected = line.replace("`", "").replace(":", ".").replace(";", ".") + "."
         assert words(page, "#why").lower() == expected.lower()
     enter(page, "threshold", 12)

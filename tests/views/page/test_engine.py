@@ -1,5 +1,7 @@
 """Holds the page's engine to the reference, also after a threshold or a weight was changed."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -15,45 +17,57 @@ from tests.views.page.reader import assert_agrees, enter, example, history, pres
 pytestmark = pytest.mark.usefixtures("no_diagrams")
 
 TICKS = 8
-FEW = settings(max_examples=settings().max_examples // 15)
+FEW = settings(max_examples=settings().max_examples // 8)
 
 
-def drive(page, stimulus, ticks):
-    script = """([stimulus, ticks]) => {
-      const signals = stimulus.map(([name]) => run.simulation.names.indexOf(name));
+@pytest.fixture
+def drive(show, folder):
+    """Runs a circuit on one open page, which is much quicker than opening its own."""
+    script = """([text, stimulus, ticks]) => {
+      const data = JSON.parse(text), own = new Run(data);
+      const signals = stimulus.map(([name]) => own.simulation.names.indexOf(name));
+      const answer = withStop(ANSWERS[data.answer.type](data.answer, own, data), own, data.stopOn);
       for (const tick of range(ticks)) {
-        run.goTo(tick);
-        run.enter(signals, stimulus.map(([, values]) => values[tick]));
+        own.goTo(tick);
+        own.enter(signals, stimulus.map(([, values]) => values[tick]));
+        answer.describe(tick);
       }
-      act();
+      Object.assign(run, own);
     }"""
-    page.evaluate(script, [list(map(list, stimulus.items())), ticks])
-    return page
+    page = show(circuit(""))
+
+    def drive(design, stimulus, ticks, **options):
+        mpsim.view(design, file := folder / "other.html", **options)
+        text = re.search('"application/json">(.*?)</script>', file.read_text(encoding="utf-8"))[1]
+        page.evaluate(script, [text, list(map(list, stimulus.items())), ticks])
+        return page
+
+    return drive
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
-def test_a_bundled_circuit_runs_as_in_the_reference(show, name):
-    design, rng = example(name), np.random.default_rng(0)
-    simulator = mpsim.Simulator(as_circuit(design), "reference")
-    inputs = map(simulator.netlist.name, np.flatnonzero(simulator.netlist.is_input).tolist())
-    stimulus = {name: rng.integers(2, size=TICKS).tolist() for name in inputs}
-    assert_agrees(drive(show(design), stimulus, TICKS), simulator, stimulus, 1e-9)
+def test_the_bundled_circuits_run_as_in_the_reference(drive):
+    for name in EXAMPLES:
+        design, rng = example(name), np.random.default_rng(0)
+        simulator = mpsim.Simulator(as_circuit(design), "reference")
+        inputs = map(simulator.netlist.name, np.flatnonzero(simulator.netlist.is_input).tolist())
+        stimulus = {name: rng.integers(2, size=TICKS).tolist() for name in inputs}
+        assert_agrees(drive(design, stimulus, TICKS), simulator, stimulus, 1e-9)
 
 
 @pytest.mark.parametrize(("kinds", "tolerance"), [(DISCRETE, 0), (GRADED, 1e-9)])
 @FEW
 @given(data=st.data())
-def test_a_random_circuit_runs_as_in_the_reference(show, kinds, tolerance, data):
+def test_a_random_circuit_runs_as_in_the_reference(drive, kinds, tolerance, data):
     design = data.draw(designs(kinds))
     net, stimulus = design.build(), data.draw(stimuli(design, TICKS))
-    page = drive(show(net), stimulus, TICKS)
+    page = drive(net, stimulus, TICKS)
     assert_agrees(page, mpsim.Simulator(net, "reference"), stimulus, tolerance)
 
 
 @settings(max_examples=settings().max_examples // 8)
 @given(random_spiking.nets(), random_spiking.stimuli(16), st.integers(0, 9))
-def test_potentials_and_noise_follow_the_definition(show, net, stimulus, seed):
-    found = history(drive(show(net.build(), seed=seed), stimulus, 16))
+def test_potentials_and_noise_follow_the_definition(drive, net, stimulus, seed):
+    found = history(drive(net.build(), stimulus, 16, seed=seed))
     expected = random_spiking.interpret(net, stimulus, 16, seed)
     assert {name: found[name] for name in expected} == expected
 
@@ -61,7 +75,7 @@ def test_potentials_and_noise_follow_the_definition(show, net, stimulus, seed):
 def test_going_back_restores_an_exact_potential(show):
     page = show(circuit("output n; cell n integrate threshold 1 bias 1/3"))
     press(page, *">><>>")
-    assert words(page, "#why").startswith("n is 1 at tick 3. Its potential was 0.6666666667,")
+    assert words(page, "#why").startswith("n is 1 at tick 3. Its potential was 0.6666666667.")
     assert "n.v" in page.text_content("#waves")
 
 

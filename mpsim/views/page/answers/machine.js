@@ -8,14 +8,16 @@ function letterAt(run, {symbols, inputs}, tick) {
   return symbols.length ? symbols.filter((_, k) => values[k]).join("+") : values.join("");
 }
 
+const letterText = letter => /\s/.test(letter) ? `"${letter}"` : letter;
+
 function wordText({symbols, inputs}, letters) {
-  const areShort = symbols.length ? symbols.every(symbol => [...symbol].length === 1) : inputs.length === 1;
-  return letters.map(letter => /\s/.test(letter) ? `"${letter}"` : letter).join(areShort ? "" : " ");
+  const areShort = symbols.length ? symbols.every(symbol => /^\S$/u.test(symbol)) : inputs.length === 1;
+  return letters.map(letterText).join(areShort ? "" : " ");
 }
 
 function machineAnswer(machine, run, data) {
   const {states, symbols, accept} = machine;
-  const others = data.outputs.filter(group => group.signals[0] !== accept);
+  const others = data.outputs.flatMap(group => group.signals).filter(signal => signal !== accept);
 
   // The numbers of the states that the machine is in, before it reads the input of this tick.
   function statesAt(tick) {
@@ -38,8 +40,7 @@ function machineAnswer(machine, run, data) {
   // The outputs for the first `length` symbols come one tick after the state.
   function verdict(length) {
     if (!run.compute(length + 1)) return {details: []};
-    const emitted = others.filter(group => run.values(group.signals, length + 1).some(value => value > 0))
-      .map(group => group.shape.length ? `${group.name} = ${groupText(group, run.values(group.signals, length + 1))}` : group.name);
+    const emitted = others.filter(signal => run.simulation.value(signal, length + 1) > 0).map(signal => run.simulation.names[signal]);
     const details = others.length && length ? [`The last move emits ${emitted.length ? listed(emitted) : "nothing"}.`] : [];
     if (accept === null) return {details: [`It has read ${word(length)}.`, ...details]};
     const accepts = run.simulation.value(accept, length + 1) > 0;
@@ -56,7 +57,7 @@ function machineAnswer(machine, run, data) {
     const where = named(statesAt(alive));
     const details = lacksSymbol(alive)
       ? [...verdict(alive).details.slice(0, 1), `Then it got no symbol at tick ${alive}, in ${where}.`]
-      : [`At tick ${alive}, there was no next state for ${letterAt(run, machine, alive)} in ${where}.`];
+      : [`At tick ${alive}, there was no next state for ${letterText(letterAt(run, machine, alive))} in ${where}.`];
     return {headline: "halted", details, tiles, tone: "bad"};
   }
 

@@ -27,9 +27,9 @@ function outputTiles(run, groups, tick, later = tick) {
   });
 }
 
-// Gives a function that finds the tick from which these inputs have had their present values.
-function steadySince(run, inputs) {
-  const next = (since, tick) => tick && run.isSame(inputs, tick, tick - 1) ? since : tick;
+// Gives a function that finds the tick from which these signals have had their present values.
+function steadySince(run, signals) {
+  const next = (since, tick) => tick && run.isSame(signals, tick, tick - 1) ? since : tick;
   return tick => run.fold(next, tick);
 }
 
@@ -40,6 +40,7 @@ function canLookAhead(run, ticks) {
 function outputsAnswer({lag}, run, data) {
   const since = steadySince(run, run.simulation.inputs);
   const shown = data.outputs.length ? data.outputs : data.cells, signals = shown.flatMap(group => group.signals);
+  const outputsSince = steadySince(run, signals);
 
   function describe(tick) {
     const tiles = outputTiles(run, shown, tick), ready = since(tick) + lag;
@@ -47,17 +48,18 @@ function outputsAnswer({lag}, run, data) {
     if (lag === null) return {tiles, details: [whatChanged(tick), ...details]};
     if (ready <= tick) return {tiles, tone: "good", details: ["This is the answer to the present inputs.", ...details]};
     if (!canLookAhead(run, lag) || !run.compute(ready) || since(ready) > tick) return {tiles, details: [whatChanged(tick), ...details]};
-    const sentence = run.isSame(signals, tick, ready) ? "The answer to the present inputs is the same, and" : "The answer to the present inputs";
-    return {tiles: outputTiles(run, shown, tick, ready), ready, last: ready, details: [`${sentence} is ready at tick ${ready}.`, ...details]};
+    return {tiles: outputTiles(run, shown, tick, ready), ready, last: ready, details: [`The answer to the present inputs is ready at tick ${ready}.`, ...details]};
   }
 
   function whatChanged(tick) {
     if (tick === 0) return run.simulation.inputs.length ? "Set the inputs, and press Step or Play." : "Press Step or Play.";
-    const changed = shown.filter(group => !run.isSame(group.signals, tick, tick - 1)).map(group => {
-      const [was, is] = [tick - 1, tick].map(at => groupText(group, run.values(group.signals, at)));
+    const last = outputsSince(tick);
+    if (last === 0) return "No output has changed yet.";
+    const changed = shown.filter(group => !run.isSame(group.signals, last, last - 1)).map(group => {
+      const [was, is] = [last - 1, last].map(at => groupText(group, run.values(group.signals, at)));
       return group.shape.length > 1 || was === is ? `${group.name} changed` : `${group.name} went from ${was} to ${is}`;
     });
-    return changed.length ? `At tick ${tick}, ${listed(changed, 4)}.` : `These values did not change at tick ${tick}.`;
+    return `${last < tick ? "The last change was at" : "At"} tick ${last}${last < tick ? ":" : ","} ${listed(changed, 4)}.`;
   }
 
   return {describe};

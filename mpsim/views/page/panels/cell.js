@@ -2,6 +2,22 @@
 
 const FIRST_FIBERS = 40, MORE_FIBERS = 200;
 
+// Sentences on what one tick did to the potential of an `integrate` cell.
+function* charging(own, before, after, value, added, sum, threshold) {
+  const bias = typeof own.bias === "bigint" ? ratio(own.bias, BigInt(added.unit)) : own.bias, leaked = Number(own.leak) * before;
+  // Without the digits that come from rounding, so that 0.1 + 0.2 - 0.3 is 0.
+  const total = (...terms) => {
+    const found = terms.reduce((a, b) => a + b);
+    return rounded(Math.abs(found) < 1e-13 * Math.max(...terms.map(Math.abs)) ? 0 : found, 10);
+  };
+  const reached = total(before, -leaked, bias, ratio(added.sum, added.unit));
+  const relation = (own.strict ? ["is not above", "is above"] : ["is below", "reaches"])[value];
+  const outcome = own.prompted && !added.isReached ? "but no fiber prompts it" : `which ${relation} its threshold ${threshold}`;
+  yield `Its potential was ${rounded(before, 10)}${leaked ? `, and ${total(before, -leaked)} after the leak` : ""}.`;
+  yield `With ${bias ? `its bias ${rounded(bias, 10)} and ` : ""}its sum ${sum} that makes ${reached}, ${outcome}.`;
+  if (rounded(after, 10) !== reached) yield `The potential is now ${rounded(after, 10)}.`;
+}
+
 // Sentences on why a cell has its value at a tick after 0.
 function* reasons(simulation, cell, tick, added) {
   const {name, state, isThresholdTest, readsPrevious} = simulation.kinds[cell], at = simulation.stateAt[cell];
@@ -11,9 +27,8 @@ function* reasons(simulation, cell, tick, added) {
   const veto = added.terms.find(term => term.isVeto && term.value > 0);
   if (veto) yield `${simulation.names[veto.source]} vetoes it.`;
   if (name === "integrate") {
-    yield `Its potential was ${rounded(before[at], 10)}, and is now ${rounded(now[at], 10)}.`;
-    yield before[at + 1] ? "It is refractory, so it ignores its fibers." : `Its sum is ${sum}, and its threshold is ${threshold}.`;
-    if (!before[at + 1] && simulation.cells[cell].prompted && !added.isReached) yield "No fiber prompts it.";
+    if (veto || before[at + 1]) yield `${veto ? "So" : "It is still refractory, so"} its potential stays ${rounded(now[at], 10)}.`;
+    else yield* charging(simulation.cells[cell], before[at], now[at], now[cell], added, sum, threshold);
     return;
   }
   if (luck && luck.chance !== null) {
@@ -85,7 +100,7 @@ function cellPanel(page) {
     const value = simulation.isInput(cell) ? String(run.now[cell]) : rounded(run.now[cell], 10);
     byId("why").replaceChildren(element("b", {}, `${names[cell]} is ${value} at tick ${tick}.`), " ", why);
     if (data.answer.unit > 1) byId("why").append(" ", element("small", {}, `This net's weights are ${data.answer.unit.toLocaleString("en")} times those of its rule.`));
-    byId("when").textContent = tick ? `at tick ${tick - 1}` : "";
+    byId("when").textContent = !added ? "" : added.terms.every(term => term.when === tick - 1) ? `at tick ${tick - 1}` : "value";
     for (const {fiber, value: place} of rows) {
       const term = added && added.terms[fiber - simulation.starts[cell]];
       place.replaceChildren(...term ? [rounded(term.value, 4), ...term.when === tick - 1 ? [] : [element("small", {}, `at tick ${term.when}`)]] : []);

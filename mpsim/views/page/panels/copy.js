@@ -49,7 +49,7 @@ function testBlock(run, data, last) {
     nested(values.slice(k * values.length / length, (k + 1) * values.length / length), rest))) : list(values);
 
   const word = plainWord(run, data, last), expected = data.outputs.length ? data.outputs : data.cells.filter(group => group.signals.length);
-  const inputs = data.inputs.map(group => [group, rowsOf(run, group, last, true)]).filter(([, rows]) => rows.length);
+  const inputs = data.inputs.map(group => [group, rowsOf(run, group, last - data.testLag, true)]).filter(([, rows]) => rows.length);
   const lines = [
     ...changedStarts(run, data).map(({quoted, signals, shape}) => `init ${quoted} = ${shape.length ? nested(run.values(signals, 0), shape) : run.values(signals, 0)}`),
     ...word ? [`word: ${word.join(" ")}`] : inputs.map(([group, rows]) => row(group, rows)),

@@ -10,6 +10,7 @@ function diagramPanel(page) {
     return () => {};
   }
   const viewOf = path => views.findIndex(other => JSON.stringify(other.path) === JSON.stringify(path));
+  const gridStarts = new Set([...data.inputs, ...data.cells].filter(group => group.shape.length > 1).map(group => group.signals[0]));
   const find = id => svg.getElementById(id);
   let view, svg, marks, zoom = null; // a zoom of null fits the diagram into its panel
 
@@ -30,7 +31,7 @@ function diagramPanel(page) {
     const isSwitch = signals.length === 1 && simulation.isInput(first) && simulation.kinds[first].isBit;
     const press = () => act(() => inside >= 0 ? open(inside) : isSwitch ? pressInput(page, first) : choose(first));
     const box = node.getBBox(), note = element("text", {class: "note", x: box.x + box.width / 2, y: box.y + box.height + 10});
-    const label = part ? `Open ${part.join(".")}` : simulation.names[first];
+    const label = inside >= 0 ? `Open ${part.join(".")}` : simulation.names[first];
     for (const [name, value] of Object.entries({tabindex: 0, role: "button", "aria-label": label})) node.setAttribute(name, value);
     node.onclick = press;
     node.onkeydown = event => { if (["Enter", " "].includes(event.key)) { event.preventDefault(); press(); } };
@@ -46,7 +47,7 @@ function diagramPanel(page) {
       const title = answer.titles?.get(first);
       if (!kinds[first].isBit) words.push((title && title !== names[first] ? `${title.slice(0, 12)}: ` : "") + rounded(values[0], 3));
       if (kinds[first].name === "integrate") words.push(`v = ${rounded(run.now[stateAt[first]], 3)}`);
-    } else if (!part && data.answer.type === "outputs" && signals.length <= 32 && signals.every(signal => kinds[signal].isBit)) words.push(`= ${numberOfBits(values)}`);
+    } else if (!part && data.answer.type === "outputs" && signals.length <= 32 && !gridStarts.has(first) && signals.every(signal => kinds[signal].isBit)) words.push(`= ${numberOfBits(values)}`);
     if (stuck) words.push(signals.length > 1 ? `${stuck} stuck` : "stuck");
     // The box of an output's name has the signal of its cell, but no threshold.
     const edits = threshold || signals.length > 1 ? [...run.edits.values()].filter(edit => signals.includes(edit.cell)) : [];

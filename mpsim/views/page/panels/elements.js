@@ -30,7 +30,7 @@ function textField(attributes, read, apply, done = () => {}) {
     error.textContent = message;
     input.setAttribute("aria-invalid", message !== "");
   };
-  input.onfocus = () => input.select();
+  input.onfocus = () => { show(); input.select(); };
   input.oninput = () => act(() => {
     before ??= read();
     try {
@@ -42,12 +42,12 @@ function textField(attributes, read, apply, done = () => {}) {
       complain(problem.message);
     }
   });
-  const finish = () => {
-    if (before === null) return;
+  input.onblur = () => {
+    const hasTyped = before !== null;
     before = null;
-    if (!error.textContent) act(done);
+    if (hasTyped && !error.textContent) act(done);
+    else show();
   };
-  input.onblur = finish;
   input.onkeydown = event => {
     if (event.key === "Escape" || event.key === "Enter" && !error.textContent) input.blur();
   };
@@ -57,7 +57,10 @@ function textField(attributes, read, apply, done = () => {}) {
   const show = () => {
     const text = read();
     if (before === null && (text !== shown || !error.textContent)) {
-      if (input.value !== text) input.value = text;
+      // A long decimal would be cut off, perhaps with its exponent, so it is whole only for editing.
+      const isLong = "number" in input.dataset && /\.\d{9}/.test(text) && document.activeElement !== input;
+      const fitting = isLong ? `≈${rounded(+text, 4)}` : text;
+      if (input.value !== fitting) input.value = fitting;
       complain("");
     }
     shown = text;

@@ -50,7 +50,7 @@ function numberField(field, page) {
   const text = textField({"aria-label": label, inputmode: "numeric", "data-number": ""},
     () => String(numberOfBits(run.values(signals))), typed => run.enter(signals, parseBits(typed, signals.length)), entered);
   const bits = signals.length > MOST_BIT_BUTTONS ? [] : signals.map(signal => toggleButton(page, signal, {title: run.simulation.names[signal]}, String));
-  const row = element("div", {class: "bits"}, ...bits.map(bit => bit.node).reverse());
+  const row = element("div", {class: "bits"}, ...bits.map(bit => bit.node));
   return {node: labelled(run, field, text.input, row, text.error), show: () => [text, ...bits].forEach(part => part.show())};
 }
 

@@ -8,14 +8,14 @@ function waveRows({run, data, answer, chosen, hasChosen}) {
   const {names, kinds, stateAt} = run.simulation, value = (signal, tick) => run.simulation.value(signal, tick);
   const pictured = new Set([data.answer.tape?.[0], ...data.fields.filter(field => field.type === "picture").map(field => field.signals[0])]);
   const single = (signal, name = names[signal]) => [
-    {name: answer.titles?.get(signal) ?? name, signal, value: tick => value(signal, tick), isBit: kinds[signal].isBit},
+    {name: answer.titles?.get(signal) ?? name, signal, value: tick => value(signal, tick)},
     ...kinds[signal].name === "integrate" ? [{name: `${names[signal]}.v`, signal, value: tick => value(stateAt[signal], tick)}] : []];
 
   function ofGroup({name, shape, signals, isBit}) {
     const isPicture = shape.length > 1 || pictured.has(signals[0]);
-    const areSpikes = signals.some(signal => kinds[signal].name === "integrate");
+    const areApart = data.answer.type === "machine" || signals.some(signal => kinds[signal].name === "integrate");
     if (signals.length === 1) return single(signals[0], name);
-    if (!isPicture && isBit && !areSpikes && signals.length <= WIDEST_NUMBER) return [{name, signal: signals[0], text: tick => String(numberOfBits(run.values(signals, tick)))}];
+    if (!isPicture && isBit && !areApart && signals.length <= WIDEST_NUMBER) return [{name, signal: signals[0], text: tick => String(numberOfBits(run.values(signals, tick)))}];
     if (!isPicture && signals.length <= MOST_SEPARATE) return signals.flatMap((signal, k) => single(signal, `${name}[${k}]`));
     return signals.length ? [{name, signal: signals[0], signals}] : [];
   }
@@ -57,6 +57,8 @@ function textShapes(row, span) {
   const fitted = (text, room) => text.length <= room || room < 3 || /^\d+$/.test(text) ? text : `${text.slice(0, room - 1)}…`;
   return [element("path", {class: "bus", d: found.map(outline).join("")}), ...found.flatMap(([first, end, text]) => {
     const from = Math.max(x(first), span.left), to = Math.min(x(end), span.right);
+    // The last value may not fit in its few ticks, but there is room after them.
+    if (end === span.end && to + text.length * LETTER_WIDTH + 4 < span.right && text.length * LETTER_WIDTH + 2 > to - from) return [element("text", {class: "name", x: to + 4, y: 16}, text)];
     return caption(fitted(text, Math.floor((to - from - 2) / LETTER_WIDTH)), from, to, 16);
   })];
 }
@@ -66,8 +68,8 @@ const stairs = (found, x, y) => found.map(([first, end, value], k) => `${k ? "V"
 // Values above 0 are filled in one colour, and values below 0 in another.
 function levelShapes(row, span) {
   const {x} = span, found = stretches(span, row.value);
-  const low = found.reduce((least, [, , value]) => Math.min(least, value), 0), high = found.reduce((most, [, , value]) => Math.max(most, value), row.isBit ? 1 : 0);
-  const y = value => 21 - 18 * (value - low) / (high - low || 1);
+  const low = found.reduce((least, [, , value]) => Math.min(least, value), 0), high = found.reduce((most, [, , value]) => Math.max(most, value), 1);
+  const y = value => 21 - 18 * (value - low) / (high - low);
   const area = sign => found.filter(([, , value]) => Math.sign(value) === sign).map(([first, end, value]) => `M${x(first)} ${y(0)}V${y(value)}H${x(end)}V${y(0)}Z`).join("");
   return [
     element("path", {class: "positive", d: area(1)}), element("path", {class: "negative", d: area(-1)}),
@@ -81,13 +83,13 @@ function curveShapes(row, span) {
   return [element("path", {class: "curve", d: stairs(found, span.x, y)})];
 }
 
-// A line for each signal. Many signals share a line, which shows the sign of their sum.
+// A line for each signal. Many signals share a line, which shows the sign that is more common.
 function rasterShapes({signals}, span, run) {
   const lines = Math.min(signals.length, MOST_LINES), height = (2 * ROW_HEIGHT - 6) / lines, stride = Math.ceil(2 / span.width), paths = {1: "", "-1": ""};
   for (let line = 0; line < lines; line++) {
     const some = signals.slice(Math.floor(line * signals.length / lines), Math.floor((line + 1) * signals.length / lines));
     let last; // narrow ticks repeat the one before
-    const read = tick => last = tick % stride && tick > span.first ? last : Math.sign(some.reduce((sum, signal) => sum + run.simulation.value(signal, tick), 0));
+    const read = tick => last = tick % stride && tick > span.first ? last : Math.sign(some.reduce((sum, signal) => sum + Math.sign(run.simulation.value(signal, tick)), 0));
     for (const [first, end, sign] of stretches(span, read)) {
       if (sign) paths[sign] += `M${span.x(first)} ${3 + line * height}H${span.x(end)}v${height}H${span.x(first)}Z`;
     }

@@ -45,7 +45,7 @@ function wordField({symbols}, page) {
   };
   const text = textField({id: "word"}, () => wordText(machine, wordSoFar(run, machine)), apply);
   const keys = symbols.map((symbol, k) => {
-    const key = button(symbol, () => pressInput(page, machine.inputs[k]));
+    const key = button(letterText(symbol), () => pressInput(page, machine.inputs[k]));
     key.disabled = areStuck(run, [machine.inputs[k]]);
     return key;
   });
