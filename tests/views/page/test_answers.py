@@ -62,6 +62,8 @@ def test_an_accumulator_adds_and_its_parts_open(show):
         press(page, *">>>>")
     assert words(page, "#tiles") == "total 14 carry 0 zero 0"
     assert words(page, "#details") == "At tick 12, total went from 5 to 14."
+    drawn = page.locator("#drawing text").all_text_contents()
+    assert ("= 14" in drawn, "total" in drawn, "total[4]" in drawn) == (True, True, False)
     page.click("[aria-label='Open store']")
     page.locator("#drawing [aria-label^='store.q']").first.click()
     assert words(page, "#why").startswith("store.q[0] is 0 at tick 12.")

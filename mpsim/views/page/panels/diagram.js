@@ -31,27 +31,32 @@ function diagramPanel(page) {
     const isSwitch = signals.length === 1 && simulation.isInput(first) && simulation.kinds[first].isBit;
     const press = () => act(() => inside >= 0 ? open(inside) : isSwitch ? pressInput(page, first) : choose(first));
     const box = node.getBBox(), note = element("text", {class: "note", x: box.x + box.width / 2, y: box.y + box.height + 10});
-    const label = inside >= 0 ? `Open ${part.join(".")}` : simulation.names[first];
-    for (const [name, value] of Object.entries({tabindex: 0, role: "button", "aria-label": label})) node.setAttribute(name, value);
+    const caption = inside >= 0 ? `Open ${part.join(".")}` : simulation.names[first];
+    for (const [key, value] of Object.entries({tabindex: 0, role: "button", "aria-label": caption})) node.setAttribute(key, value);
     node.onclick = press;
     node.onkeydown = event => { if (["Enter", " "].includes(event.key)) { event.preventDefault(); press(); } };
     node.prepend(element("rect", {class: "target", x: box.x, y: box.y, width: box.width, height: box.height, rx: 4}));
     svg.firstElementChild.append(note);
     const threshold = signals.length === 1 && [...node.querySelectorAll("text")].findLast(text => /^[≥θ] /.test(text.textContent));
-    return {node, signals, part, note, threshold, declared: threshold?.textContent, stuck: signals.filter(signal => simulation.stuck.has(signal)).length};
+    const isNumber = !part && data.answer.type === "outputs" && signals.length > 1 && signals.length <= 32
+      && !gridStarts.has(first) && signals.every(signal => simulation.kinds[signal].isBit);
+    // Beside a value, the size in `total[4]` would look like another value.
+    const name = node.querySelector("text");
+    if (isNumber && name) name.textContent = name.textContent.replace(new RegExp(`\\[${signals.length}\\]$`), "");
+    return {node, signals, part, isNumber, note, threshold, declared: threshold?.textContent, stuck: signals.filter(signal => simulation.stuck.has(signal)).length};
   }
 
-  function noteText({signals, part, stuck, threshold}, values) {
+  function noteText({signals, part, isNumber, stuck, threshold}, values) {
     const {kinds, names, stateAt} = run.simulation, [first] = signals, words = [];
     if (!part && signals.length === 1) {
       const title = answer.titles?.get(first);
       if (!kinds[first].isBit) words.push((title && title !== names[first] ? `${title.slice(0, 12)}: ` : "") + rounded(values[0], 3));
       if (kinds[first].name === "integrate") words.push(`v = ${rounded(run.now[stateAt[first]], 3)}`);
-    } else if (!part && data.answer.type === "outputs" && signals.length <= 32 && !gridStarts.has(first) && signals.every(signal => kinds[signal].isBit)) words.push(`= ${numberOfBits(values)}`);
+    } else if (isNumber) words.push(`= ${numberOfBits(values)}`);
     if (stuck) words.push(signals.length > 1 ? `${stuck} stuck` : "stuck");
     // The box of an output's name has the signal of its cell, but no threshold.
     const edits = threshold || signals.length > 1 ? [...run.edits.values()].filter(edit => signals.includes(edit.cell)) : [];
-    if (edits.length) words.push(edits.some(edit => edit.fiber !== null) ? "weight changed" : "threshold changed");
+    if (edits.length) words.push("changed");
     return [words.join(", "), stuck > 0 || edits.length > 0];
   }
 
