@@ -128,6 +128,17 @@ class Netlist:
         leak = self.settings.get("leak", 0)
         return self.has_exact_sum & ((leak == 0) | (leak == 1))
 
+    @cached_property
+    def is_restless(self) -> Array:
+        """The cells, other than `integrate` cells, that need no pulse to be other than 0."""
+        quiet = np.zeros(self.size, bool)
+        for kind in self.kinds:
+            cells = self.is_kind(kind)
+            quiet[cells] = kind.is_quiet(self.settings_of(cells))
+        quiet[self.integrating] = True
+        quiet[self.noise.cells] = False
+        return ~quiet
+
     def first_noise(self) -> tuple[str, Place | None] | None:
         """For a refusal: words such as "the `error` of `g`" and their place, if there is noise."""
         if not self.noise.cells.size:

@@ -10,12 +10,13 @@ from mpsim.circuit.netlist import Netlist
 from mpsim.engines import costs
 from mpsim.engines import requirements as needs
 from mpsim.engines.batch import BatchEngine, SettlingEngine
-from mpsim.engines.costs import Cost
+from mpsim.engines.costs import Estimate
 from mpsim.engines.engine import Engine
 from mpsim.engines.reference import ReferenceEngine
 from mpsim.errors import MpsimError, unknown
 
 if TYPE_CHECKING:
+    from mpsim.engines.clock.engine import ClockEngine
     from mpsim.engines.dense import DenseEngine
     from mpsim.engines.flip import FlipEngine
     from mpsim.engines.noisy.engine import NoisyEngine
@@ -35,10 +36,9 @@ class EngineSpec:
         settling: builds it to run many streams until each has settled.
         takes_noise: whether it runs cells with a `temperature` or an `error`.
         stops_early: whether it can end a single run at its `until`.
-        costs: estimates for one stream, the quickest to compute first. `auto` leaves the event
-            engine for this one if all of them promise a gain.
-        most_firing: `auto` does not try it while more signals than this are firing.
-        suits_batch: whether `auto` should take it for this many streams and ticks.
+        costs: estimates, from which `auto` chooses. If the last is slow to compute, a quick lower
+            bound comes before it. Without any, the engine runs only when it is asked for.
+        is_compiled: whether it needs numba.
     """
 
     name: str
@@ -50,9 +50,8 @@ class EngineSpec:
     settling: Callable[[Netlist, int], SettlingEngine] | None = None
     takes_noise: bool = False
     stops_early: bool = False
-    costs: tuple[Callable[[Netlist], Cost], ...] = ()
-    most_firing: float = float("inf")
-    suits_batch: Callable[[Netlist, int, int], bool] | None = None
+    costs: tuple[Estimate, ...] = ()
+    is_compiled: bool = True
 
     def unsupported(self, netlist: Netlist) -> str | None:
         """What the netlist has that this engine cannot run, or None."""
@@ -90,6 +89,12 @@ def _packed(netlist: Netlist, seed: int) -> BatchEngine:
     return PackedEngine(netlist, seed)
 
 
+def _clock(netlist: Netlist, seed: int) -> "ClockEngine":
+    from mpsim.engines.clock.engine import ClockEngine
+
+    return ClockEngine(netlist, seed)
+
+
 def _flip(netlist: Netlist, seed: int) -> "FlipEngine":
     from mpsim.engines.flip import FlipEngine
 
@@ -119,6 +124,8 @@ REFERENCE = EngineSpec(
     single=ReferenceEngine,
     takes_noise=True,
     stops_early=True,
+    costs=(costs.reference,),
+    is_compiled=False,
 )
 EVENT = EngineSpec(
     "event",
@@ -127,6 +134,7 @@ EVENT = EngineSpec(
     single=_event,
     takes_noise=True,
     stops_early=True,
+    costs=(costs.event,),
 )
 TABLE = EngineSpec(
     "table",
@@ -135,7 +143,6 @@ TABLE = EngineSpec(
     (needs.few_inputs, needs.synchronous, needs.short_delays, needs.sums_fit_floats),
     single=_table,
     costs=(costs.table,),
-    most_firing=256,
 )
 VECTOR = EngineSpec(
     "vector",
@@ -151,7 +158,7 @@ PACKED = EngineSpec(
     _BITS,
     (needs.synchronous, needs.short_delays),
     batch=_packed,
-    suits_batch=costs.packed_suits,
+    costs=(costs.packed,),
 )
 FLIP = EngineSpec(
     "flip",
@@ -162,7 +169,6 @@ FLIP = EngineSpec(
     batch=_flip,
     settling=_flip,
     costs=(costs.flip,),
-    suits_batch=costs.flip_suits,
 )
 DENSE = EngineSpec(
     "dense",
@@ -173,7 +179,18 @@ DENSE = EngineSpec(
     batch=_dense,
     settling=_dense,
     stops_early=True,
-    suits_batch=costs.dense_suits,
+    costs=(costs.dense,),
+    is_compiled=False,
+)
+CLOCK = EngineSpec(
+    "clock",
+    "mpsim.engines.clock.engine",
+    (*_DISCRETE, *_GRADED),
+    (needs.synchronous, needs.fits_window),
+    single=_clock,
+    batch=_clock,
+    stops_early=True,
+    costs=(costs.clock,),
 )
 NOISY = EngineSpec(
     "noisy",
@@ -184,11 +201,11 @@ NOISY = EngineSpec(
     batch=_noisy,
     takes_noise=True,
     costs=(costs.noisy,),
-    suits_batch=costs.noisy_suits,
 )
 
-# `auto` tries them in this order.
-SPECS = {spec.name: spec for spec in (REFERENCE, EVENT, TABLE, VECTOR, PACKED, FLIP, DENSE, NOISY)}
+SPECS = {
+    spec.name: spec for spec in (REFERENCE, EVENT, TABLE, VECTOR, PACKED, FLIP, DENSE, CLOCK, NOISY)
+}
 ENGINES = ("auto", *SPECS)
 
 

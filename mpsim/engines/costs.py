@@ -1,83 +1,129 @@
 """Estimates of what the engines cost, from which `auto` chooses one.
 
-A wrong estimate loses time, and never changes a result.
+Each takes a netlist and a number of streams. The figures were fitted to the sweep in `benchmarks/`,
+on two cores. They do not depend on the computer, so that every computer makes the same choice. A
+wrong estimate only loses time.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
+
+import numpy as np
 
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.shared.relays import Relayed
 
-# In fibers times streams times ticks: below this, the reference is done before numba has started.
-_WORTH_NUMBA = 4_000_000
+_CLOCK_LANES = 16
+_MOST_IN_LANES = 2**26  # values that the clock-driven engine keeps for a group of streams
+_SHARED_TICK = 16_000  # a tick that takes longer is shared between two cores
+_TWO_CORES = 1.6  # how many times as fast they are as one
+_CALL = 30_000
+TABLE_MISS = 200  # to store a new state, besides computing it
 
 
 class Cost(NamedTuple):
-    """For a single stream, in rough nanoseconds."""
+    """In rough nanoseconds, for all the streams together."""
 
     tick: float
     set_up: float
+    call: float = _CALL  # for each run or step, more than the event engine takes
+    firing: float = 0  # for each signal that is not 0 in a tick
 
 
-def reference(netlist: Netlist) -> Cost:
+Estimate = Callable[[Netlist, int], Cost]
+
+
+def reference(netlist: Netlist, streams: int) -> Cost:
     has_fractions = netlist.fibers.weight.dtype.kind != "i" and netlist.has_exact_sum.any()
     fiber = 2_000 if has_fractions else 100
     tick = fiber * netlist.fibers.size + 1_000 * netlist.size + 3_000
-    return Cost(tick, 3 * tick)
+    return Cost(tick, 1.5 * tick, call=0)
 
 
-def table(netlist: Netlist) -> Cost:
-    return Cost(10, 400 * netlist.fibers.size)
+def event(netlist: Netlist, streams: int) -> Cost:
+    """At best, which is when no cell fires that can rest. The engine itself knows better."""
+    restless = int(np.count_nonzero(netlist.is_restless))
+    pulses = np.count_nonzero((netlist.is_restless & ~netlist.is_bit)[netlist.fibers.source])
+    tick = 80.0 + 8 * restless + 40 * netlist.noise.cells.size
+    tick += int(pulses) * (0.2 if is_dense(netlist) else 1)
+    return Cost(tick, 500_000 + 100 * netlist.fibers.size, call=0)
 
 
-def vector_roughly(netlist: Netlist) -> Cost:
+def table(netlist: Netlist, streams: int) -> Cost:
+    """At best, which is when every state has been seen before."""
+    return Cost(10, 500_000 + 400 * netlist.fibers.size)
+
+
+def vector_roughly(netlist: Netlist, streams: int) -> Cost:
     """At best, which is when all fibers belong to regular arrays."""
-    return Cost(50 + netlist.fibers.size / 400, 100 * netlist.fibers.size)
+    return Cost(50 + netlist.fibers.size / 400, 500_000 + 100 * netlist.fibers.size)
 
 
-def vector(netlist: Netlist) -> Cost:
+def vector(netlist: Netlist, streams: int) -> Cost:
     from mpsim.engines.vector.plan import plan_for
 
     return plan_for(Relayed(netlist).netlist).cost
 
 
-def flip(netlist: Netlist) -> Cost:
-    """It pays only for cells that are +1 or -1: they are never quiet, but may seldom change."""
-    tick = math.inf if netlist.is_bit.all() else netlist.size**2 / 32
-    return Cost(tick, 30 * netlist.size**2)
+def packed(netlist: Netlist, streams: int) -> Cost:
+    """It builds its program in Python."""
+    work = netlist.fibers.size + int(netlist.reach.sum())
+    groups = -(-streams // 1_024)
+    tick = 5 * work * max(groups / _TWO_CORES, 1) + 2 * streams
+    return Cost(tick, 500_000 + 5_000 * netlist.fibers.size, call=300_000)
 
 
-def noisy(netlist: Netlist) -> Cost:
-    fibers = netlist.fibers.size / (32 if dense_suits(netlist, 1, 1) else 4)
+def flip(netlist: Netlist, streams: int) -> Cost:
+    """A signal that fires is taken to change now and then, and each change adds a whole row."""
+    size, cores = netlist.size, _TWO_CORES if streams > 1 else 1
+    row = (20 + size / 16) * (1 if netlist.is_bit.all() else 0.3)
+    return Cost(
+        streams * (30 + 2 * size) / cores,
+        500_000 + 15 * size**2,
+        call=_CALL + (streams > 1) * streams * size**2 / 50,
+        firing=streams * row / cores,
+    )
+
+
+def dense(netlist: Netlist, streams: int) -> Cost:
+    """One stream waits for the memory, and many wait for the arithmetic."""
+    entries = netlist.size**2 * (1.5 if netlist.fibers.veto.any() else 1)
+    tick = 20_000 + entries * (0.15 + 0.03 * streams) + 8 * streams * netlist.size
+    return Cost(tick, 200_000 + 5 * entries + 30 * netlist.fibers.size, call=0)
+
+
+def clock(netlist: Netlist, streams: int) -> Cost:
+    lanes = clock_lanes(netlist, streams)
+    tick = clock_tick(netlist, lanes) * -(-streams // lanes)
+    tick /= _TWO_CORES if tick > _SHARED_TICK else 1
+    call = 2_000 if streams == 1 else 200_000 + 10 * streams * netlist.size
+    return Cost(tick, 500_000 + 100 * netlist.fibers.size, call)
+
+
+def clock_tick(netlist: Netlist, lanes: int) -> float:
+    """On one core, for one group of streams."""
+    is_graded, entries = netlist.is_graded.any(), netlist.size**2 * netlist.reach.max(initial=1)
+    fiber, entry, cell = (0.7, 0.18, 4) if is_graded else (0.5, 0.1, 1.2)
+    sums = netlist.fibers.size * fiber
+    if 3 * netlist.fibers.size >= entries:
+        sums = min(sums, entries * entry)
+    if lanes > 1:
+        sums = netlist.fibers.size * (4 if is_graded else 1.8)
+    return 80 + sums + cell * netlist.size * (lanes / 2 if lanes > 1 else 1)
+
+
+def clock_lanes(netlist: Netlist, streams: int) -> int:
+    has_room = _CLOCK_LANES * netlist.size * int(netlist.reach.max(initial=1)) <= _MOST_IN_LANES
+    return _CLOCK_LANES if streams > 3 and has_room else 1
+
+
+def noisy(netlist: Netlist, streams: int) -> Cost:
+    fibers = netlist.fibers.size / (32 if is_dense(netlist) else 4)
     tick = 50 + 3 * netlist.size + fibers if netlist.noise.cells.size else math.inf
-    return Cost(tick, 100 * netlist.fibers.size + 2_000 * netlist.noise.cells.size)
+    set_up = 100 * netlist.fibers.size + 2_000 * netlist.noise.cells.size
+    return Cost(tick * max(streams / 2, 1), set_up)
 
 
-def _work(netlist: Netlist, streams: int, ticks: int) -> int:
-    return streams * (ticks * (netlist.fibers.size + 10 * netlist.size) + 2_000)
-
-
-def dense_suits(netlist: Netlist, streams: int, ticks: int) -> bool:
+def is_dense(netlist: Netlist) -> bool:
     return 16 * netlist.fibers.size >= netlist.size**2 or netlist.size <= 64
-
-
-def flip_suits(netlist: Netlist, streams: int, ticks: int) -> bool:
-    least_work = _WORTH_NUMBA if netlist.ordered else 1_000 * _WORTH_NUMBA
-    return dense_suits(netlist, streams, ticks) and _work(netlist, streams, ticks) > least_work
-
-
-def noisy_suits(netlist: Netlist, streams: int, ticks: int) -> bool:
-    """It updates every cell, so the event engine is quicker if only a few cells are noisy."""
-    noisy_cells = netlist.noise.cells.size
-    is_noisy = noisy_cells > 0 and (64 * noisy_cells >= netlist.size or netlist.size <= 256)
-    work = _work(netlist, streams, ticks) + 80 * noisy_cells * streams * ticks
-    # Noisy batches are often repeated, and then share the time to start numba.
-    return is_noisy and work > _WORTH_NUMBA / 8
-
-
-def packed_suits(netlist: Netlist, streams: int, ticks: int) -> bool:
-    """The packed engine builds its program in Python, which only many streams repay."""
-    is_many = streams >= 16 and streams * ticks >= 2_048
-    is_sparse = netlist.size <= 256 or not dense_suits(netlist, streams, ticks)
-    return is_many and is_sparse and _work(netlist, streams, ticks) > _WORTH_NUMBA

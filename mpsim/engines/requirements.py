@@ -13,6 +13,7 @@ from mpsim.engines.shared.scaling import largest_sums, scale
 _MATRIX_SIGNALS = 8192
 _TABLE_INPUTS = 64
 _SPARE_RELAYS = 4_096
+_SPARE_WINDOW = 2**20
 _NETWORK_BITS = 2**24
 _VECTOR_STEPS = 2**20
 ROUNDED_BITS = 48  # of a sum whose weights the noisy engine has rounded to whole numbers
@@ -39,6 +40,13 @@ def short_delays(netlist: Netlist) -> str | None:
     """For the engines that replace each tick of a delay by a relay cell."""
     too_long = netlist.reach.sum(dtype=np.int64) > _SPARE_RELAYS + 8 * netlist.size
     return "long delays" if too_long else None
+
+
+def fits_window(netlist: Netlist) -> str | None:
+    """For the engine that keeps all signals for as long as the longest delay."""
+    entries = int(netlist.reach.max(initial=1)) * netlist.size
+    most = min(_SPARE_WINDOW + 8 * (netlist.size + netlist.fibers.size), 2**30)
+    return "long delays" if entries > most else None
 
 
 def sums_fit_floats(netlist: Netlist) -> str | None:

@@ -1,21 +1,16 @@
-"""Prepares a batch, and runs it one stream at a time if no batch engine suits it."""
+"""Prepares a batch: its number of streams, and their values at tick 0."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 
 import numpy as np
 
 from mpsim.circuit import exact
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
-from mpsim.engines.batch import Batch, Endings, no_endings
-from mpsim.engines.engine import Run, State
+from mpsim.engines.batch import Batch
+from mpsim.engines.engine import Run
 from mpsim.errors import MpsimError, located
 from mpsim.signals.stimulus import rows_of
-from mpsim.simulation.choice import Choice
-from mpsim.simulation.runs import blocks
-
-_TRIAL_TICKS = 32
 
 
 def plan(
@@ -52,46 +47,3 @@ def plan(
         found = " and ".join(map(str, sorted(counts)))
         raise MpsimError(f"a batch needs one number of streams, and this has {found}")
     return Batch(run, counts.pop(), shared, own)
-
-
-def tick_cost(batch: Batch) -> float:
-    """In rough nanoseconds, from a few ticks of the first stream on the event engine."""
-    trial = replace(batch.run, length=min(batch.run.length, _TRIAL_TICKS))
-    choice = Choice("event", trial.netlist, 0)
-    choice.load(State.initial(batch.initial(range(1))[0]))
-    for _ in blocks(trial, choice, stream=0):
-        pass
-    return choice.event.tick_cost(choice.event.firing())
-
-
-class OneByOne:
-    """Runs a batch on an engine that knows only single streams."""
-
-    def __init__(self, choice: Choice) -> None:
-        self._choice = choice
-
-    @property
-    def name(self) -> str:
-        return self._choice.name
-
-    def _streams(self, batch: Batch, ticks: int) -> Iterator[int]:
-        self._choice.spend(batch.streams * ticks)
-        for stream in range(batch.streams):
-            self._choice.load(State.initial(batch.initial(range(stream, stream + 1))[0]))
-            yield stream
-
-    def run_batch(self, batch: Batch) -> Array:
-        table = batch.run.columns.table(batch.streams, batch.run.length)
-        for stream in self._streams(batch, batch.run.length):
-            for block in blocks(batch.run, self._choice, stream=stream):
-                table[stream, block.first : block.first + block.ticks] = block.table
-        return table
-
-    def settle(self, batch: Batch) -> Endings:
-        endings = no_endings(batch)
-        for stream in self._streams(batch, 2):
-            for block in blocks(batch.run, self._choice, stream=stream):
-                endings.values[stream] = block.table[-1]
-                endings.settled[stream] = block.stopped
-                endings.ticks[stream] = block.first + block.ticks - 1
-        return endings

@@ -1,82 +1,96 @@
 """Chooses the engine for a batch, and runs the batch on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
-from mpsim.engines.batch import Batch, Endings
-from mpsim.engines.catalogue import PACKED, SPECS, EngineSpec
-from mpsim.simulation.batch import OneByOne, tick_cost
+from mpsim.engines.batch import Batch, Endings, no_endings
+from mpsim.engines.catalogue import SPECS, EngineSpec
+from mpsim.engines.engine import State
 from mpsim.simulation.choice import Choice
+from mpsim.simulation.estimates import Demand
+from mpsim.simulation.runs import blocks
 
 Built = TypeVar("Built")
+Builder = Callable[[EngineSpec], Callable[[Netlist, int], Built] | None]
 
-_PACKED_TOGETHER = 1_024  # streams, for which a packed tick costs the same as for one
+_SETTLING_TICKS = 8  # most streams settle within a few ticks, whatever the limit is
+_START = 80_000  # nanoseconds to start one stream by itself
+_START_SIGNAL = 5  # and for each signal
 
 
 class BatchChoice:
+    """A batch runs on an engine for many streams, or else one stream at a time.
+
+    The second way wins if the net is quiet, which only a run can show. So while it may be the
+    quicker, `auto` begins that way, and starts the batch again if the first streams prove it wrong.
+    """
+
     def __init__(self, wanted: str, netlist: Netlist, seed: int) -> None:
         self._wanted, self._netlist, self._seed = wanted, netlist, seed
         self.name = wanted  # the engine that ran the last batch
-        self._engines: dict[object, object] = {}  # by the function that built them
-        self._one_by_one: OneByOne | None = None
-        self._runs: dict[str, bool] = {}
+        self._engines: dict[str, object] = {}
+        self._choice = Choice(wanted, netlist, seed)  # for one stream at a time
+        self._work = 0  # streams times ticks, in all batches so far
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy builds its own engines. They hold nothing between two batches."""
-        return vars(self) | {"_engines": {}, "_one_by_one": None, "_runs": dict(self._runs)}
+        choice = Choice(self._wanted, self._netlist, self._seed)
+        return vars(self) | {"_engines": {}, "_choice": choice}
 
     def run_batch(self, batch: Batch) -> Array:
-        engine = self._engine(batch, batch.run.length, lambda spec: spec.batch)
-        table = engine.run_batch(batch)
-        self._note_name(engine)
-        return table
+        table = None
+        for stream, engine in self._turns(batch, batch.run.length, lambda spec: spec.batch):
+            if engine:
+                return engine.run_batch(batch)
+            if table is None:
+                table = batch.run.columns.table(batch.streams, batch.run.length)
+            for _ in blocks(batch.run, self._choice, stream=stream, table=table[stream]):
+                pass
+        return batch.run.columns.table(0, batch.run.length) if table is None else table
 
     def settle(self, batch: Batch) -> Endings:
-        # Most streams settle within a few ticks, whatever the limit is.
-        engine = self._engine(batch, min(batch.run.length, 8), lambda spec: spec.settling)
-        endings = engine.settle(batch)
-        self._note_name(engine)
+        endings, ticks = no_endings(batch), min(batch.run.length, _SETTLING_TICKS)
+        for stream, engine in self._turns(batch, ticks, lambda spec: spec.settling):
+            if engine:
+                return engine.settle(batch)
+            for block in blocks(batch.run, self._choice, stream=stream):
+                endings.values[stream] = block.table[-1]
+                endings.settled[stream] = block.stopped
+                endings.ticks[stream] = block.first + block.ticks - 1
         return endings
 
-    def _note_name(self, engine: object) -> None:
-        if isinstance(engine, OneByOne):
-            self.name = engine.name
+    def _turns(
+        self, batch: Batch, ticks: int, builder: Builder[Built]
+    ) -> Iterator[tuple[int, Built | None]]:
+        """Each stream, loaded to run by itself, until there is an engine for the whole batch.
 
-    def _engine(
-        self,
-        batch: Batch,
-        ticks: int,
-        builder: Callable[[EngineSpec], Callable[[Netlist, int], Built] | None],
-    ) -> Built | OneByOne:
-        """`builder` picks the entry of the table that builds an engine for this kind of job."""
-        for spec in SPECS.values():
-            if (build := builder(spec)) and self._is_chosen(spec, batch, ticks):
-                if build not in self._engines:
-                    self._engines[build] = build(self._netlist, self._seed)
+        `builder` picks the entry of the table that builds an engine for this kind of job.
+        """
+        self._work += batch.streams * ticks
+        for stream in range(batch.streams):
+            # It chooses again each time that the streams done have doubled, up to half of them.
+            is_due = stream.bit_count() <= 1 and 2 * stream <= batch.streams
+            if is_due and (spec := self._best(batch, max(ticks, 1), builder)):
+                build = builder(spec)
+                assert build
+                if spec.name not in self._engines:
+                    self._engines[spec.name] = build(self._netlist, self._seed)
                 self.name = spec.name
-                return cast(Built, self._engines[build])
-        if self._one_by_one is None:
-            self._one_by_one = OneByOne(Choice(self._wanted, self._netlist, self._seed))
-        return self._one_by_one
+                yield stream, cast(Built, self._engines[spec.name])
+            self._choice.promised = (batch.streams - stream - 1) * ticks
+            self._choice.load(State.initial(batch.initial(range(stream, stream + 1))[0]))
+            yield stream, None
+            self.name = self._choice.name
 
-    def _is_chosen(self, spec: EngineSpec, batch: Batch, ticks: int) -> bool:
+    def _best(self, batch: Batch, ticks: int, builder: Builder[Built]) -> EngineSpec | None:
+        specs = [spec for spec in SPECS.values() if builder(spec)]
         if self._wanted != "auto":
-            return spec.name == self._wanted
-        if not (spec.suits_batch and spec.suits_batch(self._netlist, batch.streams, ticks)):
-            return False
-        if spec.name not in self._runs:
-            self._runs[spec.name] = spec.unsupported(self._netlist) is None
-        return self._runs[spec.name] and not (spec is PACKED and self._is_quiet(batch))
-
-    def _is_quiet(self, batch: Batch) -> bool:
-        """Whether so little fires, in the first stream, that one stream at a time is quicker."""
-        netlist = self._netlist
-        if netlist.fibers.size < 20_000:
-            return False
-        ticks, groups = batch.run.length, -(-batch.streams // _PACKED_TOGETHER)
-        one_by_one = batch.streams * (100_000 + 5 * netlist.size + ticks * tick_cost(batch))
-        set_up = 0 if PACKED.batch in self._engines else 5_000
-        packed = netlist.fibers.size * (5 * groups * ticks + set_up)
-        return one_by_one < packed
+            return next((spec for spec in specs if spec.name == self._wanted), None)
+        choice, streams = self._choice, batch.streams
+        tick = choice.cheapest(self._work, 1 / ticks, bool(batch.run.until))[1]
+        one_by_one = streams * (tick + (_START + _START_SIGNAL * self._netlist.size) / ticks)
+        firing = choice.estimates.restless if choice.firing is None else choice.firing
+        demand = Demand(streams, self._work / streams, 1 / ticks, firing)
+        return choice.estimates.cheapest(specs, demand, self._engines, to_beat=one_by_one)[0]

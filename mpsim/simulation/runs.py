@@ -31,20 +31,21 @@ def blocks(
     if run.length == 0:
         yield Trace(columns, columns.table(0), first)
     most = max(1, _BLOCK_ENTRIES // max(job.driven.size + job.recorded.size, 1))
-    size = max(1, _FIRST_BLOCK_WORK // (run.netlist.fibers.size + run.netlist.size + 1024))
+    tick_work = run.netlist.fibers.size + run.netlist.size + 1024
+    size = first_size = max(1, _FIRST_BLOCK_WORK // tick_work)
     done, in_place = 0, None  # the engine that wrote the last block straight into the table
     while done < run.length and not job.stopped:
-        count = min(size, most, run.length - done)
-        engine = choice.expect(count if run.until else run.length - done, bool(run.until))
-        if engine is in_place:
-            count = min(size, max(1, _BLOCK_ENTRIES // max(job.driven.size, 1)), run.length - done)
+        left = run.length - done
+        engine = choice.expect(min(first_size, left) if run.until else left, bool(run.until))
+        fitting = max(1, _BLOCK_ENTRIES // max(job.driven.size, 1)) if engine is in_place else most
+        count = int(min(size, fitting, left, choice.ticks_to_look))
         job.room = None if table is None else table[done:]
         drive = run.stimulus.block(done, count, first, stream)
         began = time.perf_counter()
         rows = engine.advance(job, drive)
         is_quick = time.perf_counter() - began < _BLOCK_SECONDS
-        size = 4 * count if is_quick else max(1, len(rows) // 2)
-        choice.spend(len(rows))
+        size = max(size, 4 * count) if is_quick else max(1, len(rows) // 2)
+        choice.spend(len(rows), calls=done == 0)
         if table is not None and np.may_share_memory(rows, table):
             in_place = engine
         elif table is not None:

@@ -86,7 +86,7 @@ def compiled_if_large(function: Function, steps: int) -> Function:
     return compiled(function) if steps > _WORTH_COMPILING else function
 
 
-def bound(function: Any, *arguments: Any) -> Callable[[], Any]:
+def bound(function: Any, *arguments: Any) -> "partial[Any]":
     """A compiled function with its arguments, whose types numba then need not check again."""
     types = tuple(_type_of(function, argument) for argument in arguments)
     return partial(function.compile(types), *arguments)

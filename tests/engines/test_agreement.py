@@ -74,15 +74,15 @@ def test_auto_can_change_engine_in_the_middle_of_a_run(data, design, cut):
     simulator, found = mpsim.Simulator(circuit), []
     for start, stop, cost, used in ((0, cut, 10**18, "reference"), (cut, TICKS, 0, "event")):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(choice, "_START_NUMBA", cost)
-            patch.setattr(choice, "_ARRANGE", cost)
+            patch.setattr(choice, "_TRIFLE", cost)
+            patch.setattr(choice.Choice, "cheapest", lambda *_: ("event", 0))
             part = {name: values[start:stop] for name, values in stimulus.items()}
             found.append(simulator.run(part, watch="*").table)
         assert start == stop or simulator.engine == used
     assert np.array_equal(np.concatenate(found), whole)
 
 
-@pytest.mark.parametrize("name", ["auto", "reference", "event", "dense"])
+@pytest.mark.parametrize("name", ["auto", "reference", "event", "dense", "clock"])
 @given(st.data(), st.integers(0, TICKS))
 def test_graded_cells_follow_the_definition_step_by_step(name, data, cut):
     kinds = rc.DISCRETE + rc.GRADED * 2
@@ -106,7 +106,7 @@ def test_graded_cells_follow_the_definition_step_by_step(name, data, cut):
                 assert abs(rc.Fraction(values[cell][t]) - rc.Fraction(wanted)) <= size / 10**9
 
 
-@pytest.mark.parametrize("fast", ["auto", "event", "dense"])
+@pytest.mark.parametrize("fast", ["auto", "event", "dense", "clock"])
 @given(st.data(), st.sampled_from(["settled", "g0"]))
 def test_engines_stop_at_the_same_tick(fast, data, until):
     design = data.draw(rc.designs_for(fast))
@@ -231,7 +231,7 @@ def test_a_veto_is_forgotten_in_a_long_run(fast):
 
 @given(st.data(), st.lists(st.sampled_from(SINGLE), min_size=4, max_size=4))
 def test_any_engine_can_take_over_from_any_other(data, names):
-    delays = (1,) if {"flip", "dense"} & set(names) else (1, 1, 2, 3, 7)
+    delays = (1,) if {"flip", "dense", "noisy"} & set(names) else (1, 1, 2, 3, 7)
     design = data.draw(rc.designs(**rc.BITS, numbers=rc.mild_numbers, delays=delays))
     circuit, stimulus = design.build(), data.draw(rc.stimuli(design, TICKS))
     simulator, found = mpsim.Simulator(circuit), []

@@ -157,6 +157,7 @@ BITS = {"kinds": ("step",), "orders": ("sync",)}
 NARROW = small | fractions | near_powers([7, 8, 14, 15, 16, 23, 24, 31, 32])
 CLASSES = {
     "dense": {"orders": ("sync",), "delays": (1,), "numbers": mild_numbers},
+    "clock": {"orders": ("sync",)},
     "flip": {"kinds": DISCRETE, "delays": (1,), "numbers": NARROW},
     "noisy": {"kinds": DISCRETE, "delays": (1,), "numbers": NARROW},
     "table": BITS | {"numbers": NARROW},

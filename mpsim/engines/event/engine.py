@@ -108,6 +108,11 @@ class EventEngine:
         slots = self.memory.active if self.tick else self.memory.fresh
         return slots[: self.clock["active"]].astype(np.int64)
 
+    def slots_of(self, signals: Array) -> Array:
+        """Their own slots and their delay slots, through each of which a pulse passes once."""
+        delayed = np.flatnonzero(np.isin(self.delay_slots.signal, signals))
+        return np.concatenate([signals, self.netlist.size + delayed])
+
     def state(self) -> State:
         slots, memory = self.firing(), self.memory
         values = memory.value[slots] if self.tick else memory.fresh_value[: slots.size]

@@ -79,7 +79,7 @@ class NoisyEngine:
     def _lanes(self, streams: int) -> int:
         netlist = self._netlist
         has_many_fibers = netlist.fibers.size > _MOST_DENSE_FIBERS * netlist.size
-        is_dense = has_many_fibers and costs.dense_suits(netlist, streams, 1)
+        is_dense = has_many_fibers and costs.is_dense(netlist)
         is_random = any(array.random for array in netlist.ordered)  # each stream has its own order
         return 1 if streams < _FEWEST_IN_LANES or is_dense or is_random else LANES
 

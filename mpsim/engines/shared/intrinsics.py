@@ -24,13 +24,18 @@ for _function in (
 compiled_shuffle = kernel(shuffle.shuffle)
 
 
+class PythonObject:
+    """A kernel can pass on an object of this class, which only Python code can use."""
+
+
 class _PythonObject(numba.types.Opaque):  # type: ignore[misc]
-    """Lets a kernel pass on an `ExactSums` object, which only Python code can use."""
+    pass
 
 
 extending.register_model(_PythonObject)(extending.models.OpaqueModel)
 _EXACT_SUMS = _PythonObject("exact_sums")
 extending.typeof_impl.register(ExactSums)(lambda _value, _context: _EXACT_SUMS)
+extending.typeof_impl.register(PythonObject)(lambda _value, _context: _EXACT_SUMS)
 extending.unbox(_PythonObject)(lambda _type, value, _context: extending.NativeValue(value))
 extending.box(_PythonObject)(lambda _type, value, context: context.pyapi.incref(value) or value)
 

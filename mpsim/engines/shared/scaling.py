@@ -53,6 +53,37 @@ def scale(netlist: Netlist) -> Scaled:
     return Scaled(weight, threshold, slack, unit, np.where(fits, bound, np.inf) * unit)
 
 
+def for_decisions(netlist: Netlist) -> Scaled:
+    """Like `scale`, but it also makes a wide cell whole if all its weights are w or -w.
+
+    Such a cell often has a tie, which would be slow to decide. It makes the same decisions with the
+    weights 1 and -1 and a rounded threshold, but its activation no longer means anything.
+    """
+    scaled, target = scale(netlist), netlist.fibers.target
+    chosen = (scaled.slack > 0) & netlist.where(lambda kind: kind.only_compares)
+    chosen[netlist.noise.cells] = False
+    if not chosen.any() or object in (netlist.fibers.weight.dtype, netlist.threshold.dtype):
+        return scaled
+    magnitude, common = np.abs(scaled.weight), np.zeros(netlist.size)
+    np.maximum.at(common, target, magnitude)
+    chosen[target[(magnitude != 0) & (magnitude != common[target])]] = False
+    chosen &= (common > 1e-100) & (np.maximum(common, np.abs(scaled.threshold)) < WHOLE_FLOATS)
+    terms = np.bincount(target, minlength=netlist.size)
+    ratio = np.clip(scaled.threshold / np.where(chosen, common, 1), -terms - 0.5, terms + 0.5)
+    # The floats stand for decimals, so any other whole ratio may be a little above or below.
+    is_whole = (scaled.threshold == 0) | (np.abs(scaled.threshold) == common)
+    chosen &= is_whole | (np.abs(ratio - np.rint(ratio)) > 1e-6)
+    # A cell that treats a tie differently needs a threshold between two sums.
+    step = 1 + (~is_whole & ~netlist.where(lambda kind: kind.is_threshold_test))
+    threshold = np.where(chosen, step * (np.ceil(ratio) - 1) + 1, scaled.threshold)
+    return scaled._replace(
+        weight=np.where(chosen[target], np.sign(scaled.weight) * step[target], scaled.weight),
+        threshold=threshold,
+        slack=np.where(chosen, NO_SLACK, scaled.slack),
+        bound=np.where(chosen, step * terms + np.abs(threshold), scaled.bound),
+    )
+
+
 def _amounts(netlist: Netlist) -> list[Array]:
     """The settings that are added to exact potentials or compared with them."""
     return [np.where(netlist.is_exact, column, 0) for column in netlist.amounts.values()]

@@ -38,6 +38,7 @@ from numba.core import cgutils
 
 from mpsim.circuit.exact import Array
 from mpsim.engines.shared import threads
+from mpsim.support.jit import Function
 
 Result = TypeVar("Result")
 
@@ -126,7 +127,7 @@ def _pause_typed(_typing: Any) -> Any:
 _read: Any = extending.intrinsic(_read_typed)
 _count: Any = extending.intrinsic(_count_typed)
 _pause: Any = extending.intrinsic(_pause_typed)
-_in_kernels: Any = extending.register_jitable(_nrt=False)
+_in_kernels: Callable[[Function], Function] = extending.register_jitable(_nrt=False)
 
 
 @_in_kernels

@@ -1,0 +1,1 @@
+"""The clock-driven engine, which computes every cell at every tick."""
