@@ -1,0 +1,1 @@
+"""Compares `auto` with a plain loop and with every engine, on many random nets."""
