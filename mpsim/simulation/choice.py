@@ -32,6 +32,7 @@ class Choice:
         self.name = self._wanted = wanted
         self._netlist, self._seed = netlist, seed
         self._engines: dict[str, Engine] = {}
+        self._used: frozenset[str] = frozenset()  # kept by a copy, so that it chooses alike
         self._state: State | None = None
         self.estimates = Estimates(netlist)
         self.promised = 0  # ticks of further runs that are sure to come
@@ -56,8 +57,7 @@ class Choice:
 
     @property
     def event(self) -> "EventEngine":
-        """The event engine, once it has been built."""
-        return cast("EventEngine", self._engines["event"])
+        return cast("EventEngine", self._engine(EVENT.name))
 
     @property
     def ticks_to_look(self) -> float:
@@ -76,28 +76,32 @@ class Choice:
     def expect(self, ticks: int, may_stop: bool) -> Engine:
         """The engine, ready to go on, for about this many further ticks."""
         name = self._best(ticks, may_stop) if self._wanted == "auto" else self._wanted
-        spec = SPECS[name]
-        if not spec.single or (may_stop and not spec.stops_early):
-            name, spec = EVENT.name, EVENT
+        if not SPECS[name].single or (may_stop and not SPECS[name].stops_early):
+            name = EVENT.name
         if name != self.name and self._state is None and self._engines:
             self._state = self._engines[self.name].state()
-        if name not in self._engines:
-            assert spec.single
-            self._engines[name] = spec.single(self._netlist, self._seed)
         if self._state is not None:
-            self._engines[name].load(self._state)
+            self._engine(name).load(self._state)
         self.name, self._state = name, None
+        return self._engine(name)
+
+    def _engine(self, name: str) -> Engine:
+        if name not in self._engines:
+            build = SPECS[name].single
+            assert build
+            self._engines[name] = build(self._netlist, self._seed)
+            self._used |= {name}
         return self._engines[name]
 
     def cheapest(self, ticks: float, calls: float, may_stop: bool) -> tuple[str, float]:
         """The engine for so many ticks in all and calls for each tick, and the cost of a tick."""
         firing = self.estimates.restless if self.firing is None else self.firing
         is_quiet = self.firing is not None and self.firing <= _TABLE_FIRING
-        tries_table = is_quiet or TABLE.name in self._engines
+        tries_table = is_quiet or TABLE.name in self._used
         specs = [spec for spec in SPECS.values() if tries_table or spec is not TABLE]
         specs = [spec for spec in specs if spec.single and (spec.stops_early or not may_stop)]
         demand = Demand(1, ticks, calls, firing)
-        spec, cost = self.estimates.cheapest(specs, demand, self._engines, self._known)
+        spec, cost = self.estimates.cheapest(specs, demand, self._used, self._known)
         return (spec or EVENT).name, cost
 
     def _best(self, further: int, may_stop: bool) -> str:
@@ -109,21 +113,24 @@ class Choice:
         calls = max(self._calls, 1) / max(window, further, 1)
         is_due = self._ticks >= self._due or self._calls >= _MOST_CALLS
         is_larger = ticks > 2 * self._chosen_for[0] or may_stop != self._chosen_for[1]
-        if not (is_due or is_larger) and self._engines:
+        if not (is_due or is_larger) and self._used:
             return self.name
-        if is_due and EVENT.name in self._engines:
+        if is_due and EVENT.name in self._used:
             self._look(window)
         name = self.cheapest(ticks, calls, may_stop)[0]
         self._chosen_for = ticks, may_stop
         if is_due or name != self.name:
-            is_new = name not in self._engines
+            is_new = name not in self._used
             self._due = self._ticks + max(_FIRST_LOOK, 0 if is_new else self._ticks // 16)
             self._looked, self._calls = self._ticks, 0
         return name
 
     def _look(self, window: int) -> None:
         """The engine in use still holds the end of the last run, even if a new one is loaded."""
-        if self.name == EVENT.name:
+        if self.name not in self._engines:  # in a copy
+            assert self._state
+            firing = self._state.signal[self._state.age == 0]
+        elif self.name == EVENT.name:
             firing = self.event.firing()
             firing = firing[firing < self._netlist.size]
         else:
@@ -134,7 +141,7 @@ class Choice:
         self._known[EVENT.name] = (tick + self._known.get(EVENT.name, tick)) / 2
         self.firing = firing.size if self.firing is None else (firing.size + self.firing) / 2
         if self.name == TABLE.name:
-            table = cast("TableEngine", self._engines[TABLE.name])
+            table = cast("TableEngine", self._engine(TABLE.name))
             recent, self._misses = table.misses - self._misses, table.misses
             allowed = _TABLE_MISSES + 4 * self._netlist.size
             if table.misses > allowed or table.work > _TABLE_WORK:
