@@ -10,9 +10,11 @@ from mpsim.circuit.netlist import Netlist
 from mpsim.engines import costs
 from mpsim.engines import requirements as needs
 from mpsim.engines.batch import BatchEngine, SettlingEngine
-from mpsim.engines.costs import Estimate
+from mpsim.engines.clock.kinds import KINDS as CLOCK_KINDS
+from mpsim.engines.costs import Cost, Estimate
 from mpsim.engines.engine import Engine
 from mpsim.engines.reference import ReferenceEngine
+from mpsim.engines.shared.relays import Relayed
 from mpsim.errors import MpsimError, unknown
 
 if TYPE_CHECKING:
@@ -83,6 +85,12 @@ def _vector(netlist: Netlist, seed: int) -> Engine:
     return VectorEngine(netlist, seed)
 
 
+def _vector_cost(netlist: Netlist, streams: int) -> Cost:
+    from mpsim.engines.vector.plan import plan_for
+
+    return plan_for(Relayed(netlist).netlist).cost
+
+
 def _packed(netlist: Netlist, seed: int) -> BatchEngine:
     from mpsim.engines.packed.engine import PackedEngine
 
@@ -150,7 +158,7 @@ VECTOR = EngineSpec(
     _BITS,
     (needs.synchronous, needs.short_delays, needs.sums_fit_floats, needs.fits_network),
     single=_vector,
-    costs=(costs.vector_roughly, costs.vector),
+    costs=(costs.vector_roughly, _vector_cost),
 )
 PACKED = EngineSpec(
     "packed",
@@ -185,7 +193,7 @@ DENSE = EngineSpec(
 CLOCK = EngineSpec(
     "clock",
     "mpsim.engines.clock.engine",
-    (*_DISCRETE, *_GRADED),
+    CLOCK_KINDS,
     (needs.synchronous, needs.fits_window),
     single=_clock,
     batch=_clock,

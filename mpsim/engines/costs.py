@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from mpsim.circuit.netlist import Netlist
-from mpsim.engines.shared.relays import Relayed
 
 _CLOCK_LANES = 16
 _MOST_IN_LANES = 2**26  # values that the clock-driven engine keeps for a group of streams
@@ -58,12 +57,6 @@ def table(netlist: Netlist, streams: int) -> Cost:
 def vector_roughly(netlist: Netlist, streams: int) -> Cost:
     """At best, which is when all fibers belong to regular arrays."""
     return Cost(50 + netlist.fibers.size / 400, 500_000 + 100 * netlist.fibers.size)
-
-
-def vector(netlist: Netlist, streams: int) -> Cost:
-    from mpsim.engines.vector.plan import plan_for
-
-    return plan_for(Relayed(netlist).netlist).cost
 
 
 def packed(netlist: Netlist, streams: int) -> Cost:

@@ -12,7 +12,7 @@ import numpy as np
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import index_by
 from mpsim.circuit.netlist import Netlist
-from mpsim.engines.catalogue import CLOCK
+from mpsim.engines.clock.kinds import KINDS
 from mpsim.engines.clock.numbers import Numbers
 
 SLICE = 4
@@ -27,7 +27,7 @@ BLOCK = np.dtype(
     ],
     align=True,
 )
-SETTINGS = np.dtype([(s.name, "f8") for kind in CLOCK.kinds for s in kind.settings])
+SETTINGS = np.dtype([(s.name, "f8") for kind in KINDS for s in kind.settings])
 BLOCK_CELLS = 256  # whose sums stay in the fastest cache until their rule has been applied
 _BLOCK_FIBERS = 4_096  # so that blocks can be shared evenly between threads
 _CELL_WORK = 4  # the rule of a cell takes about as long as this many fibers

@@ -11,8 +11,8 @@ from numba import extending
 
 from mpsim.circuit.exact import Array
 from mpsim.circuit.kinds import CellKind
-from mpsim.engines.catalogue import CLOCK
 from mpsim.engines.clock import elementary
+from mpsim.engines.clock.kinds import KINDS
 
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 
@@ -52,5 +52,5 @@ def _loops(kinds: Sequence[CellKind], has_graded: bool) -> Any:
 @extending.overload(respond, jit_options=_OPTIONS)
 def _respond(kind: int, sums: Array, new: Array, old: Array, cells: Array, lanes: Any) -> Any:
     has_graded = new.dtype == numba.float64
-    kinds = [k for k in CLOCK.kinds if k.rule and (has_graded or not k.values.is_graded)]
+    kinds = [k for k in KINDS if k.rule and (has_graded or not k.values.is_graded)]
     return _loops(kinds, has_graded)
