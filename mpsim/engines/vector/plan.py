@@ -41,7 +41,7 @@ class Plan(NamedTuple):
     @property
     def cost(self) -> Cost:
         parts = (1, _TICK), (self.steps, _STEP), (self.planes.size, _VECTOR)
-        tick, set_up = _routing(self.network)
+        tick, set_up, *_ = _routing(self.network)
         set_up += _FIBER_SET_UP * self.is_routed.size
         return Cost(
             tick + sum(count * cost.tick for count, cost in parts),
