@@ -160,6 +160,14 @@ class Netlist:
         return result
 
     @cached_property
+    def is_ordered(self) -> Array:
+        """The cells of ordered arrays."""
+        result = np.zeros(self.size, bool)
+        for array in self.ordered:
+            result[array.first : array.first + array.size] = True
+        return result
+
+    @cached_property
     def is_inner(self) -> Array:
         """The fibers that carry the newest value: those of delay 1 inside an ordered array."""
         if not self.ordered:

@@ -120,19 +120,8 @@ def test_a_potential_stays_exact_as_it_outgrows_float64(engine):
     assert trace["n.v"][900] == float(-900 * (2**44 + Fraction(1, 3)))
 
 
-@pytest.mark.parametrize(
-    "settings", ["leak 1/10 bias 0.05", "bias -1 floor -9", "leak 1", "prompted bias 1"]
-)
-def test_a_cell_that_nothing_reaches_is_not_visited(settings):
-    net = circuit(f"input a; cell n[5000] integrate {settings}; a -> n[0] weight 1/4")
-    simulator = mpsim.Simulator(net, "event")
-    simulator.run({"a": [1, 0] * 50})
-    cells = simulator._choice.event.potentials.cells
-    assert np.count_nonzero(cells["updated_at"] > 1) == 1
-
-
 def test_bursts_and_silences_give_the_spikes_of_a_matrix_loop():
-    """The event engine changes between sweeps and its agenda."""
+    """The event engine changes between updating all groups and only the reached ones."""
     rng, size, net = np.random.default_rng(0), 700, mpsim.Circuit()
     weights = rng.integers(-3, 4, (size, size)) * (rng.random((size, size)) < 0.004)
     leak, bias = rng.choice([0, 0.1, 1], size), -rng.integers(2, size=size)

@@ -6,6 +6,7 @@ It runs every circuit, and wins on quiet ones.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,7 @@ from mpsim.engines.engine import Job, State, overflow
 from mpsim.engines.event import kernel
 from mpsim.engines.event.layout import arrange
 from mpsim.engines.event.memory import CLOCK, NONE, PULSE, Memory
-from mpsim.engines.event.potentials import layout as potentials_layout
-from mpsim.engines.event.potentials.kernel import catch_up, list_all
-from mpsim.engines.event.potentials.wide import ExactPotentials
+from mpsim.engines.event.potentials.keeper import Keeper, magnitudes
 from mpsim.engines.event.rules import STATE, STATE_SIZE, variables_of
 from mpsim.engines.shared.scaling import ExactSums, scale
 from mpsim.engines.shared.threads import SLICE
@@ -29,9 +28,14 @@ from mpsim.support.jit import bound
 
 class EventEngine:
     def __init__(self, netlist: Netlist, seed: int) -> None:
-        self.netlist = netlist
+        self.netlist, self._seed = netlist, seed
+        self._arrange(np.zeros(netlist.size))
+
+    def _arrange(self, sizes: Array) -> None:
+        """`sizes` are the magnitudes of the exact potentials for which there must be room."""
+        netlist = self.netlist
         scaled = scale(netlist)
-        self.layout, self.delay_slots, reads = arrange(netlist, scaled, seed)
+        self.layout, self.delay_slots, reads = arrange(netlist, scaled, self._seed)
         slots, cells = self.layout.follower.size, netlist.size
         longest = int(self.layout.wait.max(initial=0))
         variables, self.layout.cells["row"], self.stateful = variables_of(netlist)
@@ -48,6 +52,7 @@ class EventEngine:
             on_agenda=np.zeros(cells, np.uint8),
             int8_pulses=np.zeros(self.layout.int8.fibers.size, np.uint32),
             int8_vetoes=np.zeros(self.layout.int8.fibers.size, np.uint32),
+            int8_vetoed=np.zeros(cells // 32 + 1, np.uint32),
             wheel=np.zeros(1 << longest.bit_length() if longest else 0, np.int32),
             pulses=np.zeros(0, PULSE),
             variables=variables,
@@ -58,19 +63,18 @@ class EventEngine:
         self.clock = self.memory.clock[0]
         self.potentials = None
         if netlist.integrating.size:
-            self.potentials = potentials_layout.arrange(netlist, scaled, reads, slots)
-            self._exact = ExactPotentials(
-                netlist, scaled, reads, self.memory.value, self.potentials
-            )
-            self.exact_sums: ExactSums = self._exact
-        else:
-            self.exact_sums = ExactSums(netlist, scaled.slack, reads, self.memory.value)
+            self.potentials = Keeper(netlist, scaled, reads, self.memory.value, sizes)
+        self.exact_sums = self.potentials or ExactSums(
+            netlist, scaled.slack, reads, self.memory.value
+        )
 
     @property
     def tick(self) -> int:
         return int(self.clock["tick"])
 
     def load(self, state: State) -> None:
+        if self.potentials and not self.potentials.can_load(state):
+            self._arrange(magnitudes(self.netlist, state))
         memory = self.memory = self.memory._replace(pulses=np.zeros(0, PULSE))
         memory.clock[:] = 0
         memory.value[:], memory.vetoed[:], memory.wheel[:] = 0, 0, NONE
@@ -78,11 +82,8 @@ class EventEngine:
         memory.hidden[:, :STATE_SIZE] = 0
         for name in state.hidden.keys() & STATE:
             memory.variables[name][: self.stateful.size] = state.hidden[name][self.stateful]
-        if own := self.potentials:
-            own.clock[:] = own.total[:] = own.cells["updated_at"] = 0
-            own.clock["swept_at"] = max(state.tick - 1, 0)
-            self._exact.load(state)
-            list_all(own)
+        if self.potentials:
+            self.potentials.load(state)
 
         # An older value belongs to the first delay slot that it has not yet passed.
         old = state.age > 0
@@ -127,9 +128,8 @@ class EventEngine:
         ages = np.concatenate([np.zeros(self.netlist.size, np.int64), self.delay_slots.age])
         values = np.array([row[2] for row in rows])
         hidden = {name: np.zeros(self.netlist.size) for name in self.netlist.state_names}
-        if own := self.potentials:
-            catch_up(own, self.clock, self.exact_sums, own.members, self.tick - 1)
-            hidden |= self._exact.hidden()
+        if self.potentials:
+            hidden |= self.potentials.hidden(self.clock)
         for name in hidden.keys() & STATE:
             hidden[name][self.stateful] = memory.variables[name][: self.stateful.size]
         return State(self.tick, signals[slot], ages[slot] - early, values, hidden)
@@ -150,24 +150,32 @@ class EventEngine:
             + 4 * net.always_updated.size
             + 20 * self.netlist.noise.cells.size
             + net.dense_rows.weights.size / 8
+            + (self.potentials.tick_cost(slots) if self.potentials else 0)
         )
 
     def advance(self, job: Job, drive: Array) -> Array:
+        if self.clock["has_outgrown"]:
+            self.load(self.state())
         record, done = np.empty((len(drive), job.recorded.size)), 0
+        drive = np.ascontiguousarray(drive, np.float64)
         self._begin(job)
-        while done < len(drive) and not self.clock["stopped"] and self.clock["work"] <= SLICE:
+        while done < len(drive) and self.clock["work"] <= SLICE:
             if self.memory.wheel.size:
                 self._make_room(self.clock["waiting"] + self.clock["active"])
-            by_input = np.ascontiguousarray(drive[done:].T, np.float64)
-            done += kernel.advance(*self._arguments(job, by_input, record[done:]))
+            run = partial(self._run, job, drive[done:], record[done:])
+            done += self.potentials.lead(run, self.memory, len(drive)) if self.potentials else run()
             self._check_overflow()
+            if self.clock["stopped"] or self.clock["has_outgrown"]:
+                break
         job.stopped = bool(self.clock["stopped"])
         job.settled_at = None if job.settled_at is None else int(self.clock["settled_at"])
         return record[:done]
 
     def stepper(self, job: Job, drive: Array, record: Array) -> Callable[[], None]:
         def bind() -> Callable[[], int]:
-            return bound(kernel.advance, *self._arguments(job, drive[:, None], record[None]))
+            if self.potentials:
+                self.potentials.use_parts(1)
+            return bound(kernel.advance, *self._arguments(job, drive[None], record[None]))
 
         self._begin(job)
         memory, tick = self.memory, bind()
@@ -179,6 +187,7 @@ class EventEngine:
             if not tick():  # the kernel has paused, as it does in a long run
                 self._check_overflow()
                 record[:] = self.advance(job, drive[None])[0]
+                memory, tick = self.memory, bind()
 
         return step
 
@@ -189,19 +198,20 @@ class EventEngine:
             self.memory.hidden[:, STATE_SIZE : 2 * STATE_SIZE] = self.memory.hidden[:, :STATE_SIZE]
         self.clock["stream"], self.clock["work"] = job.stream, 0
 
-    def _arguments(self, job: Job, by_input: Array, record: Array) -> tuple[Any, ...]:
-        recorded, potentials = job.recorded, self.potentials
-        if potentials:
-            columns = np.flatnonzero(recorded >= self.netlist.size)
-            recorded = recorded % self.netlist.size
-            potentials = potentials._replace(watched=np.column_stack([columns, recorded[columns]]))
+    def _run(self, job: Job, drive: Array, record: Array) -> int:
+        return kernel.advance(*self._arguments(job, drive, record))
+
+    def _arguments(self, job: Job, drive: Array, record: Array) -> tuple[Any, ...]:
+        recorded, potentials = job.recorded, None
+        if self.potentials:
+            potentials, recorded = self.potentials.watching(recorded), recorded % self.netlist.size
         return (
             self.layout,
             self.memory,
             self.exact_sums,
             potentials,
             job.driven.astype(np.uint32),
-            by_input,
+            drive,
             recorded.astype(np.uint32),
             record,
             job.awaited.astype(np.uint32),

@@ -6,7 +6,6 @@ Importing this module imports numba.
 import math
 from typing import Any
 
-import numba
 import numpy as np
 
 from mpsim.circuit.exact import Array
@@ -17,21 +16,15 @@ from mpsim.engines.event.noise import with_noise
 from mpsim.engines.event.potentials.kernel import is_changing, next_spikes, record_potentials
 from mpsim.engines.event.potentials.layout import Potentials
 from mpsim.engines.event.rules import STATE_SIZE, respond
-from mpsim.engines.shared.intrinsics import compiled_shuffle, prefetch
+from mpsim.engines.event.short_rows import BUFFER, append_row, prefetch_row
+from mpsim.engines.shared.intrinsics import ask, compiled_shuffle, prefetch
 from mpsim.engines.shared.scaling import ExactSums
-from mpsim.engines.shared.simd import WORDS, load, store
 from mpsim.engines.shared.threads import SLICE
-from mpsim.support.jit import compiled, kernel, summing_kernel
+from mpsim.support.jit import kernel, summing_kernel
 
 _ROUNDS = 255  # that the bytes of `Memory.vetoed` tell apart
 _INTEGRATE = INTEGRATE.number
-
-
-@compiled
-def _ask(exact_sums: ExactSums, cell: int) -> float:
-    with numba.objmode(a="float64"):
-        a = exact_sums.activation(cell)
-    return a  # noqa: RET504 (numba forbids a return inside the block)
+_FIVE = np.uint32(5)  # turns a cell into its word in `Memory.int8_vetoed`
 
 
 @summing_kernel
@@ -113,7 +106,7 @@ def _decide(
                 a += _dot(row, value[dense_firsts[c] :])
         a -= cell.threshold
         if abs(a) <= cell.slack and not vetoed:
-            a = _ask(exact_sums, c)
+            a = ask(exact_sums, "activation", c)
         y = 0.0 if vetoed else _respond(cell.kind, a, value[c], memory.variables[cell.row])
         if not (math.isfinite(a) and math.isfinite(y)) and not vetoed:
             clock.overflowed = c if clock.overflowed == NONE else min(clock.overflowed, c)
@@ -128,45 +121,50 @@ def _decide(
 
 
 @kernel
-def _int8_cells(net: Layout, memory: Memory, active: int, count: int, round_: int) -> int:
-    """Pushes to the cells of `Int8Fibers`, and adds those that fire to the list.
-
-    The rows are first copied end to end, a whole vector at a time. One long loop over them takes
-    half as long as a short one for each row.
-    """
+def _int8_cells(net: Layout, memory: Memory, active: int, count: int) -> int:
+    """Pushes to the cells of `Int8Fibers`, and adds those that fire to the list."""
     starts, fibers, cells = net.int8
-    pulses, vetoes = memory.int8_pulses, memory.int8_vetoes
-    length = veto_count = 0
+    pulses, vetoes, vetoed = memory.int8_pulses, memory.int8_vetoes, memory.int8_vetoed
+    length = waiting = all_vetoes = 0
     for k in range(active):
         if k + 2 * AHEAD < active:
             prefetch(starts, 2 * memory.active[k + 2 * AHEAD])
-            near = starts[np.uint64(2 * memory.active[k + AHEAD])]
-            for line in range(0, 48, 16):
-                prefetch(fibers, near + line)
+            prefetch(memory.value, memory.active[k + 2 * AHEAD])
+            near = np.uint64(2) * memory.active[k + AHEAD]
+            prefetch_row(fibers, starts[near], starts[near + np.uint64(2)])
         slot = memory.active[k]
         row = starts[np.uint64(2 * slot) :]
         first, middle, end = np.int64(row[0]), np.int64(row[1]), np.int64(row[2])
-        for at in range(0, middle - first, 2 * WORDS):
-            store(pulses, length + at, load(fibers, first + at))
-        value = memory.value[slot]
-        for at in range(length, length + middle - first if value != 1 else 0):
+        value, before = memory.value[slot], length
+        length = append_row(pulses, length, fibers, first, middle)
+        for at in range(before, length if value != 1 else 0):
             pulses[at] = pulses[at] & ~0xFF | np.int8(pulses[at]) * int(value) & 0xFF
-        length += int(middle - first)
-        if value > 0:
-            for at in range(0, end - middle, 2 * WORDS):
-                store(vetoes, veto_count + at, load(fibers, middle + at))
-            veto_count += int(end - middle)
+        if value > 0 and end > middle:
+            waiting = append_row(vetoes, waiting, fibers, middle, end)
+        if waiting >= BUFFER or k == active - 1:
+            for at in range(np.uint64(waiting)):
+                vetoed[vetoes[at] >> _FIVE] |= np.uint32(1) << (vetoes[at] & np.uint32(31))
+            all_vetoes, waiting = all_vetoes + waiting, 0
     for k in range(length):
         cells[np.uint32(pulses[k] >> 8), 0] -= np.int8(pulses[k])
-    for k in range(veto_count):
-        memory.vetoed[np.uint32(vetoes[k] >> 8)] = round_
     # A cell that was reached twice has its whole threshold back by its second turn.
+    reached = np.uint64(0)
     for k in range(length):
         cell = np.uint32(pulses[k] >> 8)
-        memory.fresh[np.uint64(count)], memory.fresh_value[np.uint64(count)] = cell, 1.0
-        count += (cells[cell, 0] <= 0) & (memory.vetoed[cell] != round_)
+        pulses[reached] = cell
+        reached += np.uint64(cells[cell, 0] <= 0)
         cells[cell, 0] = cells[cell, 1]
-    memory.clock[0].work += length + veto_count
+    for k in range(reached):
+        cell = pulses[k]
+        memory.fresh[np.uint64(count)], memory.fresh_value[np.uint64(count)] = cell, 1.0
+        count += vetoed[cell >> _FIVE] >> (cell & np.uint32(31)) & np.uint32(1) == 0
+    if all_vetoes < BUFFER:  # so they are all still in the list
+        for k in range(all_vetoes):
+            vetoed[vetoes[k] >> _FIVE] = 0
+    else:
+        for k in range(len(vetoed)):
+            vetoed[k] = 0
+    memory.clock[0].work += length + all_vetoes
     return count
 
 
@@ -181,7 +179,7 @@ def next_cells(net: Layout, memory: Memory, exact_sums: ExactSums, active: int) 
     clock.work += 4 * (active + length)
     count = _decide(net, memory, exact_sums, length, clock.round)
     if net.int8.starts[-1]:
-        return _int8_cells(net, memory, active, count, clock.round)
+        return _int8_cells(net, memory, active, count)
     return count
 
 
@@ -243,8 +241,9 @@ def advance(
     record: Array,
     awaited: Array,
 ) -> int:
-    """Returns the number of ticks done. It ends early if `pulses` may run out, or after a SLICE.
+    """Returns the number of ticks done.
 
+    It ends early if `pulses` may run out, if a potential needs a wider form, or after a SLICE.
     numba compiles a version without the code for `potentials`, for when that is None.
     """
     clock, value = memory.clock[0], memory.value
@@ -254,9 +253,8 @@ def advance(
             active, count = 0, clock.active
         else:
             active = clock.active
-            if clock.work > SLICE or (
-                has_delay_slots and clock.waiting + active > memory.pulses.size
-            ):
+            is_full = has_delay_slots and clock.waiting + active > memory.pulses.size
+            if is_full or clock.work > SLICE or clock.has_outgrown:
                 return row
             for position, size, first, key in net.shuffles:
                 turns = memory.agenda[position : position + size]
@@ -265,20 +263,20 @@ def advance(
                 compiled_shuffle(turns, key, clock.tick, clock.stream)
             count = next_cells(net, memory, exact_sums, active)
             if potentials is not None:
-                count = next_spikes(potentials, net, memory, exact_sums, active, count)
+                count = next_spikes(potentials, memory, net.cells, exact_sums, count)
             if clock.overflowed != NONE:
                 return row
             if has_delay_slots:
                 count = _turn_wheel(net, memory, active, count)
         for k in range(driven.size):
-            memory.fresh[count], memory.fresh_value[count] = driven[k], drive[k, row]
-            count += drive[k, row] != 0
+            memory.fresh[count], memory.fresh_value[count] = driven[k], drive[row, k]
+            count += drive[row, k] != 0
 
         if clock.settled_at != NONE:
             _note_changes(net, memory, active, count)
             clock.stopped = clock.tick >= clock.settled_at
             if potentials is not None and clock.stopped:
-                clock.stopped = not is_changing(potentials, clock, exact_sums)
+                clock.stopped = not is_changing(potentials, clock)
         for k in range(active):
             value[memory.active[k]] = 0
         for k in range(count):
@@ -290,7 +288,7 @@ def advance(
         for k in range(recorded.size):
             record[row, k] = value[recorded[k]]
         if potentials is not None:
-            record_potentials(potentials, clock, exact_sums, record[row])
+            record_potentials(potentials, clock, exact_sums, record, row)
         for signal in awaited:
             clock.stopped |= value[signal] > 0
         if clock.stopped:

@@ -21,6 +21,7 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import index_by
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.event.noise import noise_rows
+from mpsim.engines.event.short_rows import OVERRUN
 from mpsim.engines.shared.scaling import Scaled
 from mpsim.engines.shared.shuffle import shuffle_key
 
@@ -37,7 +38,6 @@ CELL = np.dtype(
     ],
     align=True,
 )
-_OVERRUN = 32  # entries past the end of a row that one vector may read
 _WIDE_FAN_OUT = 32
 _MOST_PULLED = 64
 _SHORTEST_DENSE_ROW = 16
@@ -58,7 +58,7 @@ class Int8Fibers(NamedTuple):
     """
 
     starts: Array
-    fibers: Array  # the target in the high 24 bits, and the weight in the low 8
+    fibers: Array  # the target in the high 24 bits, and the weight in the low 8; a veto's target
     cells: Array  # a row each: what it still needs to fire in this tick, and its threshold
 
 
@@ -101,15 +101,17 @@ def arrange(netlist: Netlist, scaled: Scaled, seed: int) -> tuple[Layout, DelayS
     cells["newest"][ordered] = np.arange(slots - ordered.size, slots)
     reads[netlist.is_inner] = cells["newest"][reads[netlist.is_inner]]
 
-    in_dense_row, dense_rows = _dense_rows(netlist, scaled, reads, cells["newest"] > 0)
+    in_dense_row, dense_rows = _dense_rows(netlist, scaled, reads)
     always_updated = _active_without_input(netlist) | (np.diff(dense_rows.starts) > 0)
     always_updated[ordered] = True
     pulled = (
         netlist.is_inner | _from_wide_slots(netlist, scaled, reads, always_updated)
     ) & ~in_dense_row
     pushed = ~pulled & ~in_dense_row
+    is_own = ~netlist.is_kind(kinds.INTEGRATE)[fibers.target]  # `potentials` has the others
     cells["pulls"][fibers.target[~pushed]] = True
-    pushed &= ~netlist.is_kind(kinds.INTEGRATE)[fibers.target]  # `potentials` pushes those
+    pushed &= is_own
+    pulled &= is_own
     cells["is_plain"] = _exact_steps(netlist, scaled) & ~cells["pulls"] & (cells["newest"] == 0)
     int8 = pushed & _int8_cells(netlist, scaled, cells["is_plain"] & ~always_updated)[fibers.target]
     pushed &= ~int8
@@ -118,10 +120,10 @@ def arrange(netlist: Netlist, scaled: Scaled, seed: int) -> tuple[Layout, DelayS
     layout = Layout(
         cells,
         _narrow(netlist, scaled, reads, int8, slots),
-        rows(pushed & ~fibers.veto, reads, fibers.target, slots, scaled.weight),
-        rows(pushed & fibers.veto, reads, fibers.target, slots),
-        rows(pulled & ~fibers.veto, fibers.target, reads, size, scaled.weight),
-        rows(pulled & fibers.veto, fibers.target, reads, size),
+        _rows(pushed & ~fibers.veto, reads, fibers.target, slots, scaled.weight),
+        _rows(pushed & fibers.veto, reads, fibers.target, slots),
+        _rows(pulled & ~fibers.veto, fibers.target, reads, size, scaled.weight),
+        _rows(pulled & fibers.veto, fibers.target, reads, size),
         dense_rows,
         *_followers(delay_slots, size, slots),
         netlist.reach,
@@ -132,17 +134,12 @@ def arrange(netlist: Netlist, scaled: Scaled, seed: int) -> tuple[Layout, DelayS
     return layout, delay_slots, reads
 
 
-def rows(
-    chosen: Array,
-    keys: Array,
-    others: Array,
-    count: int,
-    weights: Array | None = None,
-    dtype: type = np.float64,
+def _rows(
+    chosen: Array, keys: Array, others: Array, count: int, weights: Array | None = None
 ) -> Rows:
     """The chosen fibers, sorted by their keys. Vetoes have no weights."""
     starts, order = index_by(keys[chosen], count)
-    kept = np.zeros(0) if weights is None else weights[chosen].astype(dtype, copy=False)[order]
+    kept = np.zeros(0) if weights is None else weights[chosen][order]
     return Rows(starts.astype(np.uint32), others[chosen][order].astype(np.uint32), kept)
 
 
@@ -166,12 +163,13 @@ def _narrow(
 ) -> Int8Fibers:
     fibers = netlist.fibers
     starts, order = index_by((2 * reads + fibers.veto)[chosen], 2 * slots)
-    weight_bytes = scaled.weight[chosen].astype(np.int8).view(np.uint8)
-    packed = fibers.target[chosen].astype(np.uint32) << 8 | weight_bytes
+    packed = fibers.target[chosen].astype(np.uint32)
+    np.left_shift(packed, 8, out=packed, where=~fibers.veto[chosen])
+    packed |= scaled.weight[chosen].astype(np.int8).view(np.uint8)
     thresholds = np.clip(scaled.threshold, 1, 2**15 - 1).astype(np.int16)
     return Int8Fibers(
         starts.astype(np.uint32),
-        np.pad(packed[order], (0, _OVERRUN)),
+        np.pad(packed[order], (0, OVERRUN)),
         np.column_stack([thresholds, thresholds]),
     )
 
@@ -207,12 +205,12 @@ def _active_without_input(netlist: Netlist) -> Array:
     return ~quiet
 
 
-def _dense_rows(
-    netlist: Netlist, scaled: Scaled, reads: Array, is_ordered: Array
-) -> tuple[Array, Rows]:
+def _dense_rows(netlist: Netlist, scaled: Scaled, reads: Array) -> tuple[Array, Rows]:
     """Dense rows whose sources are seldom 0, so that skipping silent ones would gain nothing."""
     fibers, size = netlist.fibers, netlist.size
-    busy = np.where(is_ordered[fibers.target], netlist.is_inner, ~netlist.is_bit[fibers.source])
+    busy = np.where(
+        netlist.is_ordered[fibers.target], netlist.is_inner, ~netlist.is_bit[fibers.source]
+    )
     busy &= ~fibers.veto & ~netlist.is_kind(kinds.INTEGRATE)[fibers.target]
     cell, slot = fibers.target[busy], reads[busy]
     first, last = np.full(size, 2**31 - 1, np.int32), np.full(size, -1, np.int32)

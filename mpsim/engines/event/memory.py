@@ -8,7 +8,7 @@ from mpsim.circuit.exact import Array
 
 NONE = -1
 PULSE = np.dtype([("value", "f8"), ("delay_slot", "u4"), ("next", "i4")])
-_COUNTERS = "tick active waiting free settled_at stopped overflowed round work stream"
+_COUNTERS = "tick active waiting free settled_at stopped overflowed has_outgrown round work stream"
 CLOCK = np.dtype([(name, "i8") for name in _COUNTERS.split()] + [("still", "f8")])
 AHEAD = 8  # how far down a list the memory is asked for early
 
@@ -27,6 +27,7 @@ class Memory(NamedTuple):
     on_agenda: Array
     int8_pulses: Array  # the int8 fibers that carry something in this tick
     int8_vetoes: Array
+    int8_vetoed: Array  # a bit for each cell
     wheel: Array  # for each tick modulo its size, the first of a linked list of pulses
     pulses: Array  # a PULSE each; the unused ones are linked from `clock.free`
     variables: Array  # the settings and hidden state that the rules see

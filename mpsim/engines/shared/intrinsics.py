@@ -40,6 +40,39 @@ extending.unbox(_PythonObject)(lambda _type, value, _context: extending.NativeVa
 extending.box(_PythonObject)(lambda _type, value, context: context.pyapi.incref(value) or value)
 
 
+def _ask(_typing: Any, helper: Any, method: Any, *_numbers: Any) -> Any:
+    """Calls a method of an `ExactSums` with whole numbers, and gives its result as a float.
+
+    numba's `objmode` does the same, but takes longer to compile and to call.
+    """
+    if not isinstance(method, numba.types.StringLiteral):
+        return None
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        python = context.get_python_api(builder)
+        lock = python.gil_ensure()
+        numbers = zip(cgutils.unpack_tuple(builder, arguments[2]), signature.args[2], strict=True)
+        objects = [
+            python.long_from_longlong(context.cast(builder, number, type_, numba.int64))
+            for number, type_ in numbers
+        ]
+        answer = python.call_method(arguments[0], method.literal_value, objects)
+        for made in objects:
+            python.decref(made)
+        with builder.if_then(cgutils.is_null(builder, answer), likely=False):
+            python.gil_release(lock)
+            context.call_conv.return_exc(builder)
+        result = python.float_as_double(answer)
+        python.decref(answer)
+        python.gil_release(lock)
+        return result
+
+    return numba.float64(helper, method, numba.types.StarArgTuple(_numbers)), generate
+
+
+ask: Any = extending.intrinsic(prefer_literal=True)(_ask)
+
+
 def _prefetch(_typing: Any, array: Any, index: Any) -> Any:
     """Asks the processor to start loading `array[index]`, which may lie past the end."""
 

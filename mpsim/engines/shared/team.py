@@ -62,12 +62,16 @@ class Team:
         self.board = np.zeros((self.parts + 1, _ROW), np.int64)
         self._alone_until = 0.0
 
+    def shares(self, work: float) -> bool:
+        """Whether `run` would now use other threads for this much work."""
+        return self.parts > 1 and work >= LEAST_CALL and time.perf_counter() >= self._alone_until
+
     def run(self, lead: Callable[[], Result], assist: Callable[[int], Any], work: float) -> Result:
         """Calls `lead`, and meanwhile `assist(member)` on other threads, if that is likely to gain.
 
         `work` is about how long `lead` would take alone, in nanoseconds.
         """
-        if self.parts == 1 or work < LEAST_CALL or time.perf_counter() < self._alone_until:
+        if not self.shares(work):
             return lead()
         began, self.board[-1, _IS_OVER] = time.perf_counter(), False
         with ThreadPoolExecutor(self.parts - 1) as pool:

@@ -1,273 +1,253 @@
 """The compiled part of the `integrate` cells. Importing this module imports numba.
 
-`net` and `memory` are those of the event kernel, and `own` holds the arrays of these cells.
+`memory` is that of the event kernel, and `own` holds the arrays of these cells.
 """
 
 import math
 from typing import Any
 
-import numba
 import numpy as np
 
 from mpsim.circuit.exact import Array
-from mpsim.circuit.kinds import INTEGRATE, PULSE, VETO, integrate
-from mpsim.engines.event.layout import Layout
-from mpsim.engines.event.memory import AHEAD, NONE, Memory
-from mpsim.engines.event.potentials.idle import may_fire_unaided, skip
-from mpsim.engines.event.potentials.lanes import LANES, leak_and_add
-from mpsim.engines.event.potentials.layout import BLOCK, LARGEST, LISTED, Potentials
-from mpsim.engines.event.potentials.wide import FIRES, IS_RESTLESS
-from mpsim.engines.shared.intrinsics import prefetch, trailing_zeros
-from mpsim.support.jit import compiled, kernel
+from mpsim.circuit.kinds import PULSE, VETO, integrate
+from mpsim.engines.event.memory import NONE, Memory
+from mpsim.engines.event.potentials.forms import (
+    CHECK_BITS,
+    EXACT,
+    GRADED,
+    GROUP,
+    LIMITS,
+    SMALL,
+    WIDE,
+)
+from mpsim.engines.event.potentials.lanes import update_run
+from mpsim.engines.event.potentials.layout import (
+    CHANGED,
+    FIRED,
+    MAY_FIRE,
+    MOVED,
+    TOO_LARGE,
+    Potentials,
+)
+from mpsim.engines.event.potentials.pushing import push, wake
+from mpsim.engines.shared import team
+from mpsim.engines.shared.intrinsics import ask, trailing_zeros
+from mpsim.support.jit import kernel
 
-_INTEGRATE = INTEGRATE.number
-_SWEEP_GAIN = 24  # about how many cells a sweep does in the time for one on the agenda
-_LEAST_SWEEPS = 64  # in a row, because starting and ending them takes a visit to every cell
-_WIDE_WORK = 10_000
-
-_integrate, _skip, _may_fire_unaided = kernel(integrate), kernel(skip), kernel(may_fire_unaided)
-
-
-@compiled
-def _ask(exact: Any, cell: int, missed: int, carried: int, total: float) -> int:
-    with numba.objmode(result="int64"):
-        result = exact.update(cell, missed, carried, total)
-    return result  # noqa: RET504 (numba forbids a return inside the block)
+_ONE = np.uint64(1)
+_LARGEST = LIMITS[EXACT]
+_GROUP_WORK, _NEAREST_WORK, _PYTHON_WORK = 10, 500, 10_000
+# How groups are updated: for all the ticks that they missed; for one tick; or, if they are all of
+# a part and were all updated in the last tick, a whole run of them at once.
+_IDLE, _ONE_BY_ONE, _IN_RUNS = np.arange(3)  # numba compiles again for each plain int
+_integrate = kernel(integrate)
 
 
 @kernel
 def _update(
-    cell: Any,
-    rule: Any,
-    potentials: Array,
-    clock: Any,
-    exact: Any,
-    c: int,
-    missed: int,
-    carried: int,
-    total: float,
-) -> int:
-    """Does the ticks that a cell missed and one more. Gives the bits `FIRES` and `IS_RESTLESS`."""
-    v = potentials[c]
-    if rule.is_exact and (cell.is_wide or abs(v) + missed * abs(rule.bias) > LARGEST):
-        clock.work += _WIDE_WORK
-        return _ask(exact, c, missed, carried, total)
-    rule.v, rule.rest = v, cell.rest
-    if missed:
-        _skip(rule, missed)
-    v, was_resting = rule.v, rule.rest > 0
-    fires = _integrate(total / rule.divisor, carried, rule)
-    potentials[c], cell.rest = rule.v, rule.rest
-    still = 0.0 if rule.has_exact_sum else clock.still
-    cell.has_changed = was_resting or rule.rest > 0 or abs(rule.v - v) > still * abs(rule.v)
-    if not (math.isfinite(rule.v) and (math.isfinite(total) or was_resting or carried & VETO)):
-        clock.overflowed = c if clock.overflowed == NONE else min(clock.overflowed, c)
-        return 0
-    return FIRES * fires | IS_RESTLESS * _may_fire_unaided(rule)
-
-
-@numba.njit(inline="always")  # type: ignore[untyped-decorator]
-def _bring_to(
-    own: Potentials, clock: Any, exact: Any, c: int, tick: int, carried: int, total: float
-) -> int:
-    """Inlined, because handing on all the arrays of `own` takes longer than the update."""
-    cell = own.cells[c]
-    missed = tick - 1 - max(cell.updated_at, own.clock[0].swept_at)
-    if missed < 0:
-        return 0
-    cell.updated_at, rule = tick, own.settings[cell.settings]
-    update: Any = _update  # one type for each argument, or numba compiles it again
-    return update(cell, rule, own.v, clock, exact, np.int64(c), missed, np.int64(carried), total)
-
-
-@kernel
-def catch_up(own: Potentials, clock: Any, exact: Any, cells: Array, tick: int) -> None:
-    for c in cells:
-        _bring_to(own, clock, exact, c, tick, 0, 0.0)
-
-
-@kernel
-def _deliver(own: Potentials, memory: Memory, active: int, is_sweep: bool) -> int:
-    """Pushes the last tick's pulses, and returns their number. A sweep needs no agenda."""
-    starts, targets, weights = own.pushed
-    veto_starts, veto_targets, _ = own.pushed_vetoes
-    total, carried, agenda = own.total, own.carried, own.agenda
-    length, pulses = np.uint64(own.clock[0].listed), 0
-    for k in range(active):
-        if k + 2 * AHEAD < active:
-            prefetch(starts, memory.active[k + 2 * AHEAD])
-            near = starts[memory.active[k + AHEAD]]
-            for line in range(0, 48, 16):
-                prefetch(targets, near + line)
-            prefetch(weights, near)
-            prefetch(weights, near + 31)
-        slot = memory.active[k]
-        value, first, end = memory.value[slot], starts[slot], starts[slot + 1]
-        pulses += end - first
-        if is_sweep and value == 1:
-            for fiber in range(first, end):
-                total[targets[fiber]] += weights[fiber]
-            for fiber in range(first, end if own.marks_pulses else first):
-                carried[targets[fiber]] |= PULSE
-        else:
-            for fiber in range(first, end):
-                c = targets[fiber]
-                total[c] += weights[fiber] * value
-                agenda[length] = c
-                length += np.uint64((carried[c] == 0) & (not is_sweep))
-                carried[c] |= PULSE
-        if len(veto_targets):
-            pulses += veto_starts[slot + 1] - veto_starts[slot]
-            for fiber in range(veto_starts[slot], veto_starts[slot + 1]):
-                c = veto_targets[fiber]
-                agenda[length] = c
-                length += np.uint64((carried[c] == 0) & (not is_sweep))
-                carried[c] |= VETO if value > 0 else PULSE
-    own.clock[0].listed = length
-    return pulses
-
-
-@kernel
-def _sweep(own: Potentials) -> None:
-    """Updates each cell that only leaks and adds, and puts the others on the agenda."""
-    v, total, carried, columns, length = own.v, own.total, own.carried, own.columns, 0
-    for first, divides, leak, bias, floor, threshold, divisor in own.blocks:
-        for word in range(0, BLOCK, 64):
-            others = 0
-            for k in range(word, word + 64, LANES):
-                places = leak + k, bias + k, floor + k, threshold + k, divisor + k
-                others |= (
-                    leak_and_add(v, total, carried, columns, first + k, divides, places) << k - word
-                )
-            while others:
-                own.agenda[length], length = first + word + trailing_zeros(others), length + 1
-                others &= others - 1
-    own.clock[0].listed = length
-
-
-@kernel
-def _ordered(own: Potentials, net: Layout, memory: Memory, exact: Any, count: int) -> int:
-    """Updates the cells of ordered arrays in their turns, with the newest values of each other."""
-    starts, sources, weights = net.pulled
-    veto_starts, veto_sources, _ = net.pulled_vetoes
-    clock, value = memory.clock[0], memory.value
-    for c in memory.agenda[: own.ordered]:
-        if net.cells[c].kind == _INTEGRATE:
-            total, carried = np.float64(own.total[c]), own.carried[c] & (PULSE | VETO)
-            own.total[c], own.carried[c] = 0, LISTED
-            for fiber in range(starts[c], starts[c + 1]):
-                total += weights[fiber] * value[sources[fiber]]
-                carried |= PULSE if value[sources[fiber]] else 0
-            for source in veto_sources[veto_starts[c] : veto_starts[c + 1]]:
-                carried |= VETO if value[source] > 0 else PULSE if value[source] else 0
-            fires = _bring_to(own, clock, exact, c, clock.tick, carried, total) & FIRES
-            value[net.cells[c].newest] = fires
-            memory.fresh[count], memory.fresh_value[count] = c, 1.0
-            count += fires
-    return count
-
-
-@kernel
-def _decide(own: Potentials, memory: Memory, exact: Any, count: int, is_sweep: bool) -> int:
-    """Updates the cells on the agenda, and leaves those on it that the next tick needs."""
-    clock, length, kept = memory.clock[0], own.clock[0].listed, 0
-    for k in range(length):
-        if k + AHEAD < length:
-            prefetch(own.cells, own.agenda[k + AHEAD])
-            prefetch(own.v, own.agenda[k + AHEAD])
-        c = own.agenda[k]
-        if own.cells[c].is_ordered:
+    own: Potentials, clock: Any, number: int, chosen: Array, tick: int, manner: Any
+) -> None:
+    """Brings the chosen groups of a part to this tick, and lists the positions that fire."""
+    groups, part, results = own.groups, own.parts[number], own.groups.results
+    awake, fired = own.awake[number], own.fired[number]
+    may_sleep, count, k = part.pulses <= part.end - part.first, np.uint64(0), 0
+    while k < len(chosen):
+        first = np.int64(chosen[k])
+        end = min(np.int64(groups.run_end[first]), part.end) if manner == _IN_RUNS else first + 1
+        k += int(end - first)
+        settings = groups.settings[groups.settings_of[first]]
+        if manner == _IDLE and settings.is_constant:
             continue
-        total, carried = np.float64(own.total[c]), own.carried[c] & (PULSE | VETO)
-        result = _bring_to(own, clock, exact, c, clock.tick, carried, total)
+        now = groups.updated_at[first] + 1 if manner == _IDLE else tick
+        while now <= tick:
+            is_checked = (
+                (now >> CHECK_BITS != groups.updated_at[first] >> CHECK_BITS)
+                | settings.may_overflow
+                | (clock.settled_at != NONE)
+                | (may_sleep & (not settings.is_simple))
+            )
+            update_run(groups, first, end, is_checked, clock.still * (settings.form == GRADED))
+            part.work += _GROUP_WORK * (end - first)
+            if is_checked and not results[CHANGED, first]:  # so the next idle ticks are the same
+                now = tick
+            for group in range(np.uint64(first), np.uint64(end)):
+                groups.updated_at[group] = now
+            now += 1
+            for group in range(first, end if is_checked or may_sleep else first):
+                is_restless = groups.settings[groups.settings_of[group]].is_restless
+                if may_sleep and (is_restless or (is_checked and results[MAY_FIRE, group])):
+                    awake[group >> 6] |= _ONE << np.uint64(group & 63)
+                if is_checked and results[TOO_LARGE, group]:
+                    lane = np.int64(trailing_zeros(results[TOO_LARGE, group]))
+                    if math.isfinite(settings.limit):
+                        part.has_outgrown = True
+                    else:
+                        part.overflowed = min(part.overflowed, own.signal_at[GROUP * group + lane])
+        for group in range(np.uint64(first), np.uint64(first if manner == _IDLE else end)):
+            spikes, position = results[FIRED, group], np.uint64(GROUP) * group
+            # The first few without a branch, which the processor would often guess wrong.
+            for _ in range(2):
+                fired[count] = position + trailing_zeros(spikes)
+                count, spikes = count + np.uint64(spikes != 0), spikes & spikes - _ONE
+            while spikes:
+                fired[count] = position + trailing_zeros(spikes)
+                count, spikes = count + _ONE, spikes & spikes - _ONE
+    for at in range(count):
+        fired[at] = own.signal_at[fired[at]]
+    part.fired = count
+
+
+@kernel
+def _do_part(own: Potentials, clock: Any, active: Array, values: Array, number: int) -> None:
+    """One tick of the groups of a part."""
+    part, awake, agenda = own.parts[number], own.awake[number], own.agenda[number]
+    was_sweep = part.swept_at == clock.tick - 1
+    # After a tick with many pulses, it is quicker to update all groups than to find the reached.
+    if part.pulses > part.end - part.first:
+        chosen, part.swept_at = own.all_groups[part.first : part.end], clock.tick
+    else:
+        wake(own.pushed, active, part, awake)
+        length = 0
+        for word in range(part.first // 64, part.end // 64 + 1):
+            bits, awake[word] = awake[word], 0
+            while bits:
+                agenda[length] = 64 * word + np.int64(trailing_zeros(bits))
+                length, bits = length + 1, bits & bits - _ONE
+        chosen = agenda[:length]
+    if not was_sweep:
+        _update(own, clock, number, chosen, clock.tick - 1, _IDLE)
+    part.pulses = push(own.pushed, own.groups, active, values, part, own.buffer[number])
+    manner = _IN_RUNS if was_sweep and part.swept_at == clock.tick else _ONE_BY_ONE
+    _update(own, clock, number, chosen, clock.tick, manner)
+    part.work += part.pulses
+
+
+@kernel
+def assist(own: Potentials, clock: Any, active: Array, values: Array, member: int) -> None:
+    """What a thread other than the leader does."""
+    number = team.wait_for_part(own.board, member)
+    while number >= 0:
+        _do_part(own, clock, active[: clock.active], values, number)
+        team.finish(own.board, number)
+        number = team.wait_for_part(own.board, member)
+
+
+@kernel
+def _update_singles(own: Potentials, memory: Memory, cells: Array, exact: Any, count: int) -> int:
+    """Each single cell reads its sources, so one in an ordered array gets the newest values."""
+    singles, clock, value = own.singles, memory.clock[0], memory.value
+    first = len(own.signal_at) - len(singles.cells)
+    for turn in range(singles.ordered + len(singles.unordered)):
+        is_ordered = turn < singles.ordered
+        c = memory.agenda[turn] if is_ordered else singles.unordered[turn - singles.ordered]
+        number = own.position_of[c] - first
+        if number < 0:
+            continue
+        cell, total, carried = singles.cells[number], 0.0, 0
+        for at in range(singles.starts[number], singles.starts[number + 1]):
+            fiber = singles.fibers[at]
+            total += fiber.weight * value[fiber.slot]
+            carried |= PULSE * (value[fiber.slot] != 0)
+            carried |= VETO * (fiber.is_veto & (value[fiber.slot] > 0))
+        clock.work += 8 + singles.starts[number + 1] - singles.starts[number]
+        if not cell.is_in_python:
+            v, rest = cell.v, cell.rest
+            fires = _integrate(total / cell.divisor, carried, cell)
+            still = 0.0 if cell.has_exact_sum else clock.still
+            cell.has_changed = (cell.rest != rest) | (abs(cell.v - v) > still * abs(cell.v))
+            is_open = (rest == 0) & (carried < VETO)
+            if is_open and not (math.isfinite(cell.v) and math.isfinite(total)):
+                own.parts[0].overflowed = min(own.parts[0].overflowed, c)
+            own.parts[0].has_outgrown |= cell.is_exact & (abs(cell.v) >= _LARGEST)
+        elif carried or cell.is_restless:
+            fires = int(ask(exact, "update", c, carried))
+            clock.work += _PYTHON_WORK
+        else:
+            fires = cell.has_changed = False
+        if is_ordered:
+            value[cells[c].newest] = fires
         memory.fresh[count], memory.fresh_value[count] = c, 1.0
-        count += result & FIRES
-        is_kept = (
-            (own.cells[c].rest > 0 or own.cells[c].is_wide)
-            if is_sweep
-            else result & IS_RESTLESS != 0
-        )
-        own.total[c], own.carried[c], own.agenda[kept] = 0, LISTED * is_kept, c
-        kept += is_kept
-    own.clock[0].listed = kept
-    clock.work += 8 * length
+        count += fires
     return count
 
 
 @kernel
-def _sort(cells: Array) -> None:
-    """Shell's sort, because numba's own needs memory."""
-    gap = len(cells)
-    while gap > 1:
-        gap = gap // 3 + 1 if gap > 2 else 1
-        for k in range(gap, len(cells)):
-            moved, at = cells[k], k
-            while at >= gap and cells[at - gap] > moved:
-                cells[at], at = cells[at - gap], at - gap
-            cells[at] = moved
-
-
-@kernel
-def list_all(own: Potentials) -> None:
-    """Puts every cell on the agenda, so that the next tick finds those that may fire unaided."""
-    for k, c in enumerate(own.members):
-        own.agenda[k], own.carried[c] = c, LISTED
-    own.clock[0].listed = len(own.members)
-
-
-@kernel
-def next_spikes(
-    own: Potentials, net: Layout, memory: Memory, exact: Any, active: int, count: int
-) -> int:
+def next_spikes(own: Potentials, memory: Memory, cells: Array, exact: Any, count: int) -> int:
     """Adds the cells that fire in the next tick to `fresh`, and returns its new length."""
-    clock, own_clock, size = memory.clock[0], own.clock[0], len(own.blocks) * BLOCK
-    # A sweep does not note which potentials change, which a run that waits to settle must know.
-    is_sweep = own_clock.sweeps_left > 0 and clock.settled_at == NONE
-    if is_sweep and not own_clock.is_sweeping:
-        catch_up(own, clock, exact, own.members, clock.tick - 1)
-        for c in own.members:
-            cell = own.cells[c]
-            own.carried[c] = LISTED * (cell.rest > 0 or cell.is_wide or cell.is_ordered)
-    elif own_clock.is_sweeping and not is_sweep:
-        list_all(own)
-    own_clock.is_sweeping = is_sweep
-
-    pulses = _deliver(own, memory, active, is_sweep)
-    if is_sweep:
-        _sweep(own)
-    first = _ordered(own, net, memory, exact, count) if own.ordered else count
-    count = _decide(own, memory, exact, first, is_sweep)
-    if is_sweep:
-        own_clock.swept_at = clock.tick
-    else:  # graded sums must round alike, whichever way the cells were found
-        _sort(memory.fresh[first:count])
-
-    clock.work += pulses + (size if is_sweep else 0)
-    is_busy = _SWEEP_GAIN * (pulses + own_clock.listed) > size
-    own_clock.sweeps_left = _LEAST_SWEEPS if is_busy else max(own_clock.sweeps_left - 1, 0)
+    clock = memory.clock[0]
+    team.begin(own.board)
+    number = team.take(own.board, 0)
+    while number >= 0:
+        _do_part(own, clock, memory.active[: clock.active], memory.value, number)
+        team.finish(own.board, number)
+        number = team.take(own.board, 0)
+    team.join(own.board)
+    if len(own.singles.cells):
+        count = _update_singles(own, memory, cells, exact, count)
+    for number in range(len(own.parts)):
+        part = own.parts[number]
+        for k in range(part.fired):
+            memory.fresh[count + k] = own.fired[number, k]
+            memory.fresh_value[count + k] = 1.0
+        count += part.fired
+        clock.work, part.work = clock.work + part.work, 0
+        clock.has_outgrown |= part.has_outgrown
+        if part.overflowed < len(cells):
+            clock.overflowed = min(part.overflowed, clock.overflowed % (len(cells) + 1))
     return count
 
 
 @kernel
-def is_changing(own: Potentials, clock: Any, exact: Any) -> bool:
+def _catch_up(own: Potentials, clock: Any, group: int, tick: int) -> None:
+    if own.groups.updated_at[group] < tick:
+        number = 0
+        while group >= own.parts[number].end:
+            number += 1
+        _update(own, clock, number, own.all_groups[group : group + 1], tick, _IDLE)
+
+
+@kernel
+def catch_up_all(own: Potentials, clock: Any) -> None:
+    for group in range(len(own.all_groups)):
+        _catch_up(own, clock, group, clock.tick - 1)
+
+
+@kernel
+def is_changing(own: Potentials, clock: Any) -> bool:
     """Whether a potential or a refractory time changed in this tick.
 
-    The cell that was found last time is tried first, as it is usually still changing.
+    The group that was found last time is tried first, as it is usually still changing.
     """
-    for _ in range(len(own.members)):
-        at = own.clock[0].witness
-        catch_up(own, clock, exact, own.members[at : at + 1], clock.tick)
-        if own.cells[own.members[at]].has_changed:
+    for cell in own.singles.cells:
+        if cell.has_changed:
             return True
-        own.clock[0].witness = (at + 1) % len(own.members)
+    for _ in range(len(own.all_groups)):
+        group = own.parts[0].witness
+        _catch_up(own, clock, group, clock.tick)
+        if own.groups.updated_at[group] == clock.tick and own.groups.results[MOVED, group]:
+            return True
+        own.parts[0].witness = (group + 1) % len(own.all_groups)
     return False
 
 
 @kernel
-def record_potentials(own: Potentials, clock: Any, exact: Any, row: Array) -> None:
+def record_potentials(own: Potentials, clock: Any, exact: Any, record: Array, row: int) -> None:
     """Writes the watched potentials of the last tick."""
-    for column, c in own.watched:
-        cell = own.cells[c]
-        _bring_to(own, clock, exact, c, clock.tick - 1, 0, 0.0)
-        row[column] = own.v[c] if cell.is_wide else own.v[c] / own.settings[cell.settings].unit
+    groups = own.groups
+    for k in range(len(own.watched)):
+        column, position, unit = own.watched[k, 0], own.watched[k, 1], own.watched[k, 2]
+        group, single = position // GROUP, position - GROUP * len(own.all_groups)
+        if single >= 0:
+            record[row, column] = own.singles.cells[single].v / unit
+            continue
+        _catch_up(own, clock, group, clock.tick - 1)
+        form = groups.settings[groups.settings_of[group]].form
+        if form == WIDE:
+            high, low = groups.high_v[position], groups.low_v[position]
+            record[row, column] = ask(exact, "nearest", own.signal_at[position], high, low)
+            clock.work += _NEAREST_WORK
+        elif form == SMALL:
+            record[row, column] = groups.small_v[position] / unit
+        else:
+            record[row, column] = groups.float_v[position] / unit
     clock.work += 4 * len(own.watched)
