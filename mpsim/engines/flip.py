@@ -15,8 +15,9 @@ from mpsim.circuit.netlist import Netlist
 from mpsim.engines.batch import Batch, Endings, no_endings
 from mpsim.engines.dense import weight_matrix
 from mpsim.engines.engine import Job, State
+from mpsim.engines.noisy.lanes import LANES, as_bits, convert, inlined, load
 from mpsim.engines.shared import threads
-from mpsim.engines.shared.intrinsics import compiled_shuffle
+from mpsim.engines.shared.intrinsics import compiled_shuffle, trailing_zeros
 from mpsim.engines.shared.scaling import scale
 from mpsim.engines.shared.shuffle import shuffle_key
 from mpsim.support.jit import kernel
@@ -118,6 +119,17 @@ def _add_product(sums: Array, values: Array, weights: Array) -> None:
         _add_rows(sums, weights, values)
 
 
+@inlined
+def _next_doubtful(sums: Array, values: Array, cell: int, last: int) -> int:
+    """Passes over cells whose sums agree with their values, but never beyond `last`."""
+    while cell + LANES <= last:
+        doubtful = as_bits(load(sums, cell) * convert(load(values, cell), sums.dtype) <= 0)
+        if doubtful:
+            return cell + trailing_zeros(doubtful)
+        cell += LANES
+    return cell
+
+
 @kernel
 def _advance(
     net: _Net,
@@ -151,8 +163,12 @@ def _advance(
                         turns[k] = k
                     compiled_shuffle(turns[first:end], key, tick, streams.numbers[s])
                 seen_end = first + (end - first) * is_ordered  # cells before it see changes at once
-                for k in range(first, end):
+                k, skips = first, key < 0 and not len(net.vetoes)
+                while k < end:
+                    if skips and values[k]:
+                        k = _next_doubtful(sums, values, k, end - 1)
                     cell = np.uint64(turns[k] if key >= 0 else k)
+                    k += 1
                     a, old, kind = sums[cell], values[cell], net.kinds[cell]
                     # Most cells keep their value, so the processor predicts this branch well.
                     if (a * old > 0) & (vetoed[cell] == 0) & (kind != INPUT):

@@ -133,3 +133,16 @@ def test_the_first_tick_of_a_large_batch_is_a_matrix_product(name, size, largest
     wanted[:, :9] *= init[:, vetoes] <= 0
     trace = mpsim.Simulator(net, name).run_batch(ticks=2, watch="x", init={"x": init})
     assert np.array_equal(trace["x"][:, 1], wanted)
+
+
+@pytest.mark.parametrize("kind", ["step", "sign", "spin"])
+@pytest.mark.parametrize("order", ["sync", "sequential"])
+def test_the_flip_engine_passes_over_no_cell_that_changes(kind, order):
+    rng, net = np.random.default_rng(0), mpsim.Circuit()
+    x = net.add_cell("x", 101, kind=kind, order=order, init=1)
+    weights = np.where(rng.random((101, 101)) < 0.03, rng.integers(-2, 4, (101, 101)), 0)
+    net.connect_matrix(x, x, weights + np.eye(101, dtype=int))
+    flip, reference = (mpsim.Simulator(net, name) for name in ("flip", "reference"))
+    trace = reference.run(ticks=20, watch="x")
+    assert flip.run(ticks=20, watch="x") == trace
+    assert (trace["x"][2] != trace["x"][1]).any()

@@ -126,7 +126,11 @@ class Memory:
             competitors = circuit.directory.find("m")
             if competitors.shape != (len(self.stored) if self.model == "hamming" else cells.size,):
                 raise MpsimError("the array `m` must have a cell for each pattern or score")
-        self._index = {row.tobytes(): k for k, row in reversed(list(enumerate(self.stored.values)))}
+        self._outcomes: dict[bytes, tuple[Outcome, int | None]] = {}
+        for k, key in enumerate(_keys(self.stored.values)):
+            self._outcomes.setdefault(key, ("stored", k))
+        for k, key in enumerate(_keys(-self.stored.values)):
+            self._outcomes.setdefault(key, ("complement", k))
 
     def recall(
         self, probes: object, ticks: int | None = None, progress: Progress = quiet
@@ -260,7 +264,7 @@ class Memory:
             ends = self.simulator.settle({"x": states}, length + 1, "x", _TOLERANCE * dt, streams)
             states, settled = ends.last["x"], ends.settled
             ticks = (ends.ticks[settled] + done - 1).tolist()
-            named = map(self._classified, _signs(states[settled], is_bit), ticks)
+            named = self._all_classified(_signs(states[settled], is_bit), ticks)
             results.update(zip(pending[settled].tolist(), named, strict=True))
             pending, states, done = pending[~settled], states[~settled], done + length
 
@@ -286,12 +290,14 @@ class Memory:
         return periods
 
     def _classified(self, state: Array, ticks: int) -> Recall:
-        if not self._index:  # a state can be spurious only if the stored patterns are known
-            return Recall("settled", None, ticks, state)
-        if (match := self._index.get(state.tobytes())) is not None:
-            return Recall("stored", match, ticks, state)
-        match = self._index.get((-state).tobytes())
-        return Recall("spurious" if match is None else "complement", match, ticks, state)
+        return self._all_classified(state[None], [ticks])[0]
+
+    def _all_classified(self, states: Array, ticks: list[int]) -> list[Recall]:
+        # A state can be spurious only if the stored patterns are known.
+        other: tuple[Outcome, None] = ("spurious" if self._outcomes else "settled", None)
+        found = (self._outcomes.get(key, other) for key in _keys(states))
+        rows = zip(found, ticks, states, strict=True)
+        return [Recall(outcome, match, tick, state) for (outcome, match), tick, state in rows]
 
     def _stopped(self, state: Array, ticks: int, period: int) -> Recall:
         if period == 1:
@@ -330,6 +336,12 @@ class Memory:
         if leaders.size == 1:
             return Recall("stored", int(leaders[0]), tick, state)
         return Recall("tie", None, tick, state, leaders.tolist())
+
+
+def _keys(states: Array) -> list[bytes]:
+    """For each row of signs, a short text that no other row has."""
+    packed = np.hstack([np.packbits(states > 0, axis=1), np.packbits(states < 0, axis=1)])
+    return np.ascontiguousarray(packed).view(f"V{packed.shape[1]}").ravel().tolist()
 
 
 def _in_brackets(shape: tuple[int, ...]) -> str:
