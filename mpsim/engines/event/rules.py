@@ -5,7 +5,6 @@ Importing this module imports numba.
 
 from collections.abc import Callable, Sequence
 
-import numba
 import numpy as np
 
 from mpsim.circuit.exact import Array
@@ -23,18 +22,19 @@ VARIABLES = np.dtype([(name, "f8") for name in _FIELDS])
 
 
 def _dispatcher(kinds: Sequence[CellKind]) -> Callable[[int, float, float, Cell], float]:
-    """A chain of tests, one for each kind, which numba joins into one function."""
+    """A chain of tests, one for each kind, which LLVM joins into one function."""
     if not kinds:
-        return numba.njit(inline="always")(lambda kind, a, y, cell: np.nan)
+        return kernel(lambda kind, a, y, cell: np.nan)
     assert kinds[0].rule
     number, rule, others = kinds[0].number, kernel(kinds[0].rule), _dispatcher(kinds[1:])
 
     def respond(kind: int, a: float, y: float, cell: Cell) -> float:
         if kind == number:
-            return float(rule(a, y, cell))
+            return rule(a, y, cell)
         return others(kind, a, y, cell)
 
-    return numba.njit(inline="always")(respond)
+    respond.__qualname__ += f"_{number}"  # compiled code from the cache is linked by name
+    return kernel(respond)
 
 
 respond = _dispatcher(_KINDS)

@@ -19,6 +19,7 @@ from mpsim.formats.datasets.patterns import Patterns, holds_pictures, read_patte
 from mpsim.formats.tables.frames import as_table, frame_table, titles_of
 from mpsim.formats.tables.reader import INDEX_TITLES
 from mpsim.signals.frames import is_pandas
+from mpsim.support.blas import one_blas_thread
 from mpsim.support.unicode import composed
 
 
@@ -124,7 +125,9 @@ class Samples:
 def _floats(values: object) -> Array:
     """Converts to floats. A finite float array is not copied; a dot product checks it quickly."""
     if isinstance(values, np.ndarray) and values.dtype == np.float64:
-        return values if np.vdot(values, values) < 1e300 else exact.array(values).astype(np.float64)
+        with one_blas_thread():
+            if np.vdot(values, values) < 1e300:
+                return values
     return exact.array(values).astype(np.float64)
 
 

@@ -11,6 +11,7 @@ from mpsim.formats.datasets.samples import Samples
 from mpsim.models.learners.coding import Scaling, Targets, as_samples
 from mpsim.models.learners.layers import Layer, layered_net
 from mpsim.models.training import Progress, Trained, check_positive, quiet
+from mpsim.support.blas import one_blas_thread
 
 _WORK = 3_000_000_000  # multiplications that the default number of epochs may take
 _POCKET = 16
@@ -112,6 +113,7 @@ def _start(
     return w, theta
 
 
+@one_blas_thread()
 def _best(candidates: list[tuple[Array, Array]], x: Array, wanted: Array) -> tuple[Array, Array]:
     weights, thresholds = map(np.concatenate, zip(*candidates, strict=True))
     a = (x @ weights.T - thresholds).reshape(len(x), len(candidates), -1)
