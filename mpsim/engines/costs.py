@@ -61,10 +61,11 @@ def vector_roughly(netlist: Netlist, streams: int) -> Cost:
 
 def packed(netlist: Netlist, streams: int) -> Cost:
     """It builds its program in Python."""
-    work = netlist.fibers.size + int(netlist.reach.sum())
+    fan_in = np.bincount(netlist.fibers.target)
+    gates = int(netlist.reach.sum() + fan_in[fan_in > 4].sum())  # a smaller cell is one gate
     groups = -(-streams // 1_024)
-    tick = 5 * work * max(groups / _TWO_CORES, 1) + 2 * streams
-    return Cost(tick, 500_000 + 5_000 * netlist.fibers.size, call=300_000)
+    tick = 6 * gates * max(groups / _TWO_CORES, 1) + 2 * streams
+    return Cost(tick, 500_000 + 2_000 * netlist.fibers.size + 5_000 * gates, call=300_000)
 
 
 def flip(netlist: Netlist, streams: int) -> Cost:

@@ -1,8 +1,8 @@
 """One tick of a net of `step` cells, as a list of gates with up to four inputs."""
 
+from array import array
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,26 +17,18 @@ STEP = np.dtype([("slots", "u4", 5), ("negations", "i1", 5), ("gate", "u1")], al
 _NEAR = 64  # cells, whose sources all fit in the first cache
 _MOST_SPLIT = 5  # inputs of a cell; for more of them, adders take fewer gates
 
-
-class Bit(NamedTuple):
-    slot: int
-    is_negated: bool = False
-
-    def __invert__(self) -> "Bit":
-        return Bit(self.slot, not self.is_negated)
-
-
+Bit = int  # a slot, or `~slot` for its negation
 Term = tuple[int, Bit]  # with its weight, which is positive
 
 
-def _readers_together(netlist: Netlist) -> list[int]:
+def _readers_together(netlist: Netlist) -> Array:
     """The cells, in an order in which many read what has just been loaded into the cache."""
     fibers = netlist.fibers
     fan_out = np.bincount(fibers.source, minlength=netlist.size)
     most_read = np.zeros(netlist.size, np.int64)
     np.maximum.at(most_read, fibers.target, fan_out[fibers.source] << 32 | fibers.source)
     cells = np.flatnonzero(~netlist.is_input)
-    return list(cells[np.argsort(most_read[cells], kind="stable")].tolist())
+    return cells[np.argsort(most_read[cells], kind="stable")]
 
 
 class Program:
@@ -49,37 +41,36 @@ class Program:
 
     def __init__(self, netlist: Netlist) -> None:
         size = netlist.size
-        self._zero = Bit(2 * size)
-        self.slots = self._free = self._zero.slot + 1
-        self._steps: list[tuple[int, list[Bit]]] = []
-        steps = {}
+        self._zero = 2 * size
+        self.slots = self._free = self._zero + 1
+        self._rows = array("q")  # six numbers for each step: the gate, the operands and the result
+        counts = np.zeros(size, np.int64)
         for cell in whole_cells(netlist):
-            self._free, self._steps = self._zero.slot + 1, []
+            self._free, self._start = self._zero + 1, len(self._rows)
             self._add(cell, size + cell.signal)
-            steps[cell.signal] = self._steps
+            counts[cell.signal] = (len(self._rows) - self._start) // 6
+        rows, starts = np.array(self._rows).reshape(-1, 6), np.cumsum(counts) - counts
         order = _readers_together(netlist)
         # The processor predicts branches better if similar steps follow each other.
-        for k in range(0, len(order), _NEAR):
-            near = slice(k, k + _NEAR)
-            order[near] = sorted(order[near], key=lambda c: (len(steps[c]), steps[c][0][0]))
-        rows = [
-            ([bit.slot for bit in bits], [-bit.is_negated for bit in bits], gate)
-            for cell in order
-            for gate, bits in steps[cell]
-        ]
-        self.steps: Array = np.array(rows, STEP)
-        self.places = np.argsort([*order, *np.flatnonzero(netlist.is_input)])
+        keys = rows[starts[order], 0], counts[order], np.arange(order.size) // _NEAR
+        order = order[np.lexsort(keys)]
+        moves = starts[order] - (np.cumsum(counts[order]) - counts[order])
+        rows = rows[np.arange(len(rows)) + moves.repeat(counts[order])]
+        self.places = np.argsort(np.concatenate([order, np.flatnonzero(netlist.is_input)]))
         slots = np.concatenate([self.places, size + self.places, np.arange(2 * size, self.slots)])
-        self.steps["slots"] = slots[self.steps["slots"]]
+        bits = rows[:, 1:]
+        self.steps: Array = np.zeros(len(rows), STEP)
+        self.steps["gate"], self.steps["negations"] = rows[:, 0], bits >> 63
+        self.steps["slots"] = slots[np.maximum(bits, ~bits)]
 
     def _scratch(self) -> Bit:
         self._free += 1
         self.slots = max(self.slots, self._free)
-        return Bit(self._free - 1)
+        return self._free - 1
 
     def _gate(self, gate: int, bits: Sequence[Bit]) -> Bit:
         result = self._scratch()
-        self._steps.append((gate, [*bits, *[~self._zero] * (4 - len(bits)), result]))
+        self._rows.extend([gate, *bits, *[~self._zero] * (4 - len(bits)), result])
         return result
 
     def _all(self, bits: Sequence[Bit]) -> Bit:
@@ -93,15 +84,15 @@ class Program:
     def _add(self, cell: WholeCell, slot: int) -> None:
         # A negative weight is a positive one on the negated source, with a higher threshold.
         need = cell.threshold - sum(min(weight, 0) for _, _, weight in cell.fibers)
-        terms = [(abs(w), Bit(source, w < 0)) for source, _, w in cell.fibers if w]
-        fires = self._reaches(sorted(terms), need, [~Bit(source) for source, _ in cell.vetoes])
-        gate, bits = self._steps[-1] if self._steps else (FULL_ADDER, [])
-        if gate == FULL_ADDER or bits[-1].slot != fires.slot:
+        terms = [(w, source) if w > 0 else (-w, ~source) for source, _, w in cell.fibers if w]
+        fires = self._reaches(sorted(terms), need, [~source for source, _ in cell.vetoes])
+        # If the cell's last gate gives the answer, it writes to the slot. Otherwise a copy does.
+        rows = self._rows
+        if len(rows) == self._start or rows[-6] == FULL_ADDER or rows[-1] not in (fires, ~fires):
             fires = self._gate(MAJORITY, [fires] * 3)
-        gate, bits = self._steps[-1]
-        if gate == MAJORITY and fires.is_negated:  # this gate cannot negate its result
-            bits[:], fires = [~bit for bit in bits], ~fires
-        bits[-1] = Bit(slot, fires.is_negated)
+        if rows[-6] == MAJORITY and fires < 0:  # this gate cannot negate its result
+            rows[-5], rows[-4], rows[-3], fires = ~rows[-5], ~rows[-4], ~rows[-3], ~fires
+        rows[-1] = slot if fires >= 0 else ~slot
 
     def _reaches(self, terms: list[Term], need: int, conditions: Sequence[Bit] = ()) -> Bit:
         """Whether the terms, which are sorted, add up to `need`, and all the conditions hold."""
