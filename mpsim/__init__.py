@@ -14,6 +14,13 @@ def _picture(subject):
     return picture(subject)
 
 
+def load_ipython_extension(shell):
+    """IPython calls this for `%load_ext mpsim`."""
+    from mpsim.cli.magic import register
+
+    register(shell)
+
+
 # The views import circuits, machines and traces, so those must not import the views.
 Displayable._as_svg = _picture
 

@@ -17,6 +17,7 @@ from .functions.function import Function
 from .language.writing.circuit_source import to_source
 from .language.writing.machine_source import machine_source
 from .loading import load, load_design, load_function, load_machine, parse, save, save_machine
+from .lsp.server import language_server
 from .machines.canonical import canonical_net
 from .machines.kleene.elimination import to_regex
 from .machines.machine import Machine
@@ -75,6 +76,7 @@ __all__ = [
     "extract",
     "from_graph",
     "from_json",
+    "language_server",
     "latency",
     "load",
     "load_design",

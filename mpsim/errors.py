@@ -100,12 +100,14 @@ def located(place: Place | None, subject: str = "") -> Iterator[None]:
         raise
 
 
+def _keyword_argument(name: str, value: object) -> str:
+    return f"`{name}`" if value is None else f"`{name}={value!r}`"
+
+
 class Spelling(NamedTuple):
     """How a message writes an option and a command. The defaults suit a Python caller."""
 
-    option: Callable[[str, object], str] = lambda name, value: (
-        f"`{name}`" if value is None else f"`{name}={value!r}`"
-    )
+    option: Callable[[str, object], str] = _keyword_argument
     command: Callable[[str], str] = "`mpsim.{}`".format
 
 

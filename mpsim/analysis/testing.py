@@ -1,6 +1,6 @@
 """Runs the `test` blocks of source files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -108,16 +108,34 @@ def run_tests(
     """
     if (format := format_to_read(Path(path))).holds == "circuit":
         raise MpsimError(f"a {format.name} file holds no tests", Place(str(path)))
-    outcomes, steps = [], 0
-    every = cases_in(Program(path, options), params or {})
+    return list(run_cases(cases_in(Program(path, options), params or {}), engine, seed))
+
+
+def run_cases(
+    every: Iterable[tuple[str, Case]], engine: str = "auto", seed: int = 0
+) -> Iterator[Outcome]:
+    """Runs tests, each of which comes with the name of its definition."""
+    steps = 0
     for definition, cases in groupby(every, key=itemgetter(0)):
         own = [case for _, case in cases]
         for case in own:
             size = max(case.netlist.size + case.netlist.fibers.size, _LEAST_SIZE)
             steps += case.ticks * size
             limits.STEPS.check(steps, case.place)
-        outcomes += [_run(definition, case, engine, seed) for case in own]
-    return outcomes
+        yield from (_run(definition, case, engine, seed) for case in own)
+
+
+def describe_failure(outcome: Outcome) -> list[str]:
+    """The wrong value of a failed test, and then any hints."""
+    wrong = outcome.mismatch
+    assert wrong is not None
+    values = f"expected {wrong.expected:.12g}, got {wrong.got:.12g}"
+    lines = [f"`{wrong.signal}` at tick {wrong.tick}: {values}"]
+    if wrong.input_tick is not None:
+        lines.append(f"that is its answer to the input at tick {wrong.input_tick}")
+    if outcome.fitting_lag is not None:
+        lines.append(f"with `lag {outcome.fitting_lag}` it would pass")
+    return lines
 
 
 def _run(definition: str, case: Case, engine: str, seed: int) -> Outcome:

@@ -29,6 +29,7 @@ _COMMANDS = {
         "check": "checks.check",
         "test": "checks.run_tests",
         "verify": "verify.verify",
+        "lsp": "lsp.lsp",
     },
     "Describe what a circuit does": {
         "table": "analyses.table",

@@ -96,7 +96,7 @@ class Program:
         file = File(path)
         self._importing[_import_key(path)] = path.name
         places: dict[str, Place] = {}
-        for item in parse_file(text, title or str(path)):
+        for item in self._items(text, title or str(path)):
             name = item.alias if isinstance(item, syntax.Import) else item.name
             if name in places:
                 raise MpsimError(f"`{name}` is already defined", item.place, other=places[name])
@@ -110,6 +110,10 @@ class Program:
                 file.aliases[item.alias] = self._import(item, file)
         self._importing.popitem()
         return file
+
+    def _items(self, text: str, name: str) -> list[syntax.Import | syntax.Definition]:
+        """The language server replaces this, to read text that is not from a file."""
+        return parse_file(text, name)
 
     def _import(self, item: syntax.Import, importer: File) -> File:
         with located(item.place):

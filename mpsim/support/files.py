@@ -227,12 +227,12 @@ class Folders:
 
     def __init__(self, top: Path, include: Iterable[PathLike] = ()) -> None:
         given = [include] if isinstance(include, str | os.PathLike) else include
-        self._include = [Path(folder) for folder in given]
-        for folder in self._include:
+        self.include = [Path(folder) for folder in given]
+        for folder in self.include:
             if not is_folder(folder):
                 raise MpsimError(f"cannot include `{folder}`: it is not a folder")
         self._circuits = bundled("circuits")
-        self._allowed = [top, self._circuits / LIBRARY, *self._include]
+        self._allowed = [top, self._circuits / LIBRARY, *self.include]
 
     def find(self, name: str, beside: Path, suggest: bool = True) -> Path:
         """The file that `name` means when a file in the folder `beside` says it."""
@@ -240,7 +240,7 @@ class Folders:
             raise MpsimError(f"{name!r} is not a file name")
         if self._is_on_another_computer(name):
             raise _outside(name)
-        folders = [beside, *self._include]
+        folders = [beside, *self.include]
         if name.startswith(LIBRARY):
             folders.insert(0, self._circuits)
         permitted = [folder / name for folder in folders if self._allows(folder / name)]

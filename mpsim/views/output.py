@@ -14,6 +14,7 @@ from mpsim.signals.trace import Trace
 from mpsim.simulation.simulator import Simulator, Values, checked_count
 from mpsim.support.files import PathLike, write_bytes
 from mpsim.views import picture_format
+from mpsim.views.inline_page import InlinePage
 
 Style = Literal["wave", "raster"]
 
@@ -83,19 +84,19 @@ def draw_basins(landscape: Landscape, path: PathLike) -> None:
 
 def view(
     circuit: Design,
-    path: PathLike,
+    path: PathLike | None = None,
     *,
     depth: int | None = None,
     stimulus: Values | None = None,
     simulator: Simulator | None = None,
     source: Sequence[str] = (),
     **setup: Unpack[Setup],
-) -> None:
-    """Writes a web page on which you can run a circuit step by step. It works offline.
+) -> InlinePage | None:
+    """Makes a web page on which you can run a circuit step by step. It works offline.
 
     Args:
         circuit: A circuit, or a machine, whose page also shows its states.
-        path: The `.html` file to write.
+        path: The `.html` file to write. Leave it out to show the page in a notebook.
         depth: How many levels of parts to open. The default is as many as are easy to read.
         stimulus: The inputs that the page plays until you change one, as for `run`.
         simulator: A simulator of this circuit, from which the page takes its initial values, its
@@ -104,16 +105,23 @@ def view(
             copy, such as `["adder.mp"]`. The default is the circuit's name with `.mp`.
         **setup: Other inputs, initial values and the seed. See `Setup`.
 
+    Returns:
+        Without `path`, the page, which a notebook shows below the cell. Otherwise None.
+
     Raises:
         MpsimError: The file is not `.html`, an input is wrong, or the circuit is too large.
     """
     from mpsim.views.page import page
 
-    if Path(path).suffix.lower() not in (".html", ".htm"):
+    if path is not None and Path(path).suffix.lower() not in (".html", ".htm"):
         raise MpsimError(f"a page is written as .html, not as `{Path(path).name}`")
     net = as_circuit(circuit)
     simulator, given = prepare(simulator or net, stimulus, setup)
-    write_bytes(Path(path), page(circuit, simulator, given, depth, source, net).encode())
+    html = page(circuit, simulator, given, depth, source, net)
+    if path is None:
+        return InlinePage(html)
+    write_bytes(Path(path), html.encode())
+    return None
 
 
 def plot(trace: Trace, path: PathLike, style: Style | None = None) -> None:

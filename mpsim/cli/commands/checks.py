@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 import mpsim
-from mpsim.analysis.testing import Mismatch, Outcome
+from mpsim.analysis.testing import Mismatch, Outcome, describe_failure
 from mpsim.circuit import exact
 from mpsim.cli.options import common as options
 from mpsim.cli.options.loading import Loading
@@ -99,12 +99,8 @@ def _show(file: Path, outcome: Outcome) -> None:
     wrong = outcome.mismatch
     say(f"{'FAIL' if wrong else 'ok  '}  {file}: {outcome.definition}: {outcome.name}")
     if wrong:
-        values = f"expected {wrong.expected:.12g}, got {wrong.got:.12g}"
-        say(*excerpt(wrong.place, f"`{wrong.signal}` at tick {wrong.tick}: {values}"))
-        if wrong.input_tick is not None:
-            say(f"    that is its answer to the input at tick {wrong.input_tick}")
-        if outcome.fitting_lag is not None:
-            say(f"    with `lag {outcome.fitting_lag}` it would pass")
+        first, *hints = describe_failure(outcome)
+        say(*excerpt(wrong.place, first), *(f"    {hint}" for hint in hints))
         say("", *(f"    {line}" for line in _around(outcome.trace, wrong).splitlines()[:20]), "")
 
 

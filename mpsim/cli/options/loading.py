@@ -23,7 +23,7 @@ _Set = Annotated[
     list[str] | None,
     _option("--set", metavar="NAME=VALUE", help="Set a parameter of that definition."),
 ]
-_Include = Annotated[
+Include = Annotated[
     list[Path] | None,
     _option(metavar="DIR", help="Also let the circuit read files from this folder."),
 ]
@@ -58,7 +58,7 @@ class NetLoading:
 
     top: _Top = None
     set_: _Set = None
-    include: _Include = None
+    include: Include = None
 
     @property
     def params(self) -> dict[str, object]:

@@ -30,7 +30,13 @@ def flag_words(name: str, value: object) -> list[str]:
     return [flag, ",".join(map(str, value))]
 
 
-COMMAND_LINE = Spelling(
-    option=lambda name, value: shell_line(flag_words(name, value)),
-    command=lambda function: f"`mpsim {_COMMANDS.get(function, function)}`",
-)
+def _option(name: str, value: object) -> str:
+    return shell_line(flag_words(name, value))
+
+
+def _command(function: str) -> str:
+    return f"`mpsim {_COMMANDS.get(function, function)}`"
+
+
+# These are not lambdas, because the language server sends them to another process.
+COMMAND_LINE = Spelling(_option, _command)

@@ -15,7 +15,7 @@ from mpsim.language.parsing import syntax as s
 from mpsim.support.files import LIBRARY, bundled
 
 _MISSING = object()
-_FUNCTIONS = ("min", "max", "abs", "len", "sum", "range")
+FUNCTIONS = ("min", "max", "abs", "len", "sum", "range")
 _CONSTANTS = {"True": 1, "False": 0}
 
 
@@ -216,10 +216,10 @@ class Scope:
         given = [self.evaluate(a) for a in expr.arguments if not isinstance(a, s.Keyword)]
         keywords = [a for a in expr.arguments if isinstance(a, s.Keyword)]
         if isinstance(expr.function, s.Name) and not self.has(name := expr.function.text):
-            if name in _FUNCTIONS and given and not keywords:
+            if name in FUNCTIONS and given and not keywords:
                 return self._function(name, given, expr.place)
             if self.file.find(name) is None:
-                raise _undefined("function or circuit", name, [*_FUNCTIONS, *self.file.names()])
+                raise _undefined("function or circuit", name, [*FUNCTIONS, *self.file.names()])
         blueprint = self.evaluate(expr.function, self.blueprint)
         if len(given) > len(blueprint.parameters):
             takes = counted(len(blueprint.parameters), "parameter")
