@@ -15,9 +15,11 @@ import mpsim
 from benchmarks.peers.plain_loop import Arrays, PlainLoop
 from benchmarks.sweep.cases import Case, draw_case, draw_drive, draw_net
 from benchmarks.timing import shown, timed
-from mpsim.engines.catalogue import SPECS
+from mpsim.circuit.netlist import Netlist
+from mpsim.engines.catalogue import SPECS, EngineSpec
 
 _SECONDS = 0.03  # that one repeat of the quickest should take
+_MOST_SET_UP = 5e9  # nanoseconds
 _MOST_DRIVE = 2**25
 _HOPELESS = 5  # an engine that is this many times as slow as `auto` is not timed again
 
@@ -67,6 +69,15 @@ def _quickest_loop(net: Arrays, drive: np.ndarray) -> PlainLoop:
     return min(loops, key=lambda loop: min(loop.run(drive)[1] for _ in range(2)))
 
 
+def _is_worth_trying(spec: EngineSpec, netlist: Netlist, streams: int) -> bool:
+    """The reference and the packed engine can take minutes to run or to set up a large net."""
+    if spec.unsupported(netlist) or not (spec.takes_stream(netlist, False) or streams > 1):
+        return False
+    if spec.name == "reference":
+        return netlist.fibers.size * streams < 200
+    return spec.name != "packed" or spec.costs[0](netlist, streams).set_up < _MOST_SET_UP
+
+
 def _begin_long_run(simulator: mpsim.Simulator, rate: float) -> None:
     """`auto` sets an engine up only for a job that repays it, so it is promised a long one."""
     began = time.perf_counter()
@@ -93,8 +104,7 @@ def measure(case: Case, rng: np.random.Generator, repeats: int) -> Outcome:
     )
     runners, set_up = {"loop": loop.run, "auto": _runner(auto)}, 0.0
     for name, spec in SPECS.items():
-        is_slow = name == "reference" and case.cells * case.fan_in * case.streams > 2_000
-        if not (is_slow or spec.unsupported(auto.netlist)) and (spec.single or case.streams > 1):
+        if _is_worth_trying(spec, auto.netlist, case.streams):
             runners[name] = _runner(mpsim.Simulator(auto.netlist, name))
             set_up = max(set_up, runners[name](short[:16, :2])[1])
 

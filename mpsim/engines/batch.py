@@ -37,8 +37,8 @@ class Batch:
 
 
 class BatchEngine(Protocol):
-    def run_batch(self, batch: Batch) -> Array:
-        """The recorded values by stream, tick and column."""
+    def run_batch(self, batch: Batch) -> Array | None:
+        """The recorded values by stream, tick and column, or None if it finds that it cannot."""
         ...
 
 

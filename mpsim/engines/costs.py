@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mpsim.circuit import exact
 from mpsim.circuit.netlist import Netlist
 
 _CLOCK_LANES = 16
@@ -18,6 +19,7 @@ _MOST_IN_LANES = 2**26  # values that the clock-driven engine keeps for a group 
 _SHARED_TICK = 16_000  # a tick that takes longer is shared between two cores
 _TWO_CORES = 1.6  # how many times as fast they are as one
 _CALL = 30_000
+_SAMPLE = 16  # weights
 TABLE_MISS = 200  # to store a new state, besides computing it
 
 
@@ -60,12 +62,15 @@ def vector_roughly(netlist: Netlist, streams: int) -> Cost:
 
 
 def packed(netlist: Netlist, streams: int) -> Cost:
-    """It builds its program in Python."""
-    fan_in = np.bincount(netlist.fibers.target)
-    gates = int(netlist.reach.sum() + fan_in[fan_in > 4].sum())  # a smaller cell is one gate
+    """It builds its program in Python. A large cell has a gate for each binary 1 of a weight."""
+    weights, fan_in = netlist.fibers.weight, np.bincount(netlist.fibers.target)
+    sample = exact.unpack(weights[:: 1 + weights.size // _SAMPLE])
+    unit = math.lcm(*(weight.denominator for weight in sample))
+    ones = sum(int(weight * unit).bit_count() for weight in sample) / max(len(sample), 1)
+    gates = int(netlist.reach.sum()) + ones * int(fan_in[fan_in > 4].sum())
     groups = -(-streams // 1_024)
     tick = 6 * gates * max(groups / _TWO_CORES, 1) + 2 * streams
-    return Cost(tick, 500_000 + 2_000 * netlist.fibers.size + 5_000 * gates, call=300_000)
+    return Cost(tick, 500_000 + 2_000 * weights.size + 5_000 * gates, call=300_000)
 
 
 def flip(netlist: Netlist, streams: int) -> Cost:
@@ -97,7 +102,9 @@ def clock(netlist: Netlist, streams: int) -> Cost:
 
 def clock_tick(netlist: Netlist, lanes: int) -> float:
     """On one core, for one group of streams."""
-    is_graded, entries = netlist.is_graded.any(), netlist.size**2 * netlist.reach.max(initial=1)
+    has_fractions = netlist.integrating.size and netlist.fibers.weight.dtype.kind != "i"
+    is_graded = has_fractions or netlist.is_graded.any()
+    entries = netlist.size**2 * int(netlist.reach.max(initial=1))
     fiber, entry, cell = (0.7, 0.18, 4) if is_graded else (0.5, 0.1, 1.2)
     sums = netlist.fibers.size * fiber
     if 3 * netlist.fibers.size >= entries:

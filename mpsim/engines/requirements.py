@@ -49,6 +49,10 @@ def fits_window(netlist: Netlist) -> str | None:
     return "long delays" if entries > most else None
 
 
+def none_prompted(netlist: Netlist) -> str | None:
+    return "a `prompted` cell" if np.any(netlist.settings.get("prompted", 0)) else None
+
+
 def sums_fit_floats(netlist: Netlist) -> str | None:
     """For the engines that cannot fall back on `ExactSums`."""
     too_wide = netlist.is_exact.any() and (scale(netlist).slack > 0).any()

@@ -43,7 +43,9 @@ class BatchChoice:
         table = None
         for stream, engine in self._turns(batch, batch.run.length, lambda spec: spec.batch):
             if engine:
-                return engine.run_batch(batch)
+                if (whole := engine.run_batch(batch)) is not None:
+                    return whole
+                continue
             if table is None:
                 table = batch.run.columns.table(batch.streams, batch.run.length)
             for _ in blocks(batch.run, self._choice, stream=stream, table=table[stream]):
@@ -69,16 +71,18 @@ class BatchChoice:
         `builder` picks the entry of the table that builds an engine for this kind of job.
         """
         self._work += batch.streams * ticks
+        has_failed = False
         for stream in range(batch.streams):
             # It chooses again each time that the streams done have doubled, up to half of them.
             is_due = stream.bit_count() <= 1 and 2 * stream <= batch.streams
-            if is_due and (spec := self._best(batch, max(ticks, 1), builder)):
+            if is_due and not has_failed and (spec := self._best(batch, max(ticks, 1), builder)):
                 build = builder(spec)
                 assert build
                 if spec.name not in self._engines:
                     self._engines[spec.name] = build(self._netlist, self._seed)
                 self.name = spec.name
                 yield stream, cast(Built, self._engines[spec.name])
+                has_failed = True
             self._choice.promised = (batch.streams - stream - 1) * ticks
             self._choice.load(State.initial(batch.initial(range(stream, stream + 1))[0]))
             yield stream, None

@@ -76,7 +76,7 @@ class Choice:
     def expect(self, ticks: int, may_stop: bool) -> Engine:
         """The engine, ready to go on, for about this many further ticks."""
         name = self._best(ticks, may_stop) if self._wanted == "auto" else self._wanted
-        if not SPECS[name].single or (may_stop and not SPECS[name].stops_early):
+        if not SPECS[name].takes_stream(self._netlist, may_stop):
             name = EVENT.name
         if name != self.name and self._state is None and self._engines:
             self._state = self._engines[self.name].state()
@@ -99,7 +99,7 @@ class Choice:
         is_quiet = self.firing is not None and self.firing <= _TABLE_FIRING
         tries_table = is_quiet or TABLE.name in self._used
         specs = [spec for spec in SPECS.values() if tries_table or spec is not TABLE]
-        specs = [spec for spec in specs if spec.single and (spec.stops_early or not may_stop)]
+        specs = [spec for spec in specs if spec.takes_stream(self._netlist, may_stop)]
         demand = Demand(1, ticks, calls, firing)
         spec, cost = self.estimates.cheapest(specs, demand, self._used, self._known)
         return (spec or EVENT).name, cost

@@ -4,9 +4,13 @@ import math
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import mpsim
 from mpsim.engines.shared import team, threads
+from tests.generators import random_integrators
+from tests.generators.random_integrators import few
 from tests.helpers import refusal
 
 WEIGHTS = {
@@ -76,10 +80,10 @@ def test_graded_and_exact_cells_side_by_side():
 )
 def test_exp_and_tanh_match_the_c_library(kind, function):
     sizes = np.concatenate([np.geomspace(1e-300, 1e90, 2_000), np.linspace(0, 760, 5_000)])
-    given = np.concatenate([sizes, -sizes])
+    sums = np.concatenate([sizes, -sizes])
     net = mpsim.parse(f"circuit c {{ input x real; output y; cell y {kind}; x -> y }}")
-    found = mpsim.Simulator(net, "clock").run({"x": given}, given.size + 1)["y"][1:]
-    np.testing.assert_allclose(found, list(map(function, given)), rtol=1e-15, atol=1e-323)
+    found = mpsim.Simulator(net, "clock").run({"x": sums}, sums.size + 1)["y"][1:]
+    np.testing.assert_allclose(found, list(map(function, sums)), rtol=1e-15, atol=1e-323)
 
 
 @pytest.mark.parametrize("kinds", [["step", "spin"], ["sigmoid", "ramp"]])
@@ -123,3 +127,45 @@ def test_auto_gives_the_same_floats_however_slow_the_computer_is(monkeypatch):
         traces.append(simulator.run({}, 3_000))
         assert simulator.engine == "clock"
     assert traces[0] == traces[1]
+
+
+@few
+@given(random_integrators.any_nets(("step", "sign")), st.integers(0, 2**32))
+def test_integrate_cells_in_a_batch_follow_the_definition(net, seed):
+    for own in net.cells.values():
+        own.pop("prompted", None)
+    pulses = np.random.default_rng(seed).integers(2, size=(2, 17, 12))
+    simulator = mpsim.Simulator(net.build(), "clock")
+    trace = simulator.run_batch({"a": pulses[0], "b": pulses[1]})
+    assert simulator.engine == "clock"
+    for own in net.cells.values():
+        own["prompted"] = False
+    for stream in (0, 16):
+        state = net.start()
+        for tick, (a, b) in enumerate(pulses[:, stream].T.tolist()):
+            assert trace.table[stream, tick].tolist() == [state[name] for name in net.cells]
+            state = net.tick(state, {"a": a, "b": b})
+
+
+@pytest.mark.parametrize(
+    ("weights", "leak", "engine"),
+    [
+        ("whole", 0.1, "clock"),
+        ("floats", 0.1, "clock"),
+        ("floats", 0, "clock"),
+        ("ties", 0, "event"),
+    ],
+)
+def test_a_batch_of_rounded_potentials_is_given_up_only_in_doubt(weights, leak, engine):
+    rng, net = np.random.default_rng(0), mpsim.Circuit()
+    net.add_input("x", 5)
+    threshold = np.abs(WEIGHTS[weights](rng, 9)) + (weights == "whole")
+    net.add_cell("n", 9, kind="integrate", threshold=threshold, leak=leak, subtract=weights == "floats")
+    net.connect_matrix("x", "n", WEIGHTS[weights](rng, (9, 5)))
+    net.connect_matrix("n", "n", WEIGHTS[weights](rng, (9, 9)), delay=2)
+    net.add_output("n")
+    stimulus, simulator = {"x": rng.integers(2, size=(5, 30, 5))}, mpsim.Simulator(net, "clock")
+    wanted = mpsim.Simulator(net, "reference").run_batch(stimulus)
+    assert 0.1 < wanted.table.mean() < 0.9
+    assert simulator.run_batch(stimulus) == wanted
+    assert simulator.engine == engine

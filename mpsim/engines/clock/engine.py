@@ -17,9 +17,10 @@ from mpsim.circuit.netlist import Netlist
 from mpsim.engines import costs
 from mpsim.engines.batch import Batch
 from mpsim.engines.clock import kernel
-from mpsim.engines.clock.kernel import CLOCK, NONE, Memory
+from mpsim.engines.clock.kernel import CLOCK, IN_DOUBT, NONE, Memory
 from mpsim.engines.clock.layout import BLOCK_CELLS, Layout, arrange, slot_order
 from mpsim.engines.clock.numbers import numbers_of
+from mpsim.engines.clock.potentials import Potentials, most_ticks, potentials_of
 from mpsim.engines.engine import Job, State, overflow
 from mpsim.engines.shared import threads
 from mpsim.engines.shared.close_calls import CloseCalls, close_calls
@@ -37,7 +38,12 @@ class _Net(NamedTuple):
     slots: Array  # of the signals
     layout: Layout
     calls: CloseCalls
+    potentials: Potentials | None
     kernels: dict[int, Callable[..., int]]  # by the number of lanes, ready for these arrays' types
+
+
+class _InDoubtError(Exception):
+    """A rounded potential was too close to its threshold, or has overflowed."""
 
 
 class ClockEngine:
@@ -51,7 +57,10 @@ class ClockEngine:
         reads = (depth - fibers.delay) * (signals.size + 1) + slots[fibers.source]
         numbers = numbers_of(netlist, scaled)
         layout, has_slack = arrange(netlist, numbers, signals, reads), numbers.close[1] > 0
-        self._net = _Net(netlist, slots, layout, close_calls(netlist, scaled, has_slack, reads), {})
+        calls = close_calls(netlist, scaled, has_slack, reads)
+        potentials = potentials_of(netlist, scaled, signals) if netlist.integrating.size else None
+        self._net = _Net(netlist, slots, layout, calls, potentials, {})
+        self._most_ticks = most_ticks(netlist, scaled)
         self._one = _Streams(self._net, 1, 1, has_team=True)
 
     def load(self, state: State) -> None:
@@ -88,8 +97,10 @@ class ClockEngine:
 
         return step
 
-    def run_batch(self, batch: Batch) -> Array:
+    def run_batch(self, batch: Batch) -> Array | None:
         run, netlist = batch.run, self._net.netlist
+        if run.length > self._most_ticks or (run.columns.signals >= netlist.size).any():
+            return None  # it could not keep, or record, the exact potentials
         job = Job(run.stimulus.signals, run.columns.signals, np.zeros(0, np.int32))
         table, lanes = (
             run.columns.table(batch.streams, run.length),
@@ -113,7 +124,10 @@ class ClockEngine:
                 drive = run.stimulus.blocks(first, min(step, run.length - first), share)
                 table[share.start : share.stop, first : first + step] = streams.advance(job, drive)
 
-        threads.for_each(run_share, shares, is_over)
+        try:
+            threads.for_each(run_share, shares, is_over)
+        except _InDoubtError:
+            return None
         return table
 
 
@@ -141,7 +155,9 @@ class _Streams:
             np.searchsorted(work, bounds, "right"),
             np.full(self._team.parts, NONE),
         )
-        self.clock = self._memory.clock[0]
+        self.clock, self._potentials = self._memory.clock[0], net.potentials
+        if own := net.potentials:
+            self._potentials = own._replace(state=np.zeros((groups, 3, own.cells.size * lanes)))
 
     def load(self, tick: int, values: Array) -> None:
         """`values` is by stream, age and signal."""
@@ -170,13 +186,15 @@ class _Streams:
 
     def bind(self, job: Job, by_input: Array, record: Array) -> Callable[[int], int]:
         """The kernel, which then needs only the number of a member of the team."""
-        _, slots, layout, calls, kernels = self._net
+        _, slots, layout, calls, _, kernels = self._net
         task = slots[job.driven], by_input, slots[job.recorded], record, slots[job.awaited]
-        arguments = layout, self._memory, calls, self._team.board, *task
+        arguments = layout, self._memory, calls, self._potentials, self._team.board, *task
         if (lanes := len(self._memory.lanes)) not in kernels:
             kernels[lanes] = bound(kernel.advance, *arguments, 0).func
         return partial(kernels[lanes], *arguments)
 
     def check_overflow(self) -> None:
-        if (cell := self._memory.overflowed.min()) != NONE:
+        if (cell := self._memory.overflowed.min()) == IN_DOUBT:
+            raise _InDoubtError
+        if cell != NONE:
             raise overflow(self._net.netlist, int(cell), int(self.clock["tick"]))

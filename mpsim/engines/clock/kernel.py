@@ -10,14 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from mpsim.circuit.exact import Array
+from mpsim.circuit.kinds import INTEGRATE
 from mpsim.engines.clock.lanes import load, plus, splat, store, sum_of, unless
 from mpsim.engines.clock.layout import SLICE, Layout
+from mpsim.engines.clock.potentials import Potentials, integrate
 from mpsim.engines.clock.rules import respond
 from mpsim.engines.shared import team
 from mpsim.engines.shared.close_calls import CloseCalls, activation
 from mpsim.support.jit import kernel
 
-NONE = 2**62
+NONE, IN_DOUBT = 2**62, -1
+_INTEGRATE = INTEGRATE.number
 _1, _2, _3, _4 = np.arange(1, SLICE + 1, dtype=np.uint64)
 _ALONG = (0,) * 16  # the lanes of a vector that runs along a dense row
 _COUNTERS = "tick row group settled_at stopped"  # `row` is the tick's place in the ring
@@ -32,7 +35,7 @@ class Memory(NamedTuple):
     lanes: tuple[int, ...]
     sums: Array  # for each part, room for those of one block
     parts: Array  # the first block of each thread's part, and the number of blocks
-    overflowed: Array  # for each part, the lowest signal that has overflowed, or NONE
+    overflowed: Array  # for each part, the lowest signal that has overflowed, NONE or IN_DOUBT
 
 
 @kernel
@@ -122,11 +125,14 @@ def _decide_close_calls(
 
 
 @kernel
-def _compute(net: Layout, memory: Memory, calls: CloseCalls, part: int) -> None:
+def _compute(
+    net: Layout, memory: Memory, calls: CloseCalls, potentials: Potentials | None, part: int
+) -> None:
     """Computes the cells of one part for the coming tick."""
     lanes, count, depth = memory.lanes, len(memory.lanes), net.depth
     width, now = (net.signals.size + 1) * count, memory.clock[0].row
-    values = memory.values[memory.clock[0].group]
+    group = memory.clock[0].group
+    values = memory.values[group]
     window = values[(now + 1 if now < depth else 0) * width :]
     row, last_row = values[now * width :], window[(depth - 1) * width :]
     for block in net.blocks[memory.parts[part] : memory.parts[part + 1]]:
@@ -137,8 +143,15 @@ def _compute(net: Layout, memory: Memory, calls: CloseCalls, part: int) -> None:
         _add_dense(net, block.first, block.end, window, sums, lanes)
         if block.has_slack:
             _decide_close_calls(net, calls, cell, window, sums, lanes)
+        for k in range(new.size if block.kind == _INTEGRATE else 0):
+            new[k] = 1
         respond(block.kind, sums, new, last_row[cell * count :], net.settings[cell:], lanes)
         _apply_vetoes(net, block.first, block.end, window, row, lanes)
+        if potentials is not None:  # noqa: SIM102 (numba leaves this out if there are none)
+            if block.kind == _INTEGRATE and not integrate(
+                potentials, group, cell, sums, new, lanes
+            ):
+                memory.overflowed[part] = IN_DOUBT
         has_overflowed = False
         for k in range(new.size if block.may_overflow else 0):
             has_overflowed |= not abs(new[k]) < math.inf
@@ -166,6 +179,7 @@ def advance(
     net: Layout,
     memory: Memory,
     calls: CloseCalls,
+    potentials: Potentials | None,
     board: Array,
     driven: Array,
     drive: Array,
@@ -193,7 +207,7 @@ def advance(
                     part = team.wait_for_part(board, member) if member else team.take(board, 0)
                     if part < 0:
                         break
-                    _compute(net, memory, calls, part)
+                    _compute(net, memory, calls, potentials, part)
                     team.finish(board, part)
                 if member:
                     return 0

@@ -4,6 +4,7 @@
 the same kernel to plain numbers for one stream, and to vector instructions for many.
 """
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -98,3 +99,53 @@ plus: Any = extending.intrinsic(
 sum_of: Any = extending.intrinsic(lambda _, x: _intrinsic(x.dtype, (x,), _sum))
 # x, but 0 in the lanes where `veto` is above 0
 unless: Any = extending.intrinsic(lambda _, x, veto: _intrinsic(x, (x, veto), _unless))
+
+
+def _convert(builder: Any, x: Any, wanted: Any) -> Any:
+    if x.type == wanted:
+        return x
+    if isinstance(wanted.element, ir.IntType):
+        return builder.fptosi(x, wanted)
+    return builder.sitofp(x, wanted)
+
+
+def _like(_context: Any, builder: Any, signature: Any, x: Any, _array: Any) -> Any:
+    return _convert(builder, x, signature.return_type.ir)
+
+
+def _where(_context: Any, builder: Any, _signature: Any, *operands: Any) -> Any:
+    """A plain number among the operands stands for one in each lane."""
+    vector = next(x.type for x in operands if isinstance(x.type, ir.VectorType))
+    left, right, *choices = (
+        x if x.type == vector else _spread(builder, vector, x) for x in operands
+    )
+    return builder.select(builder.fcmp_ordered(">=", left, right), *choices)
+
+
+# x, converted to the type of an array's entries
+like: Any = extending.intrinsic(
+    lambda _, x, array: _intrinsic(_Vector(array.dtype, x.ir.count), (x, array), _like)
+)
+# For floats: `then` in the lanes where left >= right, and `otherwise` in the others
+if_at_least: Any = extending.intrinsic(
+    lambda _, left, right, then, otherwise: _intrinsic(left, (left, right, then, otherwise), _where)
+)
+
+
+def _define(function: Any, instruction: str) -> None:
+    """An operator for a vector of floats, with another or a plain float on its right."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, a: Any, b: Any) -> Any:
+        return getattr(builder, instruction)(
+            a, b if b.type == a.type else _spread(builder, a.type, b)
+        )
+
+    native = extending.intrinsic(lambda _, a, b: _intrinsic(a, (a, b), generate))
+    overload = extending.overload(function)
+    overload(lambda a, b: (lambda a, b: native(a, b)) if isinstance(a, _Vector) else None)
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")

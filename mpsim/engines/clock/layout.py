@@ -95,7 +95,7 @@ def arrange(netlist: Netlist, numbers: Numbers, signals: Array, reads: Array) ->
     chosen, counts = _by_slot(netlist, fibers.veto, cells)
     vetoes = _slices(counts, reads[chosen], np.zeros(0, dtype), signals.size)
 
-    names = list(netlist.settings)
+    names = [name for name in netlist.settings if name in (SETTINGS.names or ())]
     settings = np.zeros(cells.size if names else 0, SETTINGS)
     for name in names:
         settings[name] = netlist.settings[name][cells]
@@ -172,5 +172,5 @@ def _blocks(netlist: Netlist, cells: Array, slack: Array, work: Array) -> Array:
     blocks["end"] = np.append(firsts, kind.size)[1:]
     blocks["work"] = np.add.reduceat(np.diff(work) + SLICE * _CELL_WORK, firsts)
     blocks["has_slack"] = np.logical_or.reduceat(slack > 0, SLICE * firsts)
-    blocks["may_overflow"] = np.logical_or.reduceat(~netlist.is_exact[cells], SLICE * firsts)
+    blocks["may_overflow"] = np.logical_or.reduceat(~netlist.has_exact_sum[cells], SLICE * firsts)
     return blocks

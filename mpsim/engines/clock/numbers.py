@@ -1,8 +1,8 @@
 """The numbers with which the clock-driven kernel computes.
 
-A circuit with graded signals is computed in float64. Any other has int8 values, which stay in the
-fastest cache, and int32 sums. Weights that do not fit are rounded, and a sum that is then too close
-to its threshold is decided by `close_calls.py`.
+A circuit with graded signals, or with `integrate` cells that have long weights, is computed in
+float64. Any other has int8 values, which stay in the fastest cache, and int32 sums. Weights that do
+not fit are rounded, and a sum that is then too close to its threshold goes to `close_calls.py`.
 """
 
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mpsim.circuit.exact import Array
+from mpsim.circuit.kinds import INTEGRATE
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.shared.scaling import NO_SLACK, Scaled, largest_sums
 
@@ -25,7 +26,12 @@ class Numbers(NamedTuple):
 
 
 def numbers_of(netlist: Netlist, scaled: Scaled) -> Numbers:
-    if netlist.is_graded.any():
+    """An `integrate` cell gets its plain sum, and `potentials.py` does the rest."""
+    integrates = netlist.is_kind(INTEGRATE)
+    scaled = scaled._replace(
+        threshold=scaled.threshold * ~integrates, slack=np.where(integrates, NO_SLACK, scaled.slack)
+    )
+    if netlist.is_graded.any() or (scaled.bound[integrates] > 2**_SUM_BITS).any():
         close = np.stack([np.zeros(netlist.size), scaled.slack])
         return Numbers(scaled.weight, scaled.threshold, close)
     fibers, bound = netlist.fibers, largest_sums(netlist, scaled)
