@@ -17,7 +17,7 @@ from mpsim.circuit.netlist import Netlist
 from mpsim.engines.batch import Batch, Endings, no_endings
 from mpsim.engines.engine import Job, State, overflow
 from mpsim.engines.shared import threads
-from mpsim.engines.shared.scaling import scale
+from mpsim.engines.shared.scaling import for_decisions
 from mpsim.support.blas import one_blas_thread
 
 _GROUP_ENTRIES = 2**18  # of the streams that run together, which then stay in the cache
@@ -66,7 +66,7 @@ _RULES: dict[CellKind, Callable[[Array, Array, Cell], Array]] = {
 class DenseEngine:
     def __init__(self, netlist: Netlist, seed: int) -> None:
         self.netlist = netlist
-        scaled, vetoes = scale(netlist), netlist.fibers.veto
+        scaled, vetoes = for_decisions(netlist), netlist.fibers.veto
         self.weights, self.threshold = weight_matrix(netlist, scaled.weight), scaled.threshold
         self.vetoes = weight_matrix(netlist, vetoes).astype(np.float32) if vetoes.any() else None
         found = {k: as_slice(np.flatnonzero(netlist.is_kind(k))) for k in netlist.kinds if k.rule}

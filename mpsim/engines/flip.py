@@ -18,7 +18,7 @@ from mpsim.engines.engine import Job, State
 from mpsim.engines.noisy.lanes import LANES, as_bits, convert, inlined, load
 from mpsim.engines.shared import threads
 from mpsim.engines.shared.intrinsics import compiled_shuffle, trailing_zeros
-from mpsim.engines.shared.scaling import scale
+from mpsim.engines.shared.scaling import for_decisions
 from mpsim.engines.shared.shuffle import shuffle_key
 from mpsim.support.jit import kernel
 
@@ -207,7 +207,7 @@ def _runs(netlist: Netlist, seed: int) -> Array:
 
 class FlipEngine:
     def __init__(self, netlist: Netlist, seed: int) -> None:
-        scaled, fibers, size = scale(netlist), netlist.fibers, netlist.size
+        scaled, fibers, size = for_decisions(netlist), netlist.fibers, netlist.size
         magnitudes = np.bincount(fibers.target, np.abs(scaled.weight), size)
         bound = (magnitudes + np.abs(scaled.threshold)).max(initial=0)
         int_type = next(t for t in (np.int16, np.int32, np.int64) if bound <= np.iinfo(t).max)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.shared.relays import Relayed
-from mpsim.engines.shared.scaling import largest_sums, scale
+from mpsim.engines.shared.scaling import for_decisions, largest_sums
 
 _MATRIX_SIGNALS = 8192
 _TABLE_INPUTS = 64
@@ -55,12 +55,12 @@ def none_prompted(netlist: Netlist) -> str | None:
 
 def sums_fit_floats(netlist: Netlist) -> str | None:
     """For the engines that cannot fall back on `ExactSums`."""
-    too_wide = netlist.is_exact.any() and (scale(netlist).slack > 0).any()
+    too_wide = netlist.is_exact.any() and (for_decisions(netlist).slack > 0).any()
     return "exact sums that outgrow float64" if too_wide else None
 
 
 def sums_can_be_rounded(netlist: Netlist) -> str | None:
-    scaled = scale(netlist)
+    scaled = for_decisions(netlist)
     too_large = (largest_sums(netlist, scaled)[scaled.slack > 0] >= 2**ROUNDED_BITS).any()
     return "weights or thresholds this large" if too_large else None
 

@@ -160,7 +160,9 @@ def test_a_batch_of_rounded_potentials_is_given_up_only_in_doubt(weights, leak, 
     rng, net = np.random.default_rng(0), mpsim.Circuit()
     net.add_input("x", 5)
     threshold = np.abs(WEIGHTS[weights](rng, 9)) + (weights == "whole")
-    net.add_cell("n", 9, kind="integrate", threshold=threshold, leak=leak, subtract=weights == "floats")
+    net.add_cell(
+        "n", 9, kind="integrate", threshold=threshold, leak=leak, subtract=weights == "floats"
+    )
     net.connect_matrix("x", "n", WEIGHTS[weights](rng, (9, 5)))
     net.connect_matrix("n", "n", WEIGHTS[weights](rng, (9, 9)), delay=2)
     net.add_output("n")

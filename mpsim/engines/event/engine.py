@@ -20,7 +20,7 @@ from mpsim.engines.event.layout import arrange
 from mpsim.engines.event.memory import CLOCK, NONE, PULSE, Memory
 from mpsim.engines.event.potentials.keeper import Keeper, magnitudes
 from mpsim.engines.event.rules import STATE, STATE_SIZE, variables_of
-from mpsim.engines.shared.scaling import ExactSums, scale
+from mpsim.engines.shared.scaling import ExactSums, for_decisions
 from mpsim.engines.shared.threads import SLICE
 from mpsim.errors import located
 from mpsim.support.jit import bound
@@ -34,7 +34,7 @@ class EventEngine:
     def _arrange(self, sizes: Array) -> None:
         """`sizes` are the magnitudes of the exact potentials for which there must be room."""
         netlist = self.netlist
-        scaled = scale(netlist)
+        scaled = for_decisions(netlist)
         self.layout, self.delay_slots, reads = arrange(netlist, scaled, self._seed)
         slots, cells = self.layout.follower.size, netlist.size
         longest = int(self.layout.wait.max(initial=0))

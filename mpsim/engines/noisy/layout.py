@@ -13,7 +13,7 @@ from mpsim.engines.event.rules import variables_of
 from mpsim.engines.noisy.lanes import LANES
 from mpsim.engines.requirements import ROUNDED_BITS
 from mpsim.engines.shared import draws
-from mpsim.engines.shared.scaling import Scaled, largest_sums, scale
+from mpsim.engines.shared.scaling import Scaled, for_decisions, largest_sums
 from mpsim.engines.shared.shuffle import shuffle_key
 
 # These fit in float32. Beyond them, a temperature changes no decision that is not a close call.
@@ -108,7 +108,7 @@ def slots(netlist: Netlist) -> Array:
 
 def rounded(netlist: Netlist) -> Scaled:
     """Like `scale`, but also rounds the numbers of wide cells, so that their sums cannot drift."""
-    scaled, target = scale(netlist), netlist.fibers.target
+    scaled, target = for_decisions(netlist), netlist.fibers.target
     is_wide = scaled.slack > 0
     if not is_wide.any():
         return scaled._replace(slack=np.zeros(netlist.size))

@@ -4,13 +4,13 @@ import numpy as np
 
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
-from mpsim.engines.shared.scaling import scale
+from mpsim.engines.shared.scaling import for_decisions
 
 
 def leaders(netlist: Netlist) -> Array:
     """For each cell, the first of its twins; -1 for an input, and for a cell that nothing reads."""
     fibers, size = netlist.fibers, netlist.size
-    weight = scale(netlist).weight.astype(np.int64)
+    weight = for_decisions(netlist).weight.astype(np.int64)
     end = 2 * fibers.target.astype(np.int64) + fibers.veto
     order = np.lexsort((weight, end, fibers.source))
     source, weight, end = fibers.source[order], weight[order], end[order]

@@ -7,7 +7,7 @@ import numpy as np
 from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import index_by
 from mpsim.circuit.netlist import Netlist
-from mpsim.engines.shared.scaling import scale
+from mpsim.engines.shared.scaling import for_decisions
 from mpsim.engines.shared.simd import BITS
 from mpsim.engines.vector.benes import switches
 from mpsim.engines.vector.cells import Adder, Cells
@@ -36,7 +36,7 @@ def _ranks(keys: Array, count: int) -> Array:
 
 
 def build(netlist: Netlist, plan: Plan) -> tuple[Network, Code]:
-    fibers, scaled, vectors = netlist.fibers, scale(netlist), plan.planes.size
+    fibers, scaled, vectors = netlist.fibers, for_decisions(netlist), plan.planes.size
     source, target = plan.lanes[fibers.source], plan.lanes[fibers.target]
     # Equal weights meet in the same plane, which then needs fewer masks. Vetoes come last.
     routed = np.flatnonzero(plan.is_routed)

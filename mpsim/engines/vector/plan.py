@@ -13,7 +13,7 @@ import numpy as np
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.costs import Cost
-from mpsim.engines.shared.scaling import scale
+from mpsim.engines.shared.scaling import for_decisions
 from mpsim.engines.shared.simd import BITS
 from mpsim.engines.vector.benes import BLOCK
 
@@ -58,7 +58,9 @@ def _routing(bits: int) -> Cost:
 def plan_for(netlist: Netlist) -> Plan:
     """The plan with the quickest tick."""
     source, target = netlist.fibers[:2]
-    weight = np.minimum(np.abs(scale(netlist).weight), 2**_WEIGHT_BITS - 1).astype(np.uint16)
+    weight = np.minimum(np.abs(for_decisions(netlist).weight), 2**_WEIGHT_BITS - 1).astype(
+        np.uint16
+    )
     # Each binary digit of the weights needs a mask and an adder.
     plane_steps = 2 * max(int(np.bitwise_or.reduce(weight)).bit_count(), 1)
 
