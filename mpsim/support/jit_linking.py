@@ -8,6 +8,7 @@ Importing this module imports numba.
 from typing import Any
 
 import numba
+from llvmlite.binding import Linkage
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
@@ -26,6 +27,27 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
+class _WholeLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Tells LLVM that nothing else calls the linked kernels.
+
+    It can then drop the arguments that they do not use. numba passes a tuple of arrays as hundreds
+    of arguments, which on a small net takes longer than the work.
+    """
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == Linkage.linkonce_odr:
+                function.linkage = Linkage.internal
+        super()._optimize_final_module()
+
+
+class _WholeCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _WholeLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
 class _Compiler(Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
@@ -42,7 +64,9 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         self._linked = numba.njit(
             function, **options, no_cpython_wrapper=True, pipeline_class=_Compiler
         )
-        super().__init__(function, targetoptions={"nopython": True, **options})
+        super().__init__(
+            function, targetoptions={"nopython": True, **options}, pipeline_class=_WholeCompiler
+        )
 
     @property
     def _numba_type_(self) -> Any:
