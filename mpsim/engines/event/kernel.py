@@ -189,7 +189,13 @@ def _turn_wheel(net: Layout, memory: Memory, active: int, count: int) -> int:
     clock, wheel, pulses = memory.clock[0], memory.wheel, memory.pulses
     for k in range(active):
         slot = memory.active[k]
-        if net.follower[slot]:
+        if k + AHEAD < active:
+            prefetch(net.follower, memory.active[k + AHEAD])
+            prefetch(net.wait, memory.active[k + AHEAD])
+        if net.wait[slot] <= 1:  # it is due at once, or has no follower
+            memory.fresh[count], memory.fresh_value[count] = net.follower[slot], memory.value[slot]
+            count += net.wait[slot]
+        else:
             due = (clock.tick - 1 + net.wait[slot]) & (wheel.size - 1)
             pulse = pulses[clock.free]
             pulse.value, pulse.delay_slot = memory.value[slot], net.follower[slot]

@@ -318,3 +318,23 @@ def _update_run(
 
 
 update_run: Any = extending.intrinsic(_update_run)
+
+
+def _add_pair(_typing: Any, totals: Any, _at: Any, weights: Any, _fiber: Any, _sign: Any) -> Any:
+    """`totals[at] += sign * weights[fiber]` for both halves at once. The sign is 1 or -1."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        def pair(k: int) -> Any:
+            data = context.make_array(signature.args[k])(context, builder, arguments[k]).data
+            pairs = builder.bitcast(data, ir.VectorType(_WORD, 2).as_pointer())
+            return builder.gep(pairs, [arguments[k + 1]])
+
+        total, weight = builder.load(pair(0), align=1), builder.load(pair(2), align=1)
+        is_negative = builder.icmp_signed("<", arguments[4], _WORD(0))
+        result = builder.select(is_negative, builder.sub(total, weight), builder.add(total, weight))
+        builder.store(result, pair(0), align=1)
+
+    return numba.void(totals, numba.int64, weights, numba.int64, numba.int64), generate
+
+
+add_pair: Any = extending.intrinsic(_add_pair)

@@ -34,7 +34,6 @@ from mpsim.engines.shared.simd import aligned
 # The kinds of fiber, each with its own rows.
 TO_SHORTS, TO_FLOATS, TO_PAIRS, VETOES, TO_SINGLES = range(5)
 _TOTALS: list[np.dtype] = [np.dtype(np.int16), np.dtype(np.float64), PAIR]
-LONGEST_SHORT_ROW = 256
 _HUGE = 1e100  # sums of numbers below this cannot overflow
 
 # A setting has a column with a number for each cell of a group. None stands for the potential's
@@ -147,13 +146,15 @@ def arrange(
     kinds = np.array([*(_TOTALS.index(form.total) for form in FORMS), TO_SINGLES, TO_SINGLES, -1])
     kind = kinds.astype(np.int8)[cells.form][netlist.fibers.target]
     kind[netlist.fibers.veto & (kind >= 0) & (kind != TO_SINGLES)] = VETOES
+    pushed = _pushed(netlist, scaled, cells, kind, reads, slots, position_of, GROUP * bounds)
+    longest_row = max(int(np.diff(s[:: parts.size]).max(initial=0)) for s in pushed.starts)
 
     def for_parts(size: int, dtype: type) -> Array:
         return np.zeros((parts.size, size + 32), dtype)  # with room between their cache lines
 
     return Potentials(
         groups,
-        _pushed(netlist, scaled, cells, kind, reads, slots, position_of, GROUP * bounds),
+        pushed,
         _singles(netlist, scaled, cells, kind == TO_SINGLES, reads, position_of - firsts[ORDERED]),
         signal_at,
         position_of,
@@ -163,7 +164,7 @@ def arrange(
         for_parts(groups.run_end.size // 64, np.uint64),
         for_parts(groups.run_end.size, np.uint32),
         for_parts(GROUP * groups.run_end.size, np.uint32),
-        for_parts(BUFFER + LONGEST_SHORT_ROW + OVERRUN, np.uint32),
+        for_parts(BUFFER + longest_row + OVERRUN, np.uint32),
         np.zeros((0, 3), np.int64),
     )
 

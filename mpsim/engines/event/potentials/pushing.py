@@ -8,10 +8,11 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.kinds import PULSE, VETO
 from mpsim.engines.event.memory import AHEAD
 from mpsim.engines.event.potentials.forms import GROUP
+from mpsim.engines.event.potentials.lanes import add_pair
 from mpsim.engines.event.potentials.layout import (
-    LONGEST_SHORT_ROW,
     TO_FLOATS,
     TO_PAIRS,
+    TO_SHORTS,
     VETOES,
     Groups,
     Pushed,
@@ -38,21 +39,30 @@ def wake(pushed: Pushed, active: Array, part: Any, awake: Array) -> None:
 
 
 @kernel
+def _add(pushed: Pushed, groups: Groups, kind: int, pulses: Array, value: float) -> None:
+    """The pulses are entries of `pushed.targets`, and all have this value."""
+    bits, sign = pushed.position_bits & 31, np.int64(value)
+    mask, mark = np.uint32((1 << bits) - 1), VETO if kind == VETOES and value > 0 else PULSE
+    for k in range(len(pulses) if kind == TO_SHORTS else 0):
+        groups.short_total[pulses[k] & mask] += (np.int32(pulses[k]) >> bits) * sign
+    for k in range(len(pulses) if kind == VETOES or pushed.marks_pulses else 0):
+        groups.carried[pulses[k] & mask] |= mark
+
+
+@kernel
 def push(
-    pushed: Pushed,
-    groups: Groups,
-    active: Array,
-    values: Array,
-    part: Any,
-    buffer: Array,
+    pushed: Pushed, groups: Groups, active: Array, values: Array, part: Any, buffer: Array
 ) -> int:
     """Adds the pulses of the active slots to the totals, and returns their number."""
-    parts, first_part, end_part = pushed.parts, part.first_row, part.end_row
-    bits = np.uint64(pushed.position_bits & 31)
-    mask, pulses = np.uint32((_ONE << bits) - _ONE), 0
+    parts, first_part, end_part, pulses = pushed.parts, part.first_row, part.end_row, 0
     for kind in range(len(pushed.starts)):
-        starts, targets, length = pushed.starts[kind], pushed.targets[kind], 0
-        for k in range(len(active) if len(starts) else 0):
+        starts, targets, length, value = pushed.starts[kind], pushed.targets[kind], 0, 1.0
+        for k in range(len(active) + 1 if len(starts) else 0):
+            if k == len(active) or length >= BUFFER or values[active[k]] != value:
+                _add(pushed, groups, kind, buffer[:length], value)
+                if k == len(active):
+                    break
+                length, value = 0, values[active[k]]
             if k + 2 * AHEAD < len(active):
                 prefetch(starts, active[k + 2 * AHEAD] * parts + first_part)
                 prefetch(values, active[k + 2 * AHEAD])
@@ -63,33 +73,15 @@ def push(
                     prefetch(pushed.float_weights, near + line)
                 for line in range(0, 64 if kind == TO_PAIRS else 0, 8):
                     prefetch(pushed.pair_weights, 2 * near + line)
-            value, row = values[active[k]], active[k] * parts
+            row = active[k] * parts
             first, end = starts[np.uint64(row + first_part)], starts[np.uint64(row + end_part)]
-            count = np.int64(end) - np.int64(first)
-            pulses += int(count)
-            if kind == VETOES or pushed.marks_pulses:
-                mark = VETO if kind == VETOES and value > 0 else PULSE
-                for fiber in range(first, end):
-                    groups.carried[targets[fiber] & mask] |= mark
+            pulses += int(np.int64(end) - np.int64(first))
             if kind == TO_FLOATS:
                 for fiber in range(first, end):
                     groups.float_total[targets[fiber]] += pushed.float_weights[fiber] * value
             elif kind == TO_PAIRS:
                 for fiber in range(first, end):
-                    at, sign = targets[fiber], np.int64(value)
-                    high, low = pushed.pair_weights[fiber, 0], pushed.pair_weights[fiber, 1]
-                    groups.pair_total[at, 0] += high * sign
-                    groups.pair_total[at, 1] += low * sign
-            elif kind != VETOES:
-                if value == 1 and count <= LONGEST_SHORT_ROW:
-                    length = append_row(buffer, length, targets, np.int64(first), np.int64(end))
-                else:
-                    for fiber in range(first, end):
-                        weight = np.int32(targets[fiber]) >> np.int64(bits)
-                        groups.short_total[targets[fiber] & mask] += weight * np.int64(value)
-                if length >= BUFFER or k == len(active) - 1:
-                    for at in range(np.uint64(length)):
-                        weight = np.int32(buffer[at]) >> np.int64(bits)
-                        groups.short_total[buffer[at] & mask] += weight
-                    length = 0
+                    add_pair(groups.pair_total, targets[fiber], pushed.pair_weights, fiber, value)
+            if kind in (TO_SHORTS, VETOES) or pushed.marks_pulses:
+                length = append_row(buffer, length, targets, np.int64(first), np.int64(end))
     return pulses
