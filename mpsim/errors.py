@@ -48,7 +48,7 @@ class Place(NamedTuple):
         if last.line != self.line:
             return self
         width = last.column + last.width - self.column
-        return Place(self.file, self.line, self.column, width, self.text)
+        return tuple.__new__(Place, (self.file, self.line, self.column, width, self.text))
 
 
 class MpsimError(Exception):
@@ -60,7 +60,8 @@ class MpsimError(Exception):
         hint: A suggestion for how to correct it.
         other: A second place that is involved, such as the first of two equal names.
 
-    Each argument is also an attribute of the same name.
+    Each argument is also an attribute of the same name. If a file has several mistakes, the error
+    describes the first, and `errors` lists them all.
     """
 
     def __init__(
@@ -75,6 +76,12 @@ class MpsimError(Exception):
         self.place = place
         self.hint = hint
         self.other = other
+        self._further: list[MpsimError] = []
+
+    @property
+    def errors(self) -> list["MpsimError"]:
+        """All the errors that were found together. The first is this one."""
+        return [self, *self._further]
 
     def __str__(self) -> str:
         text = f"{self.place}: {self.message}" if self.place else self.message
@@ -85,6 +92,20 @@ class MpsimError(Exception):
 
 class OutOfReachError(MpsimError):
     """The input is valid, but the work that it needs is beyond one of the documented limits."""
+
+
+def raise_all(errors: list[MpsimError]) -> None:
+    """Raises the first of these errors, if there is one. It carries the others with it."""
+    if errors:
+        first = errors[0]
+        first._further = errors[1:]
+        first.__notes__ = [str(error) for error in errors[1:]]  # a traceback shows these
+        raise first
+
+
+def too_many_errors(file: Place | None) -> MpsimError:
+    """Stands at the end of a list of errors that is not complete."""
+    return MpsimError("stopped looking for further errors", file, "correct those above first")
 
 
 @contextmanager

@@ -49,6 +49,8 @@ LAG = Limit(1_000_000, "ticks of lag")
 ALL_PASSES = Limit(10_000_000, "loop passes in all that is built from one file")
 STEPS = Limit(10**11, "ticks times signals and fibers")
 TESTS = Limit(100_000_000, "signals, fibers and entries in the tests of one definition")
+ERRORS = Limit(20, "errors that are reported for one file")
+SKIPPED = Limit(200_000, "words and signs that are skipped after syntax errors")
 
 # Machines
 TRANSITIONS = Limit(2_000_000, "transitions")

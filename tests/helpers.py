@@ -1,11 +1,8 @@
 import os
-import re
 
 import pytest
 
 import mpsim
-from mpsim.circuit.kinds import CELL_KINDS, SETTINGS
-from mpsim.support.files import bundled
 
 EXAMPLES = mpsim.examples()
 SCALER = EXAMPLES["basics/scaler.mp"]
@@ -25,14 +22,6 @@ def symlink(link, target):
 
 def circuit(body, **params):
     return mpsim.parse(f"circuit c {{\n{body}\n}}", params)
-
-
-CELL_WORDS = {word: None for word in (*CELL_KINDS, *SETTINGS) if word != "init"}
-
-
-def keywords():
-    grammar = (bundled("grammar") / "mpsim.lark").read_text(encoding="utf-8")
-    return set(re.findall(r'(?m)^[A-Z]+: "([a-z]+)"$', grammar))
 
 
 def bits(values):

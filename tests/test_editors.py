@@ -5,7 +5,7 @@ import re
 import tomllib
 from pathlib import Path
 
-from tests.helpers import CELL_WORDS, keywords
+from mpsim.language.parsing.words import CELL_WORDS, keywords
 
 ROOT = Path(__file__).resolve().parents[1]
 VSCODE = ROOT / "editors/vscode"

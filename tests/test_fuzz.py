@@ -21,7 +21,7 @@ import mpsim
 from mpsim import models
 from mpsim.circuit.netlist import lower
 from mpsim.formats.traces.stimuli import parse_values, read_stimulus
-from mpsim.language.parsing.parser import CELL_WORDS
+from mpsim.language.parsing.words import CELL_WORDS
 from mpsim.support.files import bundled
 from tests.helpers import MODELS, circuit
 from tests.samples import DESIGNS, with_sheet, workbook

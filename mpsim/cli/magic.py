@@ -30,11 +30,11 @@ class CellError(MpsimError):
 
     def __init__(self, original: MpsimError) -> None:
         super().__init__(original.message, original.place, original.hint, original.other)
-        self.original = original
+        self._further = original.errors[1:]
 
     def _render_traceback_(self) -> list[str]:
         with redirect_stderr(io.StringIO()) as printed:
-            report(self.original)
+            report(self)
         return printed.getvalue().splitlines()
 
 

@@ -112,7 +112,7 @@ class Program:
         return file
 
     def _items(self, text: str, name: str) -> list[syntax.Import | syntax.Definition]:
-        """The language server replaces this, to read text that is not from a file."""
+        """The language server replaces this, to go on after a syntax error."""
         return parse_file(text, name)
 
     def _import(self, item: syntax.Import, importer: File) -> File:

@@ -68,7 +68,7 @@ def _whole_row(signal: Place) -> Place:
 
 
 def _errors(error: MpsimError, cause: Place) -> list[Problem]:
-    return [_error(error, cause)]
+    return [_error(each, cause) for each in error.errors]
 
 
 def _error(error: MpsimError, cause: Place) -> Problem:

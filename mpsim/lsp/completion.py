@@ -6,7 +6,8 @@ from typing import NamedTuple
 from mpsim.circuit.cells import ORDERS
 from mpsim.circuit.kinds import CELL_KINDS, SETTINGS
 from mpsim.language.expressions.scope import FUNCTIONS
-from mpsim.lsp.cursor import DEFINITIONS, Cursor
+from mpsim.language.parsing.words import DEFINITIONS
+from mpsim.lsp.cursor import Cursor
 from mpsim.lsp.lookup import CIRCUITS, CONSTANTS, SIGNALS, Lookup
 from mpsim.lsp.results import Names
 from mpsim.support.files import LIBRARY, bundled

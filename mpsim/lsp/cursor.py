@@ -11,9 +11,9 @@ from contextlib import suppress
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from mpsim.language.parsing.words import DEFINITIONS
 from mpsim.support.unicode import composed
 
-DEFINITIONS = ("circuit", "fsm", "logic")
 # A word is a name or a number. As in the grammar, any character beyond ASCII can be part of it.
 WORD = re.compile(r"[^\s\x00-\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\x7f\ufeff]+")
 _TEXT_OR_COMMENT = r'"(?:[^"\\\n]|\\.)*+"?|#[^\n]*'

@@ -7,13 +7,14 @@ from mpsim.errors import MpsimError, Place
 from mpsim.formats.catalogue import SOURCE, format_to_read
 from mpsim.language.expressions.values import File
 from mpsim.language.parsing import syntax
+from mpsim.language.parsing.parser import parse_partly
 from mpsim.language.program import Program
 from mpsim.lsp.results import Job
 from mpsim.support.files import identity
 
 
 class Draft(Program):
-    """A program that reads unsaved text, and goes on after an import that fails.
+    """A program that reads unsaved text, and keeps what is good in a file that has mistakes.
 
     `Program` still decides which files may be read.
 
@@ -40,7 +41,9 @@ class Draft(Program):
 
     def _items(self, text: str, name: str) -> list[syntax.Import | syntax.Definition]:
         limits.TEXT.check(len(text), Place(name))
-        return super()._items(text, name)
+        parsed = parse_partly(text, name)
+        self.mistakes += [(error, self._entry) for error in parsed.errors]
+        return parsed.items
 
     def _import(self, item: syntax.Import, importer: File) -> File:
         chain = dict(self._importing)
@@ -50,7 +53,7 @@ class Draft(Program):
             file = super()._import(item, importer)
         except MpsimError as error:
             self._importing = chain
-            self.mistakes.append((error, self._entry))
+            self.mistakes += [(each, self._entry) for each in error.errors]
             return File(Path(item.path))
         if is_in_main_file:
             self.imports[item.path] = file

@@ -2,7 +2,7 @@
 
 import re
 
-from mpsim.lsp.cursor import DEFINITIONS
+from mpsim.language.parsing.words import DEFINITIONS
 from mpsim.lsp.lookup import Lookup
 from mpsim.lsp.results import Symbol
 

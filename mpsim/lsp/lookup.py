@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from mpsim.errors import Place
-from mpsim.lsp.cursor import DEFINITIONS, Cursor
+from mpsim.language.parsing.words import DEFINITIONS
+from mpsim.lsp.cursor import Cursor
 from mpsim.lsp.results import Names, Outline, Symbol
 from mpsim.support.unicode import composed
 

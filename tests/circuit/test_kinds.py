@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from mpsim.circuit.kinds import CELL_KINDS, SETTINGS
-from mpsim.language.parsing.parser import CELL_WORDS
+from mpsim.language.parsing.words import CELL_WORDS
 
 ROOT = Path(__file__).parents[2]
 

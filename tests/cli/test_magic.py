@@ -61,12 +61,13 @@ def test_the_guides_cells_run_and_draw(outputs):
             assert "<svg" in shown(outputs[number], "image/svg+xml")
 
 
-def test_a_mistake_is_shown_at_its_line_and_nothing_is_lost(outputs):
+def test_all_mistakes_are_shown_at_their_lines_and_nothing_is_lost(outputs):
     (error,) = outputs["mistakes"]
     assert error.output_type == "error"
     number = list(CELLS).index("mistakes") + 1
     assert re.findall(r"--> <cell (\d+)>:(\d+)", printed([error])) == [
         (str(number), "3"),
+        (str(number), "4"),
     ]
     assert "3 |   input a b" in printed([error])
     assert ".py" not in printed([error])

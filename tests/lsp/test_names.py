@@ -3,8 +3,9 @@
 import pytest
 from markdown_it import MarkdownIt
 
+from mpsim.language.parsing.words import CELL_WORDS, keywords
 from mpsim.lsp.completion import CLAUSES, STATEMENTS
-from tests.helpers import CELL_WORDS, EXAMPLES, keywords
+from tests.helpers import EXAMPLES
 from tests.lsp.editor import marked
 
 TEXT = """import "std/gates.mp"
@@ -44,11 +45,8 @@ def at(words):
 
 
 @pytest.fixture
-def file(editor, included):
-    """A text with a syntax error gets the names of the last text that had none."""
-    path = included / "names.mp"
-    editor.until(lambda: editor.hover(path, at("cell ‸y")), lambda found: "step cell" in found)
-    return path
+def file(included):
+    return included / "names.mp"
 
 
 @pytest.mark.parametrize(
@@ -82,6 +80,13 @@ def test_hover(editor, file, words, lines):
     editor.until(
         lambda: editor.hover(file, at(words)), lambda text: set(lines) <= set(text.split("\n"))
     )
+
+
+def test_a_lag_is_not_taken_from_a_part_that_lacks_a_statement(editor, file):
+    text = at("slo‸w[i]").replace("delay k", "delay k +")
+    found = editor.until(lambda: editor.hover(file, text), lambda found: "slow[2]:" in found)
+    assert "inputs: a" in found
+    assert "lag" not in found
 
 
 def test_names_and_comments_stay_text_in_a_hover(editor, file):

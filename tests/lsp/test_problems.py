@@ -11,8 +11,8 @@ USER = 'import "wire.mp"\ncircuit user { input a; output y = w.y; part w = wire;
 def test_errors_come_and_go_as_the_unsaved_text_changes(editor, file):
     file.write_text(WIRE)
     text = "circuit c {\n  input a b\n  output y\n  neuron y\n  a -> y"
-    found = editor.problems(editor.type(file, text), 1)
-    assert sorted(problem.range.start.line + 1 for problem in found) == [2]
+    found = editor.problems(editor.type(file, text), 3)
+    assert sorted(problem.range.start.line + 1 for problem in found) == [1, 2, 4]
     assert {problem.severity for problem in found} == {Severity.Error}
     editor.problems(editor.type(file, WIRE), 0)
 
@@ -78,9 +78,9 @@ def test_it_reads_only_what_check_may_read(editor, tmp_path, included):
     symlink(inside / "link.mp", secret)
     (included / "wire.mp").write_text(WIRE)
     editor.type(secret, secret.read_text())  # being open does not make it readable
-    text = 'import "../secret.mp"\nimport "link.mp"\nimport "wire.mp"\ncircuit c { part p = ‸wire }'
+    text = 'import "../secret.mp"\nimport "link.mp"\nimport "wire.mp"\ncircuit c { part p = ‸ }'
     assert editor.complete(inside / "c.mp", text).keys() == {"wire", "c"}
-    found = editor.problems((inside / "c.mp").as_uri(), 2)
+    found = editor.problems((inside / "c.mp").as_uri(), 3)
     refused = [problem for problem in found if "outside the circuit's folder" in problem.message]
     assert [problem.range.start.line for problem in refused] == [0, 1]
     assert "--include" in refused[0].message

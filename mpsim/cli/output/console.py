@@ -65,6 +65,14 @@ def say(*lines: str) -> None:
 
 
 def report(error: MpsimError) -> None:
+    """Prints an error, and all that were found together with it."""
+    for number, each in enumerate(error.errors):
+        if number:
+            note("")
+        _report_one(each)
+
+
+def _report_one(error: MpsimError) -> None:
     lines = [f"error: {error.message}", *excerpt(error.place, error.hint)]
     if error.other:
         lines += (

@@ -3,32 +3,23 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from contextvars import ContextVar
+from sys import intern
 from typing import Any
-
-from lark import Token, Transformer
 
 from mpsim.circuit import exact
 from mpsim.circuit.kinds import CELL_KINDS
 from mpsim.circuit.names import check_name
 from mpsim.errors import MpsimError, Place, located
 from mpsim.language.parsing import syntax as s
+from mpsim.language.parsing.tokens import Token, place_of
 from mpsim.support.unicode import composed
-
-# All files share one parser, so the file that is being parsed is stored outside it.
-current_file: ContextVar[Place] = ContextVar("current_file")
 
 Children = list[Any]
 
 
-def place_of(token: Token) -> Place:
-    file = current_file.get()
-    return Place(file.file, token.line or 1, token.column or 1, len(token), file.text)
-
-
 def _text(token: Token) -> str:
     if token.type != "STRING":
-        return str(token)
+        return intern(str(token))  # a large file uses each name many times
     try:
         return composed(json.loads(token, strict=False))
     except ValueError:
@@ -37,8 +28,10 @@ def _text(token: Token) -> str:
 
 
 def _name(token: Token) -> str:
-    with located(place_of(token)):
-        check_name(name := _text(token))
+    name = _text(token)
+    if not (name and name.isprintable()):
+        with located(place_of(token)):
+            check_name(name)
     return name
 
 
@@ -55,11 +48,15 @@ def _number(text: str) -> exact.Number:
 def _settings(settings: Iterable[s.Setting]) -> dict[str, s.Setting]:
     found: dict[str, s.Setting] = {}
     for setting in settings:
-        key = "kind" if setting.key in CELL_KINDS else setting.key
-        if key in found:
-            raise MpsimError(f"the {key} is given twice", setting.place, other=found[key].place)
-        found[key] = setting
+        _add_setting(found, setting)
     return found
+
+
+def _add_setting(found: dict[str, s.Setting], setting: s.Setting) -> None:
+    key = "kind" if setting.key in CELL_KINDS else setting.key
+    if key in found:
+        raise MpsimError(f"the {key} is given twice", setting.place, other=found[key].place)
+    found[key] = setting
 
 
 def _block(statements: list[s.Syntax]) -> s.Block:
@@ -83,7 +80,7 @@ def _words(tokens: list[Token]) -> list[s.Name]:
     runs: list[list[Token]] = []
     for token in tokens:
         last = runs[-1][-1] if runs else None
-        if last is not None and last.end_pos == token.start_pos and '"' not in (last[0], token[0]):
+        if last is not None and last.end == token.start and '"' not in (last[0], token[0]):
             runs[-1].append(token)
         else:
             runs.append([token])
@@ -97,16 +94,35 @@ def _given(children: Children) -> Children:
     return [child for child in children if child is not None]
 
 
-class TreeBuilder(Transformer[Token, Any]):
-    file = parameters = declarations = references = guards = staticmethod(_given)
-    block = staticmethod(_block)
+class TreeBuilder:
+    parameters = guards = staticmethod(_given)
     words = staticmethod(_words)
+
+    def empty(self, c: Children) -> Children:
+        return []
+
+    def first(self, c: Children) -> Children:
+        return c
+
+    def appended(self, c: Children) -> Children:
+        c[0].append(c[1])
+        return c[0]
+
+    def unchanged(self, c: Children) -> Children:
+        return c[0]
+
+    def block(self, c: Children) -> s.Block:
+        return _block(c[0] + c[1:])
 
     def import_(self, c: Children) -> s.Import:
         return s.Import(place_of(c[0]), _text(c[0]), c[1] and _name(c[1]))
 
     def definition(self, c: Children) -> s.Definition:
-        keyword, name, parameters, lag, body = c
+        c[0].body = c[1]
+        return c[0]
+
+    def definition_head(self, c: Children) -> s.Definition:
+        keyword, name, parameters, lag = c
         if lag and keyword != "logic":
             hint = (
                 "a circuit can record its lag with `meta lag = 2`" if keyword == "circuit" else None
@@ -117,13 +133,17 @@ class TreeBuilder(Transformer[Token, Any]):
             if _name(token) in defaults:
                 raise MpsimError(f"the parameter `{token}` is declared twice", place_of(token))
             defaults[_name(token)] = default
-        return s.Definition(place_of(name), _name(name), str(keyword), defaults, body, lag)
+        return s.Definition(place_of(name), _name(name), str(keyword), defaults, _block([]), lag)
 
     def parameter(self, c: Children) -> Children:
         return c
 
     def for_(self, c: Children) -> s.For:
-        return s.For(place_of(c[0]), self.loop(c), c[3])
+        place, loop = c[0]
+        return s.For(place, loop, c[1])
+
+    def for_head(self, c: Children) -> tuple[Place, s.Loop]:
+        return place_of(c[0]), self.loop(c)
 
     def if_(self, c: Children) -> s.If:
         otherwise = c[3] if isinstance(c[3], s.Block) else _block(_given([c[3]]))
@@ -162,14 +182,22 @@ class TreeBuilder(Transformer[Token, Any]):
         return s.Setting(place_of(c[1]), "order", s.Name(place_of(c[1]), _text(c[1]), True))
 
     def setting(self, c: Children) -> s.Setting:
-        return s.Setting(place_of(c[0]).through(c[1].place), str(c[0]), c[1])
+        return s.Setting(place_of(c[0]).through(c[1].place), _text(c[0]), c[1])
 
     def hops(self, c: Children) -> s.Fiber:
-        place = c[0][0].place.through(c[-1][-1].place)
-        return s.Fiber(place, c[::2], [arrow == "-|" for arrow in c[1::2]])
+        sources, arrow, targets = c
+        place = sources[0].place.through(targets[-1].place)
+        return s.Fiber(place, [sources, targets], [arrow == "-|"], {})
 
-    def fiber(self, c: Children) -> s.Fiber:
-        c[0].settings = _settings(c[1:])
+    def further_hop(self, c: Children) -> s.Fiber:
+        fiber, arrow, targets = c
+        fiber.place = fiber.place.through(targets[-1].place)
+        fiber.stops.append(targets)
+        fiber.vetoes.append(arrow == "-|")
+        return fiber
+
+    def with_setting(self, c: Children) -> s.Fiber:
+        _add_setting(c[0].settings, c[1])
         return c[0]
 
     def join(self, c: Children) -> s.Join:
@@ -225,13 +253,17 @@ class TreeBuilder(Transformer[Token, Any]):
         return s.Computed(c[0].place, c[0])
 
     def test(self, c: Children) -> s.Test:
+        c[0].rows = c[1] + c[2:]
+        return c[0]
+
+    def test_head(self, c: Children) -> s.Test:
         keyword, name, *rest = c
         return s.Test(
             place_of(name or keyword),
             _text(name) if name else f"line {keyword.line}",
             [keyword for item in rest if isinstance(item, list) for keyword in item],
             _settings(item for item in rest if isinstance(item, s.Setting)),
-            [item for item in rest if isinstance(item, s.Row)],
+            [],
         )
 
     def with_(self, c: Children) -> Children:
@@ -260,6 +292,8 @@ class TreeBuilder(Transformer[Token, Any]):
 
     def number(self, c: Children) -> s.Literal:
         place = place_of(c[0])
+        if len(c[0]) < 19 and c[0].isdigit() and (c[0][0] != "0" or c[0] == "0"):
+            return s.Literal(place, int(c[0]))
         with located(place):
             return s.Literal(place, _number(c[0]))
 
