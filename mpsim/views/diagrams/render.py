@@ -66,6 +66,8 @@ def _graphviz(source: str, format: str) -> bytes:
     command = [system, f"-T{format}"] if system else [sys.executable, "-Pc", _BUNDLED_DOT, format]
     if format == "png":  # finer than a screen, but never so large that it takes long
         command += ["-Gdpi=120", "-Gsize=30,30"]
+    elif format == "pdf":  # without the margin of a printed page, so that it fits into a slide
+        command += ["-Gmargin=0"]
     try:
         done = subprocess.run(command, input=source.encode(), capture_output=True, timeout=_SECONDS)
     except subprocess.TimeoutExpired:
