@@ -1,5 +1,6 @@
 import re
 import sys
+import zlib
 from xml.etree import ElementTree
 
 import numpy as np
@@ -232,3 +233,27 @@ def test_the_inside_of_a_part_shows_a_temperature_from_outside_and_ports_that_sh
     drawing = diagram(net, part=("q",))
     assert sorted(sources for sources, _ in drawing.edges.values()) == [[0], [0], [1]]
     assert all(text in drawing.dot.source for text in ("label=temperature", 'label="a, b"'))
+
+
+def test_a_pdf_has_no_more_margin_than_an_svg(folder):
+    for name in ("d.svg", "d.pdf"):
+        mpsim.draw(mpsim.load(SCALER), name)
+    width = float(ElementTree.parse("d.svg").getroot().get("width").removesuffix("pt"))
+    content = (folder / "d.pdf").read_bytes()
+    # Some versions of Cairo compress the description of the page.
+    for stream in re.findall(rb"stream\r?\n(x.*?)endstream", content, re.DOTALL):
+        content += zlib.decompressobj().decompress(stream)
+    assert float(re.search(rb"/MediaBox \[ 0 0 ([\d.]+)", content)[1]) == pytest.approx(
+        width, abs=2
+    )
+
+
+def test_only_an_array_shows_its_bits_as_a_number():
+    net = mpsim.Circuit()
+    bus = net.add_input("a", 12)
+    for k in range(12):
+        net.connect(bus[k], cell := net.add_cell(f"h{k}"))
+        for other in range(12):
+            net.connect(net.add_input(f"i{k}_{other}"), cell)
+    source = diagram(net, past=np.ones((1, net.directory.signals.count))).dot.source
+    assert (source.count("= 4095"), source.count(r"12 cells\n12 above 0")) == (1, 1)

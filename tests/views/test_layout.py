@@ -4,7 +4,6 @@ import random
 import re
 
 import numpy as np
-import pygraphviz
 import pytest
 
 import mpsim
@@ -21,14 +20,7 @@ circuit one { input a; output y; cell h, y; a -> h -> y weight 3; y -| h }
 """
 
 
-@pytest.fixture(autouse=True)
-def _graphviz_in_this_process(monkeypatch):
-    """Starting a process for each of these many layouts would take most of the time."""
-
-    def run(source, format):
-        return pygraphviz.AGraph(string=source).draw(format=format, prog="dot")
-
-    monkeypatch.setattr(render, "_graphviz", run)
+pytestmark = pytest.mark.usefixtures("graphviz_in_this_process")
 
 
 def random_circuit(seed):

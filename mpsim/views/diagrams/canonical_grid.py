@@ -10,9 +10,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from mpsim.circuit.cells import Node
 from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
+from mpsim.circuit.fibers import all_pairs, bundle
 from mpsim.views.diagrams.drawing import Drawing, route, spot
 
 Point = tuple[float, float]
@@ -158,7 +161,9 @@ class _Painter:
         self.lines[net].append(points)
         pos, head = route(points, arrow), "normal" if arrow else "none"
         carried = list(map(self._signal, sources))
-        self.drawing.edge(self.ids[sources[0]], self.ids[target], carried, pos=pos, arrowhead=head)
+        weighted = [bundle(*all_pairs(np.array(carried), np.array([self._signal(target)])))]
+        ends = self.ids[sources[0]], self.ids[target]
+        self.drawing.edge(*ends, carried, weighted if arrow else [], pos=pos, arrowhead=head)
 
     def _leaving(self, name: str, y: float) -> tuple[Point, ...]:
         x, own = self.places[name]

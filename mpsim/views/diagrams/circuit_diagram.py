@@ -17,6 +17,7 @@ from mpsim.views.diagrams.drawing import EDGE_FONT, Drawing, route, spot
 from mpsim.views.diagrams.inside import PartPath, inside
 from mpsim.views.diagrams.layout.columns import Columns, columns, stacks
 from mpsim.views.diagrams.layout.straight import Layout, straight_layout
+from mpsim.views.diagrams.links import Link
 from mpsim.views.diagrams.outlines import Outline, box_style, link_style, outlines
 from mpsim.views.diagrams.sketch import MOST_TIDY_LINKS, Sketch, sketch
 from mpsim.views.diagrams.text import label, text_size
@@ -64,6 +65,7 @@ def diagram(
     ]
     text = weight_pictures.caption(circuit, shown, view.caption) if shown else label(view.caption)
     drawing.dot.graph_attr["label"] = text
+    drawing.matrices = list(weight_pictures.square_tables(circuit, shown))
     return drawing
 
 
@@ -74,8 +76,13 @@ def _add_values(drawing: Drawing, circuit: Circuit, view: Sketch, past: Array | 
         is_bit, last = netlist.is_bit, past[-1, netlist.size :].tolist()
         drawing.potentials = dict(zip(netlist.integrating.tolist(), last, strict=True))
     for box in view.boxes:
-        is_bus = box.kind != "part" and 1 < len(box.signals) <= _WIDEST_BUS
+        is_bus = box.bus is not None and 1 < len(box.signals) <= _WIDEST_BUS
         box.lines += drawing.values(box.signals, is_bus and bool(is_bit[box.signals].all()))
+
+
+def _add_link(drawing: Drawing, link: Link, ends: list[str], style: dict[str, str]) -> None:
+    weighted = link.directions if link.kind == "fiber" else []
+    drawing.edge(ends[0], ends[1], fibers.concatenate(link.directions), weighted, **style)
 
 
 def _draw_straight(
@@ -91,9 +98,7 @@ def _draw_straight(
         style["pos"] = route(line, link.kind != "output", link.back is not None)
         if k in layout.labels:
             style |= {"label": label(*link.lines), "lp": spot(layout.labels[k])}
-        drawing.edge(
-            ids[link.source], ids[link.target], fibers.concatenate(link.directions), **style
-        )
+        _add_link(drawing, link, [ids[link.source], ids[link.target]], style)
     tops = [y + shape.height / 2 for (_, y), shape in zip(layout.centres, shapes, strict=True)]
     tops += [
         y + text_size(view.links[k].lines, EDGE_FONT)[1] / 2 for k, (_, y) in layout.labels.items()
@@ -127,7 +132,7 @@ def _draw_curved(
         if length < 0:  # written from left to right, or Graphviz would choose which to turn
             ends.reverse()
             style = {"dir": "back", "arrowtail": style.get("arrowhead", "normal")} | style
-        drawing.edge(ends[0], ends[1], fibers.concatenate(link.directions), **style)
+        _add_link(drawing, link, ends, style)
     if placed:
         _keep_columns(drawing, view, ids, placed)
         return

@@ -6,6 +6,7 @@ small circle. What fires is filled, and what carries a pulse is thick, so nothin
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import graphviz
 import numpy as np
@@ -66,11 +67,18 @@ class Drawing:
         self.nodes: dict[str, list[int]] = {}
         self.edges: dict[str, list[list[int]]] = {}  # the sources, and how many ticks ago
         self.parts: dict[str, tuple[str, ...]] = {}  # the path of each closed part
+        # The sources and targets of the fibers whose weights an edge shows, for each direction.
+        self.weights: dict[str, list[list[list[int]]]] = {}
+        self.matrices: list[dict[str, Any]] = []  # see `weight_pictures.square_tables`
 
     def renumber(self, numbers: Array, path: tuple[str, ...]) -> None:
         """Makes the drawing of a part refer to the signals and parts of the whole circuit."""
         self.nodes = {id_: numbers[some].tolist() for id_, some in self.nodes.items()}
         self.edges = {k: [numbers[some].tolist(), ages] for k, (some, ages) in self.edges.items()}
+        for ends in (ends for directions in self.weights.values() for ends in directions):
+            ends[:] = [numbers[some].tolist() for some in ends]
+        for matrix in self.matrices:
+            matrix |= {end: numbers[matrix[end]].tolist() for end in ("sources", "targets")}
         self.parts = {id_: path + inner for id_, inner in self.parts.items()}
 
     def values(self, signals: Sequence[int], is_bus: bool = False) -> list[str]:
@@ -107,7 +115,15 @@ class Drawing:
         (within or self.dot).node(id_, **{"label": label(*lines), "id": id_, **style})
         return id_
 
-    def edge(self, source: str, target: str, carried: Fibers | Sequence[int], **style: str) -> None:
+    def edge(
+        self,
+        source: str,
+        target: str,
+        carried: Fibers | Sequence[int],
+        weighted: Sequence[Fibers] = (),
+        /,
+        **style: str,
+    ) -> None:
         """A fiber is active when it holds a pulse that arrives at the next tick."""
         if isinstance(carried, Fibers):
             pairs = np.array([carried.source, carried.delay - 1], np.int64)
@@ -117,6 +133,10 @@ class Drawing:
         signals, ages = keys >> 32, keys & 0xFFFFFFFF
         id_ = f"e{len(self.edges)}"
         self.edges[id_] = [signals.tolist(), ages.tolist()]
+        if weighted:
+            self.weights[id_] = [
+                [np.unique(end).tolist() for end in (some.source, some.target)] for some in weighted
+            ]
         if self._past is not None:
             known = ages < len(self._past)
             if (self._past[-1 - ages[known], signals[known]] > 0).any():

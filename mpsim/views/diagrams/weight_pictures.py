@@ -4,8 +4,9 @@ It is a table in the diagram's caption, so a `.dot` file needs no image beside i
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,7 @@ _MOST_NUMBERED = 10  # rows and columns of a matrix whose squares show their num
 _FONT = 10
 _SIDE = 250  # of a picture without numbers, in points
 _NEGATIVE, _POSITIVE = np.array([33, 102, 172]), np.array([178, 24, 43])  # red, green and blue
+_PALE = 0.55  # the strongest colour on which a number is still readable
 _MEMORY_CELLS = ("spin", "bistable")
 
 
@@ -84,6 +86,29 @@ def caption(circuit: Circuit, shown: list[Matrix], text: str) -> str:
     rows += [f'<td colspan="{len(shown)}">{in_table(text)}</td>'] * bool(text)
     space = '<td height="12"></td>'
     return f"<{_table([space, *rows], cellspacing=2, cellpadding=2)}>"
+
+
+def square_tables(circuit: Circuit, shown: list[Matrix]) -> Iterator[dict[str, Any]]:
+    """What a page needs to paint a square again. `first` counts the squares before a picture's."""
+    count = 0
+    for matrix in shown:
+        weights, steps = _squares(circuit, matrix)
+        is_numbered = max(weights.shape) <= _MOST_NUMBERED  # then a row and a column hold names
+        rows, stride = (size + is_numbered for size in weights.shape)
+        sources, targets = (circuit.directory.signals.numbers(name).ravel() for name in matrix[:2])
+        yield {
+            "first": count + is_numbered * (stride + 1),
+            "stride": stride,
+            "sources": sources.tolist(),
+            "targets": targets.tolist(),
+            "steps": steps,
+            "isBothWays": matrix.is_symmetric and matrix.source != matrix.target,
+            "colours": [_NEGATIVE.tolist(), _POSITIVE.tolist()],
+            "largest": float(np.abs(weights).max() or 1),
+            "strength": _PALE if is_numbered else 1,
+            "isNumbered": is_numbered,
+        }
+        count += rows * stride
 
 
 def _picture(circuit: Circuit, matrix: Matrix) -> list[str]:
@@ -162,8 +187,9 @@ def _numbered(circuit: Circuit, matrix: Matrix, weights: Array, largest: float) 
     sources, targets = (flat_names(name, names.entries[name][1]) for name in matrix[:2])
     squares = [[(text, "white") for text in ("to \\ from", *sources)]]
     for name, row in zip(targets, weights.tolist(), strict=True):
-        # Pale colours keep the numbers readable.
-        squares.append([(name, "white"), *((_number(w), _colour(0.55 * w / largest)) for w in row)])
+        squares.append(
+            [(name, "white"), *((_number(w), _colour(_PALE * w / largest)) for w in row)]
+        )
     width = text_size([text for row in squares for text, _ in row], _FONT)[0]
     return _grid(
         [[(in_table(text), fill) for text, fill in row] for row in squares], round(width) + 4, 22

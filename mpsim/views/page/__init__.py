@@ -17,6 +17,7 @@ from mpsim.functions.function import Function
 from mpsim.simulation.simulator import Simulator
 from mpsim.views.page.drawings import diagram_data
 from mpsim.views.page.layout import layout_data
+from mpsim.views.page.machines import machine_of
 from mpsim.views.page.net import net_data, preset_data
 
 _SIGNALS = limits.Limit(50_000, "signals for a page")
@@ -45,11 +46,12 @@ def page(
     _INPUTS.check(int(netlist.is_input.sum()))
     _FIBERS.check(netlist.fibers.size)
     circuit = circuit or as_circuit(design)
+    machine = machine_of(design, circuit, simulator.netlist)
     data = {
         "net": net_data(simulator),
         "preset": preset_data(simulator, stimulus),
-        **layout_data(design, circuit, simulator.netlist),
-        "drawings": diagram_data(design, circuit, depth),
+        **layout_data(machine, circuit, simulator.netlist),
+        "drawings": diagram_data(machine and machine.machine, circuit, depth),
         "source": list(source) or [f"{circuit.name}.mp"],
         # A test of `logic` has each answer in the column of its input.
         "testLag": circuit.meta["lag"] if isinstance(design, Function) else 0,

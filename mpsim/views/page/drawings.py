@@ -7,7 +7,7 @@ from typing import Any
 import graphviz
 
 from mpsim.circuit.circuit import Circuit
-from mpsim.designs import Design
+from mpsim.circuit.weights import weight_scale
 from mpsim.errors import MpsimError
 from mpsim.machines.machine import Machine
 from mpsim.views.diagrams.circuit_diagram import diagram
@@ -19,7 +19,7 @@ _MOST_PARTS = 200
 _MOST_WORK = 2_000_000  # signals and fibers, which are all looked at for each part
 
 
-def diagram_data(design: Design, circuit: Circuit, depth: int | None) -> dict[str, Any]:
+def diagram_data(machine: Machine | None, circuit: Circuit, depth: int | None) -> dict[str, Any]:
     """`views` describes each diagram, and refers to one of `pictures`, which equal parts share.
 
     A diagram that cannot be drawn is left out, because the circuit runs without it.
@@ -35,9 +35,9 @@ def diagram_data(design: Design, circuit: Circuit, depth: int | None) -> dict[st
         return numbers[dot.source]
 
     views: list[dict[str, Any]] = []
-    if isinstance(design, Machine):
+    if machine:
         with suppress(MpsimError):
-            views.append({"isStates": True, "picture": picture(state_diagram(design))})
+            views.append({"isStates": True, "picture": picture(state_diagram(machine))})
     size = circuit.directory.signals.count + circuit.fiber_count
     most = min(_MOST_PARTS, _MOST_WORK // max(size, 1))
     with suppress(MpsimError):  # after one failure, which may have taken long, no more are tried
@@ -45,6 +45,7 @@ def diagram_data(design: Design, circuit: Circuit, depth: int | None) -> dict[st
             found = diagram(circuit, None if path else depth, part=path)
             if len(pictures) < _MOST_LAYOUTS or found.dot.source in numbers:
                 view = {"nodes": found.nodes, "edges": found.edges, "parts": found.parts}
+                view |= {"weights": found.weights, "matrices": found.matrices}
                 view |= {"path": path, "definition": circuit.parts.get(path, circuit.name)}
                 views.append(view | {"picture": picture(found.dot)})
-    return {"views": views, "pictures": pictures}
+    return {"views": views, "pictures": pictures, "unit": weight_scale(circuit)}

@@ -10,18 +10,18 @@ from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.names import flat_names
 from mpsim.circuit.netlist import Netlist
-from mpsim.designs import Design
 from mpsim.errors import MpsimError, located
 from mpsim.language.writing.circuit_source import quoted
 from mpsim.views.page.machines import machine_layout
 from mpsim.views.page.models import learner_layout, memory_layout
 from mpsim.views.page.pieces import Layout, Piece, picture
+from mpsim.views.page.saved_machines import MachineInNet
 
 
-def layout_data(design: Design, circuit: Circuit, netlist: Netlist) -> dict[str, Any]:
+def layout_data(machine: MachineInNet | None, circuit: Circuit, netlist: Netlist) -> dict[str, Any]:
     """`answer` names a script in `answers/`, and each of `fields` one of `panels/inputs.js`."""
     own = (
-        machine_layout(design, circuit, netlist)
+        (machine and machine_layout(machine, circuit, netlist))
         or memory_layout(circuit, netlist)
         or learner_layout(circuit, netlist)
         or _tape_layout(circuit)

@@ -29,7 +29,7 @@ def firefox_tab(tool, tmp_path_factory):
 
 
 @pytest.fixture
-def show(request, folder):
+def show(request, folder, graphviz_in_this_process):
     """Opens the page of a circuit or, without one, `page.html`.
 
     The test fails on an error in the console, and in Chromium on any request.

@@ -90,7 +90,6 @@ def test_a_machine_reads_a_word_and_shows_its_states(show):
     assert (found["s_a"], found["s_b"]) == ([1, 1, 0, 1, 0], [0, 0, 1, 0, 0])
 
 
-@quick
 def test_a_machine_says_why_it_halted(show, write):
     text = "fsm m { symbols up, down; output top; start low; low -> high on up emit top; high -> low on down }"
     page = show(mpsim.load_machine(write("m.mp", text)), word="up down up")
@@ -104,6 +103,7 @@ def test_a_machine_says_why_it_halted(show, write):
     assert (
         words(page, "#words") == "halted At tick 3, there was no next state for up in state high."
     )
+    assert page.text_content("#drawing .halted").strip() == "high"
     page.fill("#word", "up left")
     assert "left is not a symbol" in page.text_content("#fields")
 
@@ -119,11 +119,12 @@ def test_a_space_can_be_a_symbol(show):
     assert words(page, "#details") == 'It accepts a " " b.'
 
 
-@quick
 def test_a_machine_on_wires_and_a_saved_net_name_their_states(show):
-    page = show(example("machines/half.mp"))
-    page.fill("#word", "1101")
-    assert words(page, "#headline") == "state odd"
+    machine = example("machines/half.mp")
+    for design in (machine, mpsim.parse(mpsim.to_source(mpsim.canonical_net(machine)))):
+        page = show(design)
+        page.fill("#word", "1101")
+        assert (words(page, "#headline"), lit_states(page)) == ("state odd", ["odd"])
     page = show(mpsim.load(RELEASED / "by_three.mp"))
     for number in (5, 6, 7):
         page.fill("#word", f"{number:b}")
@@ -131,6 +132,7 @@ def test_a_machine_on_wires_and_a_saved_net_name_their_states(show):
             words(page, "#headline")
             == f"{'not ' * bool(number % 3)}accepted, in state rest[{number % 3}]"
         )
+        assert lit_states(page) == [f"rest[{number % 3}]"]
 
 
 def headline_of(result, label):
@@ -281,6 +283,7 @@ def test_life_runs_from_a_drawn_board(show):
     page.click("text=Clear")
     for column in (2, 3, 4):
         touch_square(page, 5, column, (8, 8))
+    assert words(page, "#tiles") == "board 0 of 64 on → 3 of 64 on at tick 1"
     press(page, *">>")
     assert np.argwhere(shown(page, "board").reshape(8, 8)).tolist() == [[4, 3], [5, 3], [6, 3]]
 

@@ -44,10 +44,10 @@ def test_back_and_then_step_gives_the_same_history(show):
 
 
 @quick
-def test_a_stimulus_plays_until_an_input_is_changed(show):
+def test_each_input_plays_its_stimulus_until_it_is_changed(show):
     page = show(circuit("input a, b"), stimulus={"a": "10101", "b": "01100"})
     press(page, *">>1>>")
-    assert history(page) == {"a": [1, 0, 0, 0, 0], "b": [0, 1, 1, 1, 1]}
+    assert history(page) == {"a": [1, 0, 0, 0, 0], "b": [0, 1, 1, 0, 0]}
     press(page, *"r>>>>")
     assert history(page) == {"a": [1, 0, 1, 0, 1], "b": [0, 1, 1, 0, 0]}
 
@@ -70,6 +70,72 @@ def test_reset_gives_the_drawn_probe_again(show, train):
     assert words(page, "#headline") in ("recalled T", "winner T")
     page.click("#reset")
     assert (tick(page), shown(page, "x").tolist()) == (0, probe.tolist())
+
+
+@quick
+def test_reset_keeps_the_last_drawing_and_forgets_other_inputs(show):
+    page = show(circuit("input g[2][2], go"))
+    touch_square(page, 0, 0, (2, 2))
+    press(page, *"5>")
+    touch_square(page, 1, 1, (2, 2))
+    press(page, "r")
+    assert (shown(page, "g").tolist(), history(page)["go"]) == ([1, 0, 0, 1], [0])
+
+
+def edited(page):
+    return page.evaluate(
+        "[...document.querySelectorAll('#drawing text.edited')].map(text => text.textContent).sort()"
+    )
+
+
+def test_the_diagram_shows_changed_weights_and_thresholds(show):
+    page = show(
+        circuit("""input a, b, c[20]; output y; cell y; cell z[20] threshold 2
+        a -> y weight 2; b -> y; b -> y delay 2 weight 9; c -> z each weight 3""")
+    )
+    drawn = page.text_content("#drawing")
+    enter(page, "weight from a", "-1/3")
+    page.locator(field("weight from b")).first.fill("7")
+    page.select_option("#array", label="z")
+    enter(page, "threshold", 5)
+    enter(page, "weight from c[0]", 4)
+    assert edited(page) == ["-1/3", "7", "weight 3 to 4", "≥ 2 to 5"]
+    page.click("#undo")
+    assert page.text_content("#drawing") == drawn
+
+
+def test_the_picture_of_weights_shows_a_changed_weight(show):
+    page = show(
+        circuit("""output u; cell u[3] spin; cell v[2] spin
+        u -> v weights [[11, 12, 13], [14, 15, 16]]; v -> u weights [[11, 14], [12, 15], [13, 16]]""")
+    )
+    enter(page, "weight from v[1]", -3)
+    assert edited(page) == ["-3 to 14", "14, -3"]
+    page = show(models.hopfield(LETTERS, "ridge"))
+    enter(page, "weight from x[2]", -(2**30))
+    assert edited(page)[0].startswith("weight -1 to 0.")
+    row, column, fill = page.eval_on_selector(
+        "polygon.edited",
+        """square => {
+          const [own, frame] = [square, square.parentNode.querySelector(":scope > polygon[fill=none]")].map(e => e.getBBox());
+          return [Math.floor((own.y - frame.y) / own.height), Math.floor((own.x - frame.x) / own.width), square.style.fill];
+        }""",
+    )
+    assert (row, column, fill) == (0, 2, "rgb(33, 102, 172)")
+
+
+def test_a_tall_diagram_opens_large_enough_to_read(show):
+    page = show(example("std/adders.mp", "ripple_adder"))
+    name = page.locator("#drawing [aria-label='sum[0]'] text").first
+    assert (name.bounding_box()["height"] >= 10, page.is_visible("#clipped")) == (True, True)
+    page.click("#diagram >> text=Fit")
+    assert page.eval_on_selector("#drawing", "e => e.scrollHeight - e.clientHeight") == 0
+
+
+def test_the_cells_of_one_tick_are_not_shown_as_a_number(show):
+    page = show(example("logic/alu.mp"))
+    notes = page.locator("#drawing .note").all_text_contents()
+    assert list(filter(None, notes)) == ["= 0"] * 4  # a, b, op and y
 
 
 def test_a_stuck_cell_says_so_and_is_marked(show):

@@ -121,6 +121,46 @@ def test_a_random_input_is_endless_and_the_same_as_in_a_run(show):
     assert_agrees(page, simulator, given)
 
 
+def test_a_long_run_forgets_its_oldest_ticks_and_goes_on(show):
+    net = circuit("""input x, go; output y, n; cell y threshold 1; cell n integrate threshold 7/2
+        x -> y delay 150; x, go -> n weight 1/3""")
+    given = {"x": mpsim.RandomBits(0.5)}
+    page = show(net, stimulus=given)
+    press(page, *">2>2")
+    page.evaluate("run.capacity = 200; act(() => run.goTo(900))")
+    oldest, kept = page.evaluate("[run.oldest, run.simulation.history.items.length]")
+    assert (tick(page), kept <= 200, oldest < 900) == (900, True, True)
+    trace = mpsim.Simulator(net, "reference").run(given | {"go": "01"}, 901)
+    found = page.evaluate("range(901 - run.oldest).map(k => run.values([2, 3], run.oldest + k))")
+    assert found == np.c_[trace["y"], trace["n"]][oldest:].tolist()
+    page.evaluate("act(() => run.goTo(1))")
+    assert (tick(page), page.is_disabled("#back")) == (oldest, True)
+    assert f"before {oldest} are forgotten" in words(page, "#forgotten")
+    page.evaluate("byId('copy').click(); byId('close').click()")
+    assert page.input_value("#command").endswith("-i x=random:0.5 -i go=01 --ticks 901")
+    press(page, "Home", *">>>")
+    assert history(page)["go"] == [0, 1, 0, 0]
+    page.evaluate("run.capacity = 100; act(() => run.goTo(900))")
+    assert "longest delay" in words(page, "#headline")
+
+
+def test_every_answer_outlives_its_first_ticks(show):
+    script = """() => {
+      run.capacity = 140;
+      act(() => run.goTo(400));
+      act(() => run.goTo(run.oldest));
+      return run.oldest > 250 && byId("words").textContent;
+    }"""
+    turing, machine = example("std/turing.mp", states=3), example("machines/ends_in_abb.mp")
+    assert "It took 14 steps" in show(turing).evaluate(script)
+    page = show(machine, word="abb")
+    assert "last in a state at tick 3" in page.evaluate(script)
+    assert page.input_value("#word") == "abb"
+    memory = circuit("meta patterns = [[1, 1]]; output x; cell x[2] spin; x -> x all")
+    assert "recalled" in show(memory).evaluate(script)
+    assert "at tick 1." in show(circuit("output y; cell y threshold 0")).evaluate(script)
+
+
 def test_an_overflow_stops_the_run_and_names_the_cell(show):
     page = show(circuit("output y; cell y linear init 1; y -> y weight 1e200"))
     press(page, *">>>")

@@ -2,11 +2,9 @@
 
 const MOST_SHOWN_SYMBOLS = 40;
 
-// What the machine reads at a tick: a symbol or a pattern of bits. It is "" if no symbol is on.
-function letterAt(run, {symbols, inputs}, tick) {
-  const values = run.values(inputs, tick);
-  return symbols.length ? symbols.filter((_, k) => values[k]).join("+") : values.join("");
-}
+// What the machine reads: a symbol or a pattern of bits. It is "" if no symbol is on.
+const letterOf = ({symbols}, values) => symbols.length ? symbols.filter((_, k) => values[k]).join("+") : values.join("");
+const letterAt = (run, machine, tick) => letterOf(machine, run.values(machine.inputs, tick));
 
 const letterText = letter => /\s/.test(letter) ? `"${letter}"` : letter;
 
@@ -21,13 +19,12 @@ function machineAnswer(machine, run, data) {
 
   // The numbers of the states that the machine is in, before it reads the input of this tick.
   function statesAt(tick) {
-    const row = run.simulation.history[tick];
+    const row = run.simulation.history.at(tick);
     return range(states.length).filter(k => states[k][1].reduce((sum, [cell, weight]) => sum + weight * row[cell], 0) > 0);
   }
 
   // The last tick at which the machine was in some state.
-  const next = (last, tick) => statesAt(tick).length ? tick : last ?? -1;
-  const lastAlive = tick => run.fold(next, tick);
+  const lastAlive = run.fold((last, tick) => statesAt(tick).length ? tick : last ?? -1);
   const lacksSymbol = tick => symbols.length > 0 && letterAt(run, machine, tick) === "";
   const named = numbers => `${numbers.length > 1 ? "states" : "state"} ${listed(numbers.map(k => states[k][0]))}`;
 
@@ -54,6 +51,7 @@ function machineAnswer(machine, run, data) {
       return {headline: opening + named(statesAt(tick)), details, tiles, tone: accepts ? "good" : "", last: tick + 1};
     }
     if (alive < 0) return {headline: "halted", details: ["It has not been in any state."], tiles, tone: "bad"};
+    if (alive < run.oldest) return {headline: "halted", details: [`It was last in a state at tick ${alive}.`], tiles, tone: "bad"};
     const where = named(statesAt(alive));
     const details = lacksSymbol(alive)
       ? [...verdict(alive).details.slice(0, 1), `Then it got no symbol at tick ${alive}, in ${where}.`]

@@ -46,19 +46,19 @@ function memoryAnswer(memory, run) {
   }
 
   // `restsAt` is the tick at which the last change has reached every cell.
-  const next = (before = {restsAt: 1}, tick) => {
+  const progress = run.fold((before = {restsAt: 1}, tick) => {
     const {history} = run.simulation;
     if (before.outcome && run.isSame(inputs, tick, tick - 1)) return before;
     let {restsAt} = before;
-    history[tick].forEach((value, k) => {
-      const change = Math.abs(value - (history[tick - 1]?.[k] ?? 0));
+    history.at(tick).forEach((value, k) => {
+      const change = Math.abs(value - (history.at(tick - 1)?.[k] ?? 0));
       if (change > TOLERANCE * dt * Math.abs(value)) restsAt = Math.max(restsAt, tick + (reach[k] ?? 1));
     });
     return {restsAt, outcome: outcomeAt(tick, restsAt)};
-  };
+  });
 
   const nextEnergy = (_, tick) => {
-    const {simulation} = run, row = simulation.history[tick];
+    const {simulation} = run, row = simulation.history.at(tick);
     let total = 0;
     for (const cell of signals) {
       const x = row[cell];
@@ -71,7 +71,7 @@ function memoryAnswer(memory, run) {
     return total / unit;
   };
   // A stuck cell has lost its fibers, and without them the energy would be wrong.
-  const hasEnergy = !signals.some(cell => run.simulation.stuck.has(cell)), energy = tick => run.fold(nextEnergy, tick);
+  const hasEnergy = !signals.some(cell => run.simulation.stuck.has(cell)), energy = hasEnergy && run.fold(nextEnergy);
 
   function nearest(tick) {
     const state = signs(run.values(signals, tick));
@@ -81,7 +81,7 @@ function memoryAnswer(memory, run) {
   }
 
   function describe(tick) {
-    const {outcome} = run.fold(next, tick), tiles = [];
+    const {outcome} = progress(tick), tiles = [];
     if (hasEnergy) tiles.push({name: "energy", text: rounded(energy(tick))});
     if (hasEnergy && tick) tiles.push({name: "energy of the probe", text: rounded(energy(0))});
     const near = patterns.length && outcome?.tone !== "good" ? [nearest(tick)] : [];
@@ -89,7 +89,7 @@ function memoryAnswer(memory, run) {
     return {headline: tick ? "not settled yet" : "the probe", details: near, tiles, ready: Infinity};
   }
 
-  return {describe, patterns, isOver: tick => Boolean(run.fold(next, tick).outcome), speed: isGraded ? 64 : 4,
+  return {describe, patterns, isOver: tick => Boolean(progress(tick).outcome), speed: isGraded ? 64 : 4,
     curves: hasEnergy ? [{name: "energy", value: energy, isCurve: true}] : []};
 }
 
@@ -98,22 +98,22 @@ function winnerAnswer(net, run) {
   const {signals, inputs, labels, first} = net, limit = 100 * (signals.length + 2);
   const label = k => labels[k] ?? String(k);
 
-  const next = (outcome, tick) => {
+  const outcomeAt = run.fold((outcome, tick) => {
     if (outcome || tick < first || (tick - first) % 2) return outcome;
     const values = run.values(signals, tick), best = values.reduce((a, b) => Math.max(a, b));
     if (values.some(value => value !== best && value !== 0)) return tick + 2 > limit ? {headline: "unsettled", tone: "bad", tick} : null;
     const leaders = range(values.length).filter(k => values[k] === best).map(label);
     return leaders.length > 1 ? {headline: `a tie between ${listed(leaders)}`, tone: "bad", tick} : {headline: `winner ${leaders[0]}`, tone: "good", tick};
-  };
+  });
 
   function describe(tick) {
-    const outcome = run.fold(next, tick);
+    const outcome = outcomeAt(tick);
     if (tick < first) return {headline: net.patterns ? "the probe" : "the scores", details: [`The contest begins at tick ${first}.`], ready: Infinity};
     const values = run.values(signals, tick - (tick - first) % 2), figure = bars(signals.map((_, k) => label(k)), values);
     if (outcome) return {...outcome, details: [`The contest ended after ${counted(outcome.tick, "tick")}.`], figure};
     return {headline: "no winner yet", details: [`${values.filter(value => value > 0).length} are still above 0.`], figure, ready: Infinity};
   }
 
-  return {describe, isOver: tick => Boolean(run.fold(next, tick)), patterns: net.patterns && storedPatterns(net, inputs.length),
+  return {describe, isOver: tick => Boolean(outcomeAt(tick)), patterns: net.patterns && storedPatterns(net, inputs.length),
     titles: net.patterns && new Map(signals.map((signal, k) => [signal, label(k)]))};
 }

@@ -29,8 +29,7 @@ function outputTiles(run, groups, tick, later = tick) {
 
 // Gives a function that finds the tick from which these signals have had their present values.
 function steadySince(run, signals) {
-  const next = (since, tick) => tick && run.isSame(signals, tick, tick - 1) ? since : tick;
-  return tick => run.fold(next, tick);
+  return run.fold((since, tick) => tick && run.isSame(signals, tick, tick - 1) ? since : tick);
 }
 
 function canLookAhead(run, ticks) {
@@ -41,9 +40,11 @@ function outputsAnswer({lag}, run, data) {
   const since = steadySince(run, run.simulation.inputs);
   const shown = data.outputs.length ? data.outputs : data.cells, signals = shown.flatMap(group => group.signals);
   const outputsSince = steadySince(run, signals);
+  // At tick 0, such a board shows the cells that the output copies.
+  const isDrawnEarly = data.fields.some(field => field.start && field.start[0] !== field.signals[0]);
 
   function describe(tick) {
-    const tiles = outputTiles(run, shown, tick), ready = since(tick) + lag;
+    const tiles = outputTiles(run, shown, tick, !tick && isDrawnEarly && run.compute(1) ? 1 : tick), ready = since(tick) + lag;
     const details = shown.length > MOST_TILES ? [`These are the first ${MOST_TILES} of ${shown.length}.`] : [];
     if (lag === null) return {tiles, details: [whatChanged(tick), ...details]};
     if (ready <= tick) return {tiles, tone: "good", details: ["This is the answer to the present inputs.", ...details]};
@@ -55,6 +56,7 @@ function outputsAnswer({lag}, run, data) {
     if (tick === 0) return run.simulation.inputs.length ? "Set the inputs, and press Step or Play." : "Press Step or Play.";
     const last = outputsSince(tick);
     if (last === 0) return "No output has changed yet.";
+    if (last < run.oldest) return `The last change was at tick ${last}.`;
     const changed = shown.filter(group => !run.isSame(group.signals, last, last - 1)).map(group => {
       const [was, is] = [last - 1, last].map(at => groupText(group, run.values(group.signals, at)));
       return group.shape.length > 1 || was === is ? `${group.name} changed` : `${group.name} went from ${was} to ${is}`;
@@ -68,13 +70,13 @@ function outputsAnswer({lag}, run, data) {
 // Adds `meta stop_on` to an answer: the run is over once one of those signals has fired.
 function withStop(answer, run, stopOn) {
   if (!stopOn.length) return answer;
-  const next = (found, tick) => {
+  const stopAt = run.fold((found, tick) => {
     const [name] = stopOn.find(([, signals]) => run.values(signals, tick).some(value => value > 0)) ?? [];
     return found ?? (name && {name, tick});
-  };
+  });
   const describe = tick => {
-    const stop = run.fold(next, tick), own = answer.describe(tick, stop);
+    const stop = stopAt(tick), own = answer.describe(tick, stop);
     return stop ? {...own, headline: `${stop.name} at tick ${stop.tick}`, tone: "good", ready: undefined} : {ready: Infinity, ...own};
   };
-  return {...answer, describe, isOver: tick => Boolean(run.fold(next, tick)) || answer.isOver?.(tick)};
+  return {...answer, describe, isOver: tick => Boolean(stopAt(tick)) || answer.isOver?.(tick)};
 }

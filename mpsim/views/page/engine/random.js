@@ -15,3 +15,13 @@ function* draws(state, increment, first) {
     yield Number(BigInt.asUintN(64, word >> turn | word << 64n - turn) >> 11n) / 2 ** 53;
   }
 }
+
+// Gives a function that finds the `count` random bits of a tick. It jumps only if it must.
+function randomBits(count, chance, state, increment) {
+  let source, expected = null;
+  return tick => {
+    if (tick !== expected) source = draws(BigInt(state), BigInt(increment), tick * count);
+    expected = tick + 1;
+    return range(count).map(() => Number(source.next().value < chance));
+  };
+}

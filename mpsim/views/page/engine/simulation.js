@@ -1,6 +1,4 @@
-// The language's definition of a tick, as in engines/reference.py, with every past tick kept.
-
-const MOST_VALUES = 3e7; // in the history
+// The language's definition of a tick, as in engines/reference.py.
 
 function unpack(text, Type) {
   const characters = atob(text), bytes = new Uint8Array(characters.length);
@@ -35,11 +33,11 @@ class Simulation {
     // For how many ticks a signal's value matters.
     this.reach = this.kinds.map(() => 1);
     this.sources.forEach((source, k) => this.reach[source] = Math.max(this.reach[source], this.delays[k]));
-    this.history = [];
+    this.history = new History();
   }
 
   isInput(signal) { return this.kinds[signal].isInput; }
-  value(signal, tick) { return tick < 0 ? 0 : this.history[tick][signal]; }
+  value(signal, tick) { return tick < 0 ? 0 : this.history.at(tick)[signal]; }
 
   turns(tick) {
     const cells = [...this.kinds.keys()];
@@ -60,7 +58,7 @@ class Simulation {
     let sum = wide ? 0n : 0, vetoed = false, isReached = false;
     for (let k = first; k < end; k++) {
       const delay = delays[k];
-      const value = delay === 0 ? newest[sources[k]] : delay > tick ? 0 : history[tick - delay][sources[k]];
+      const value = delay === 0 ? newest[sources[k]] : delay > tick ? 0 : history.at(tick - delay)[sources[k]];
       isReached ||= value !== 0;
       if (vetoes[k]) vetoed ||= value > 0;
       else sum += wide ? wide[2 + k - first] * BigInt(value) : weights[k] * value;
@@ -83,7 +81,7 @@ class Simulation {
       const counts = !added.vetoed && !values[at + 1], value = this.respond(cell, ratio(sum, unit), added, values);
       return counts && !(Number.isFinite(ratio(sum, unit)) && Number.isFinite(own.v)) ? NaN : value;
     }
-    [own.v, own.rest] = [this.history.at(-1).exact?.[cell] ?? 0n, values[at + 1]];
+    [own.v, own.rest] = [this.history.last.exact?.[cell] ?? 0n, values[at + 1]];
     const value = RULES.integrate(BigInt(sum), added, own);
     [values.exact[cell], values[at], values[at + 1]] = [own.v, ratio(own.v, BigInt(unit)), own.rest];
     return value;
@@ -116,8 +114,7 @@ class Simulation {
 
   // Adds a tick. Inputs keep their values, and may be set afterwards: no cell reads them yet.
   step() {
-    if (this.history.length * (this.width + 16) > MOST_VALUES) throw new RangeError("the history is full");
-    const tick = this.history.length, values = Object.assign(this.history.at(-1).slice(), {exact: {}});
+    const tick = this.history.length, values = Object.assign(this.history.last.slice(), {exact: {}});
     for (const cell of this.turns(tick)) {
       if (this.isInput(cell)) continue;
       values[cell] = this.decide(cell, tick, values);
@@ -128,10 +125,10 @@ class Simulation {
 
   // What a cell saw when it took its value at this tick.
   explain(cell, tick) {
-    const seen = this.history[tick - 1].slice(), moved = new Set();
+    const seen = this.history.at(tick - 1).slice(), moved = new Set();
     for (const other of this.turns(tick)) {
       if (other === cell) break;
-      seen[other] = this.history[tick][other];
+      seen[other] = this.history.at(tick)[other];
       moved.add(other);
     }
     const terms = this.fibersInto(cell).map(fiber => {

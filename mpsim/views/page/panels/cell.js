@@ -21,7 +21,7 @@ function* charging(own, before, after, value, added, sum, threshold) {
 // Sentences on why a cell has its value at a tick after 0.
 function* reasons(simulation, cell, tick, added) {
   const {name, state, isThresholdTest, readsPrevious} = simulation.kinds[cell], at = simulation.stateAt[cell];
-  const before = simulation.history[tick - 1], now = simulation.history[tick];
+  const before = simulation.history.at(tick - 1), now = simulation.history.at(tick);
   const text = count => simulation.hasExactSum[cell] ? exactText(count, added.unit) : rounded(count / added.unit, 10);
   const [sum, threshold] = [added.sum, added.threshold].map(text), luck = simulation.noise.has(cell) && simulation.luck(cell, tick, added);
   const veto = added.terms.find(term => term.isVeto && term.value > 0);
@@ -103,7 +103,7 @@ function cellPanel(page) {
     byId("when").textContent = !added ? "" : added.terms.every(term => term.when === tick - 1) ? `at tick ${tick - 1}` : "value";
     for (const {fiber, value: place} of rows) {
       const term = added && added.terms[fiber - simulation.starts[cell]];
-      place.replaceChildren(...term ? [rounded(term.value, 4), ...term.when === tick - 1 ? [] : [element("small", {}, `at tick ${term.when}`)]] : []);
+      place.replaceChildren(...term ? [rounded(term.value, 4), ...term.when === tick - 1 ? [] : [element("small", {}, term.when < 0 ? "not arrived" : `at tick ${term.when}`)]] : []);
       place.parentNode.classList.toggle("active", Boolean(term?.value));
     }
     for (const field of fields) field.show();

@@ -10,14 +10,15 @@ const isNumber = ({isBit, signals}) => isBit && signals.length > 1;
 
 // The values of a group for each tick up to `last`. An input is 0 after its last value.
 function rowsOf(run, {signals}, last, isInput) {
-  const rows = range(last + 1).map(tick => run.values(signals, tick));
-  return isInput ? rows.slice(0, 1 + rows.findLastIndex(row => row.some(value => value))) : rows;
+  if (!isInput) return range(last + 1).map(tick => run.values(signals, tick));
+  const rows = run.inputRows(signals, last + 1);
+  return rows.slice(0, 1 + rows.findLastIndex(row => row.some(value => value)));
 }
 
 // The symbols, if the inputs so far are a word that can be written without quotes.
-function plainWord(run, {answer: machine, inputs}, last) {
+function plainWord(run, {answer: machine}, last) {
   if (!machine.symbols?.length || run.net.stuck.length) return null;
-  const letters = range(Math.max(...inputs.map(group => rowsOf(run, group, last, true).length))).map(tick => letterAt(run, machine, tick));
+  const letters = rowsOf(run, {signals: machine.inputs}, last, true).map(values => letterOf(machine, values));
   return letters.length && letters.every(letter => /^([a-z]\w*|\d)$/i.test(letter)) ? letters : null;
 }
 
@@ -30,8 +31,8 @@ function runCommand(run, data, last) {
   const words = ["mpsim", "run", ...data.source], word = plainWord(run, data, last), {names, stuck, seed} = run.net;
   if (word) words.push("--word", wordText(data.answer, word));
   for (const group of word ? [] : data.inputs.filter(({signals}) => !areStuck(run, signals))) {
-    const rows = rowsOf(run, group, last, true);
-    const [, chance] = run.presetEnd === Infinity && run.preset.random.find(([takers]) => String(takers) === String(group.signals)) || [];
+    const [, chance] = run.isPreset(group.signals) && run.preset.random.find(([takers]) => String(takers) === String(group.signals)) || [];
+    const rows = chance === undefined && rowsOf(run, group, last, true);
     const text = chance !== undefined ? `random:${chance}` : isNumber(group) ? rows.map(numberOfBits).join(",") : rows.flat().join(group.isBit ? "" : ",");
     if (text) words.push("-i", `${group.name}=${text}`);
   }
@@ -68,8 +69,9 @@ function copyPanel({run, data, answer, pause}) {
     const last = run.compute(wanted) ? wanted : run.simulation.history.length - 1;
     const {stuck, seed} = run.net, edits = [...run.edits.values()].map(edit => editText(run, edit));
     byId("command").value = runCommand(run, data, last);
-    byId("test").value = testBlock(run, data, last);
+    byId("test").value = run.oldest ? "" : testBlock(run, data, last);
     byId("copy-notes").replaceChildren(...[
+      run.oldest && "There is no test, because the first ticks of this run are forgotten.",
       edits.length && `First change, in the circuit's file, ${edits.join(", and ")}.`,
       stuck.some(signal => data.cells.some(({signals}) => signals.includes(signal))) && "A test cannot make a cell stuck, so this one may fail.",
       seed !== "0" && `Run the test with --seed ${seed}.`,

@@ -23,9 +23,9 @@ function timePanel(page) {
   }
 
   const commands = {
-    reset: () => { pause(); run.reset(data.fields.some(field => field.atStart || field.type === "picture" && field.draws === "inputs")); },
+    reset: () => { pause(); run.reset(data.fields.filter(field => field.atStart || field.draws === "inputs").flatMap(field => field.signals)); },
     first: () => jump(0),
-    back: () => jump(run.tick - 1),
+    back: () => jump(Math.max(run.tick - 1, run.oldest)),
     step: () => jump(run.tick + 1),
     play: () => {
       if (timer !== null) return pause();
@@ -61,7 +61,8 @@ function timePanel(page) {
 
   return () => {
     byId("tick").textContent = `tick ${run.tick}`;
-    byId("back").disabled = byId("first").disabled = run.tick === 0;
+    byId("first").disabled = run.tick === 0;
+    byId("back").disabled = run.tick === run.oldest;
     byId("play").setAttribute("aria-pressed", timer !== null);
     byId("play").textContent = timer === null ? "Play" : "Pause";
     byId("words").setAttribute("aria-live", timer === null ? "polite" : "off");

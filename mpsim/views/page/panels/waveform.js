@@ -1,6 +1,7 @@
 // The waveform. Only the ticks in view are drawn, so a long run scrolls as easily as a short one.
 
 const ROW_HEIGHT = 24, RULER_HEIGHT = 20, TICK_WIDTH = 32, LETTER_WIDTH = 7.2, WIDEST_SCROLL = 8e6;
+const NARROWEST_TICK = 0.05; // more ticks in view would take too long to draw
 const MOST_WAVES = 40, FEW_CELLS = 16, MOST_SEPARATE = 12, WIDEST_NUMBER = 64, MOST_LINES = 42;
 
 // A row has a `name` and one of: `text(tick)`, `value(tick)`, or `signals`, which are drawn as a raster.
@@ -122,15 +123,16 @@ function waveformPanel(page) {
   function show() {
     rows = waveRows(page);
     tops = rows.reduce((all, row) => [...all, all.at(-1) + heightOf(row)], [RULER_HEIGHT]);
-    const right = holder.clientWidth, height = tops.at(-1), count = run.end + 1;
+    const right = holder.clientWidth, height = tops.at(-1), {oldest} = run, count = run.end + 1 - oldest;
     const left = Math.min(right * 0.4, 16 + LETTER_WIDTH * (11 + Math.max(3, ...rows.map(row => row.name.length))));
-    const width = Math.min(zoom ?? Math.min(2 * TICK_WIDTH, (right - left - 1) / count), WIDEST_SCROLL / count);
+    const width = clamp(zoom ?? Math.min(2 * TICK_WIDTH, (right - left - 1) / count), NARROWEST_TICK, WIDEST_SCROLL / count);
     Object.assign(sheet.style, {width: `${left + count * width}px`, height: `${height}px`});
     // The shown tick is brought into view when it moves, but the reader may scroll away from it.
-    if (shownTick !== run.tick) holder.scrollLeft = clamp(holder.scrollLeft, left + (run.tick + 1) * width - right, run.tick * width);
+    if (shownTick !== run.tick) holder.scrollLeft = clamp(holder.scrollLeft, left + (run.tick + 1 - oldest) * width - right, (run.tick - oldest) * width);
     shownTick = run.tick;
-    const offset = holder.scrollLeft, x = tick => +(left + tick * width - offset).toFixed(1);
-    span = {left, right, width, x, first: Math.max(0, Math.floor(offset / width)), end: Math.min(count, Math.ceil((offset + right - left) / width))};
+    const offset = holder.scrollLeft, x = tick => +(left + (tick - oldest) * width - offset).toFixed(1);
+    span = {left, right, width, x, first: oldest + Math.max(0, Math.floor(offset / width)), end: oldest + Math.min(count, Math.ceil((offset + right - left) / width))};
+    byId("forgotten").textContent = oldest && span.first === oldest ? `The ticks before ${oldest.toLocaleString("en")} are forgotten. Press « to run them again.` : "";
 
     const [ticks, numbers] = rulerShapes(span), top = holder.scrollTop;
     const placed = (shapes, k, attributes) => element("g", {transform: `translate(0 ${tops[k]})`, ...attributes}, ...shapes);
@@ -154,10 +156,10 @@ function waveformPanel(page) {
     const signal = rows[tops.findLastIndex(top => top <= down)]?.signal;
     if (across < span.left) return signal === undefined || choose(signal);
     page.pause();
-    run.goTo(Math.min(run.end, Math.floor((across - span.left + holder.scrollLeft) / span.width)));
+    run.goTo(Math.min(run.end, run.oldest + Math.floor((across - span.left + holder.scrollLeft) / span.width)));
   });
   holder.onscroll = show;
   const zoomTo = value => [zoom, shownTick] = [value, null];
-  zoomControls(byId("waveform"), holder, factor => zoomTo(clamp(span.width * factor, 0.001, 8 * TICK_WIDTH)), () => zoomTo(null));
+  zoomControls(byId("waveform"), holder, factor => zoomTo(Math.min(span.width * factor, 8 * TICK_WIDTH)), () => zoomTo(null));
   return show;
 }

@@ -6,7 +6,7 @@ const MOST_LETTERS = 2000; // that the field shows
 function giveSymbol(run, {inputs}, answer, number) {
   // A machine that halted for lack of a symbol gets this one at the tick where it was missing.
   const alive = answer.lastAlive(run.tick);
-  if (alive >= 0 && answer.lacksSymbol(alive)) run.goTo(alive);
+  if (alive >= run.oldest && answer.lacksSymbol(alive)) run.goTo(alive);
   run.enter(inputs, inputs.map((_, k) => Number(k === number)));
   run.goTo(run.tick + 1);
 }
@@ -26,13 +26,9 @@ function parseWord(text, {symbols, inputs}) {
 
 // The letters that were given, up to the first tick without a symbol.
 function wordSoFar(run, machine) {
-  const letters = [], given = Math.max(run.end, run.presetEnd === Infinity ? run.preset.rows.length : 0);
-  for (let tick = 0; tick < Math.min(given, MOST_LETTERS) && run.compute(tick); tick++) {
-    const letter = letterAt(run, machine, tick);
-    if (!letter) break;
-    letters.push(letter);
-  }
-  return letters;
+  const given = Math.max(run.end, run.isPreset(machine.inputs) ? run.preset.rows.length : 0);
+  const letters = run.inputRows(machine.inputs, Math.min(given, MOST_LETTERS)).map(values => letterOf(machine, values));
+  return letters.includes("") ? letters.slice(0, letters.indexOf("")) : letters;
 }
 
 function wordField({symbols}, page) {
