@@ -198,6 +198,9 @@ def test_the_waveform_goes_to_a_tick_scrolls_fits_and_zooms(show):
         "[...document.querySelectorAll('[data-row] :is(.positive, .negative)')].filter(path => path.getBBox().height).map(path => getComputedStyle(path).fill)"
     )
     assert len(set(fills)) == 2
+    page.evaluate("act(() => run.goTo(40_000))")
+    page.click("#waveform >> text=Fit")  # which draws 20 ticks for each pixel at most
+    assert ruler()[0] >= 40_000 - 20 * LAPTOP["width"]
 
 
 @quick

@@ -127,6 +127,7 @@ def test_a_long_run_forgets_its_oldest_ticks_and_goes_on(show):
     given = {"x": mpsim.RandomBits(0.5)}
     page = show(net, stimulus=given)
     press(page, *">2>2")
+    assert "not arrived" in words(page, "#fibers")
     page.evaluate("run.capacity = 200; act(() => run.goTo(900))")
     oldest, kept = page.evaluate("[run.oldest, run.simulation.history.items.length]")
     assert (tick(page), kept <= 200, oldest < 900) == (900, True, True)
