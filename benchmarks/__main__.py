@@ -13,6 +13,7 @@ import numpy as np
 from benchmarks import (
     annealing,
     attractors,
+    floats,
     learning,
     life,
     nets,
@@ -77,6 +78,10 @@ def anneal(rng: np.random.Generator, streams: int, is_first: bool = False) -> st
     return annealing.compare(rng, *sizes, repeats, options.engine, is_first)
 
 
+def with_floats(rng: np.random.Generator, kind: str) -> str:
+    return floats.compare(rng, kind, sized(20_000, 200), long(2_000), repeats, options.engine)
+
+
 JOBS: dict[str, Callable[[np.random.Generator], str]] = {
     "small": lambda rng: net(
         "small",
@@ -123,6 +128,8 @@ JOBS: dict[str, Callable[[np.random.Generator], str]] = {
     "batch": lambda rng: net(
         "batch", lambda: workloads.batch(rng, sized(1_000), 4_096, long(1_000)), SciPy=1_000
     ),
+    "floats": lambda rng: with_floats(rng, "step"),
+    "sigmoid": lambda rng: with_floats(rng, "sigmoid"),
     "step": lambda _: net("step", lambda: workloads.steps(sized(20_000, 200)), SciPy=20_000),
     "recall": lambda rng: learning.recall(rng, sized(1_024, 64), long(1_000), repeats),
     "perceptron": lambda rng: learning.perceptron(rng, sized(20_000, 2_000), repeats),
