@@ -71,7 +71,7 @@ def _quickest_loop(net: Arrays, drive: np.ndarray) -> PlainLoop:
 
 def _is_worth_trying(spec: EngineSpec, netlist: Netlist, streams: int) -> bool:
     """The reference and the packed engine can take minutes to run or to set up a large net."""
-    if spec.unsupported(netlist) or not (spec.takes_stream(netlist, False) or streams > 1):
+    if spec.unsupported(netlist) or not (spec.takes_stream(False) or streams > 1):
         return False
     if spec.name == "reference":
         return netlist.fibers.size * streams < 200

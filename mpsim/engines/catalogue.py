@@ -36,7 +36,7 @@ class EngineSpec:
         single: builds it, from a netlist and a seed, to run one stream.
         batch: builds it to run many streams at once.
         settling: builds it to run many streams until each has settled.
-        batch_only: the kinds that it runs only in a batch.
+        may_decline: whether it is a `DecliningEngine`.
         takes_noise: whether it runs cells with a `temperature` or an `error`.
         stops_early: whether it can end a single run at its `until`.
         costs: estimates, from which `auto` chooses. If the last is slow to compute, a quick lower
@@ -51,16 +51,14 @@ class EngineSpec:
     single: Callable[[Netlist, int], Engine] | None = None
     batch: Callable[[Netlist, int], BatchEngine] | None = None
     settling: Callable[[Netlist, int], SettlingEngine] | None = None
-    batch_only: tuple[CellKind, ...] = ()
+    may_decline: bool = False
     takes_noise: bool = False
     stops_early: bool = False
     costs: tuple[Estimate, ...] = ()
     is_compiled: bool = True
 
-    def takes_stream(self, netlist: Netlist, may_stop: bool) -> bool:
-        """Whether it can do a single run of a netlist that it supports."""
-        has_kinds = not any(kind in self.batch_only for kind in netlist.kinds)
-        return self.single is not None and has_kinds and (self.stops_early or not may_stop)
+    def takes_stream(self, may_stop: bool) -> bool:
+        return self.single is not None and (self.stops_early or not may_stop)
 
     def unsupported(self, netlist: Netlist) -> str | None:
         """What the netlist has that this engine cannot run, or None."""
@@ -202,7 +200,7 @@ CLOCK = EngineSpec(
     "mpsim.engines.clock.engine",
     (*CLOCK_KINDS, kinds.INTEGRATE),
     (needs.synchronous, needs.fits_window, needs.none_prompted),
-    batch_only=(kinds.INTEGRATE,),
+    may_decline=True,
     single=_clock,
     batch=_clock,
     stops_early=True,

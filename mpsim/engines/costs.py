@@ -14,7 +14,9 @@ import numpy as np
 from mpsim.circuit import exact
 from mpsim.circuit.netlist import Netlist
 
-_CLOCK_LANES = 16
+# By the number of lanes: for a fiber, for an entry of a dense matrix, and for a cell.
+_CLOCK_INTS = {1: (0.5, 0.1, 1.2), 4: (0.8, 0.4, 2.5), 16: (1.6, 0.9, 7)}
+_CLOCK_FLOATS = {1: (0.7, 0.18, 3), 4: (1.2, 0.4, 10), 16: (3.5, 1.2, 35)}
 _MOST_IN_LANES = 2**26  # values that the clock-driven engine keeps for a group of streams
 _SHARED_TICK = 16_000  # a tick that takes longer is shared between two cores
 _TWO_CORES = 1.6  # how many times as fast they are as one
@@ -64,9 +66,8 @@ def vector_roughly(netlist: Netlist, streams: int) -> Cost:
 def packed(netlist: Netlist, streams: int) -> Cost:
     """It builds its program in Python. A large cell has a gate for each binary 1 of a weight."""
     weights, fan_in = netlist.fibers.weight, np.bincount(netlist.fibers.target)
-    sample = exact.unpack(weights[:: 1 + weights.size // _SAMPLE])
-    unit = math.lcm(*(weight.denominator for weight in sample))
-    ones = sum(int(weight * unit).bit_count() for weight in sample) / max(len(sample), 1)
+    sample = _whole_weights(netlist)
+    ones = sum(weight.bit_count() for weight in sample) / max(len(sample), 1)
     gates = int(netlist.reach.sum()) + ones * int(fan_in[fan_in > 4].sum())
     groups = -(-streams // 1_024)
     tick = 6 * gates * max(groups / _TWO_CORES, 1) + 2 * streams
@@ -96,27 +97,39 @@ def clock(netlist: Netlist, streams: int) -> Cost:
     lanes = clock_lanes(netlist, streams)
     tick = clock_tick(netlist, lanes) * -(-streams // lanes)
     tick /= _TWO_CORES if tick > _SHARED_TICK else 1
-    call = 2_000 if streams == 1 else 200_000 + 10 * streams * netlist.size
+    if streams == 1 and netlist.is_exact[netlist.integrating].any() and _has_long_weights(netlist):
+        tick = math.inf  # it would decline
+    call = 2_000 if streams == 1 else 200_000 + 2 * streams * netlist.size
     return Cost(tick, 500_000 + 100 * netlist.fibers.size, call)
 
 
 def clock_tick(netlist: Netlist, lanes: int) -> float:
     """On one core, for one group of streams."""
-    has_fractions = netlist.integrating.size and netlist.fibers.weight.dtype.kind != "i"
-    is_graded = has_fractions or netlist.is_graded.any()
-    entries = netlist.size**2 * int(netlist.reach.max(initial=1))
-    fiber, entry, cell = (0.7, 0.18, 4) if is_graded else (0.5, 0.1, 1.2)
-    sums = netlist.fibers.size * fiber
+    in_floats = netlist.is_graded.any() or (netlist.integrating.size and _has_long_weights(netlist))
+    fiber, entry, cell = (_CLOCK_FLOATS if in_floats else _CLOCK_INTS)[lanes]
+    sums, entries = netlist.fibers.size * fiber, netlist.size**2 * int(netlist.reach.max(initial=1))
     if 3 * netlist.fibers.size >= entries:
         sums = min(sums, entries * entry)
-    if lanes > 1:
-        sums = netlist.fibers.size * (4 if is_graded else 1.8)
-    return 80 + sums + cell * netlist.size * (lanes / 2 if lanes > 1 else 1)
+    return 100 + sums + cell * netlist.size + (1 + lanes / 2) * netlist.integrating.size
 
 
 def clock_lanes(netlist: Netlist, streams: int) -> int:
-    has_room = _CLOCK_LANES * netlist.size * int(netlist.reach.max(initial=1)) <= _MOST_IN_LANES
-    return _CLOCK_LANES if streams > 3 and has_room else 1
+    """How many streams share a vector."""
+    values = netlist.size * int(netlist.reach.max(initial=1))
+    possible = [lanes for lanes in _CLOCK_INTS if lanes == 1 or lanes * values <= _MOST_IN_LANES]
+    return min(possible, key=lambda lanes: -(-streams // lanes) * clock_tick(netlist, lanes))
+
+
+def _whole_weights(netlist: Netlist) -> list[int]:
+    """A sample of the weights, times their common denominator."""
+    weights = netlist.fibers.weight
+    sample = exact.unpack(weights[:: 1 + weights.size // _SAMPLE])
+    unit = math.lcm(*(weight.denominator for weight in sample))
+    return [int(weight * unit) for weight in sample]
+
+
+def _has_long_weights(netlist: Netlist) -> bool:
+    return any(weight.bit_length() > 40 for weight in _whole_weights(netlist))
 
 
 def noisy(netlist: Netlist, streams: int) -> Cost:

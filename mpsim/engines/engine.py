@@ -63,6 +63,10 @@ class Job:
     # Where the next rows will be kept. An engine that writes them there saves the caller a copy.
     room: Array | None = None
 
+    @property
+    def may_stop(self) -> bool:
+        return self.settled_at is not None or self.awaited.size > 0
+
     def record(self, ticks: int, dtype: type) -> Array:
         """An array for the recorded values of the next ticks."""
         if self.room is not None and self.room.dtype == dtype:
@@ -77,6 +81,14 @@ class Engine(Protocol):
 
     def advance(self, job: Job, drive: Array) -> Array:
         """A row of recorded values for each row of `drive`, or for fewer: at least one."""
+        ...
+
+
+class DecliningEngine(Protocol):
+    """An engine that can do only some of the runs of a netlist that it supports."""
+
+    def takes(self, job: Job) -> bool:
+        """Whether it can do the job's next block of ticks, from the state that it holds."""
         ...
 
 

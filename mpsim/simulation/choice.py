@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines import costs
 from mpsim.engines.catalogue import EVENT, REFERENCE, SPECS, TABLE
-from mpsim.engines.engine import Engine, State
+from mpsim.engines.engine import DecliningEngine, Engine, Job, State
 from mpsim.simulation.estimates import Demand, Estimates
 
 if TYPE_CHECKING:
@@ -73,17 +73,28 @@ class Choice:
         self._calls += calls
         return self._ticks >= self._due or self._calls % _MOST_CALLS == 0
 
-    def expect(self, ticks: int, may_stop: bool) -> Engine:
+    def expect(self, ticks: int, job: Job) -> Engine:
         """The engine, ready to go on, for about this many further ticks."""
-        name = self._best(ticks, may_stop) if self._wanted == "auto" else self._wanted
-        if not SPECS[name].takes_stream(self._netlist, may_stop):
-            name = EVENT.name
-        if name != self.name and self._state is None and self._engines:
+        name = self._best(ticks, job.may_stop) if self._wanted == "auto" else self._wanted
+        if not (SPECS[name].takes_stream(job.may_stop) and self._takes_over(name, job)):
+            self._takes_over(EVENT.name, job)
+        return self._engine(self.name)
+
+    def _takes_over(self, name: str, job: Job) -> bool:
+        """Gives the state to this engine, unless it declines the job or that state."""
+        engine = self._engine(name)
+
+        def declines() -> bool:
+            return SPECS[name].may_decline and not cast(DecliningEngine, engine).takes(job)
+
+        if self._state is None and name != self.name and not declines():
             self._state = self._engines[self.name].state()
         if self._state is not None:
-            self._engine(name).load(self._state)
+            engine.load(self._state)
+        if declines():
+            return False
         self.name, self._state = name, None
-        return self._engine(name)
+        return True
 
     def _engine(self, name: str) -> Engine:
         if name not in self._engines:
@@ -99,7 +110,7 @@ class Choice:
         is_quiet = self.firing is not None and self.firing <= _TABLE_FIRING
         tries_table = is_quiet or TABLE.name in self._used
         specs = [spec for spec in SPECS.values() if tries_table or spec is not TABLE]
-        specs = [spec for spec in specs if spec.takes_stream(self._netlist, may_stop)]
+        specs = [spec for spec in specs if spec.takes_stream(may_stop)]
         demand = Demand(1, ticks, calls, firing)
         spec, cost = self.estimates.cheapest(specs, demand, self._used, self._known)
         return (spec or EVENT).name, cost

@@ -36,7 +36,7 @@ def blocks(
     done, in_place = 0, None  # the engine that wrote the last block straight into the table
     while done < run.length and not job.stopped:
         left = run.length - done
-        engine = choice.expect(min(first_size, left) if run.until else left, bool(run.until))
+        engine = choice.expect(min(first_size, left) if run.until else left, job)
         fitting = max(1, _BLOCK_ENTRIES // max(job.driven.size, 1)) if engine is in_place else most
         count = int(min(size, fitting, left, choice.ticks_to_look))
         job.room = None if table is None else table[done:]

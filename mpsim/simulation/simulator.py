@@ -226,7 +226,7 @@ class Simulator:
         return {name: v[0] if v.ndim > 1 else v[0].item() for name, v in trace.items()}
 
     def _prepare(self, step: Step) -> None:
-        engine = self._choice.expect(0, False)
+        engine = self._choice.expect(0, step.job)
         if engine is not self._stepping:
             self._steppers.clear()
         if step not in self._steppers:

@@ -23,8 +23,8 @@ class Step:
         given = np.concatenate([np.zeros(0, np.int32), *signals])
         self._given, self._record = np.zeros(given.size), np.zeros(columns.signals.size)
         self._free = np.flatnonzero(~np.isin(given, stuck))
-        self._job = Job(given[self._free], columns.signals, np.zeros(0, np.int32))
-        self._dtype = np.float64 if netlist.is_graded[self._job.driven].any() else np.int8
+        self.job = Job(given[self._free], columns.signals, np.zeros(0, np.int32))
+        self._dtype = np.float64 if netlist.is_graded[self.job.driven].any() else np.int8
         self.size = self._given.size + self._record.size
 
         self.writers, first = [], 0
@@ -36,7 +36,7 @@ class Step:
 
     def on(self, engine: Engine) -> Callable[[], object]:
         """A function that computes one tick, from the values that the `writers` were given."""
-        given, free, job, record = self._given, self._free, self._job, self._record
+        given, free, job, record = self._given, self._free, self.job, self._record
         drive = given if free.size == given.size else np.zeros(free.size)
 
         def advance() -> None:

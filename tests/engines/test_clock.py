@@ -11,7 +11,7 @@ import mpsim
 from mpsim.engines.shared import team, threads
 from tests.generators import random_integrators
 from tests.generators.random_integrators import few
-from tests.helpers import refusal
+from tests.helpers import circuit, refusal
 
 WEIGHTS = {
     "whole": lambda rng, size: rng.integers(-3, 4, size),
@@ -49,10 +49,10 @@ def mixed(kinds, weights, cells=23, delay=3, seed=0):
 @pytest.mark.parametrize("kinds", [["step", "step"], ["spin", "sign", "step"]])
 def test_exact_cells_never_round(weights, kinds):
     net, draw = mixed(kinds, weights)
-    stimulus = draw(19, 16)
+    stimulus = draw(29, 16)
     clock = mpsim.Simulator(net, "clock")
     batch = clock.run_batch(stimulus, watch="*").table
-    for stream in (0, 18):
+    for stream in (0, 28):
         own = {"x": stimulus["x"][stream]}
         wanted = mpsim.Simulator(net, "reference").run(own, watch="*").table
         assert len(np.unique(wanted, axis=0)) > 8
@@ -65,7 +65,7 @@ def test_graded_and_exact_cells_side_by_side():
     net, draw = mixed(["sigmoid", "ramp", "bipolar", "bistable", "linear"], "floats", cells=9)
     exact = net.add_cell("exact", 8, threshold=0)
     net.connect_matrix("x", exact, WEIGHTS["ties"](np.random.default_rng(0), (8, 5)))
-    stimulus = draw(17, 10)
+    stimulus = draw(13, 10)
     found = mpsim.Simulator(net, "clock").run_batch(stimulus, watch="*").table
     wanted = mpsim.Simulator(net, "reference").run_batch(stimulus, watch="*").table
     np.testing.assert_allclose(found, wanted, rtol=1e-9, atol=1e-12)
@@ -89,7 +89,7 @@ def test_exp_and_tanh_match_the_c_library(kind, function):
 @pytest.mark.parametrize("kinds", [["step", "spin"], ["sigmoid", "ramp"]])
 def test_the_trace_is_the_same_for_any_number_of_threads(monkeypatch, kinds):
     net, draw = mixed(kinds, "ties", cells=1_500)
-    one, many, traces = draw(60), draw(40, 12), []
+    one, many, traces = draw(60), draw(45, 12), []
     monkeypatch.setattr(team, "LEAST_CALL", 0)
     monkeypatch.setattr(team, "LEAST_PART", 1)
     for cores in (1, 2, 5):
@@ -102,7 +102,7 @@ def test_the_trace_is_the_same_for_any_number_of_threads(monkeypatch, kinds):
 def test_an_overflow_names_its_cell_and_tick():
     net = mpsim.parse("circuit c { output y; cell y[5] linear; y -> y each weight 1e90 }")
     simulator = mpsim.Simulator(net, "clock", init={"y": [0, 0, 0, 1, 1]})
-    init = {"y": np.eye(20, 5, -16)}
+    init = {"y": np.eye(30, 5, -16)}
     assert "`y[3]` overflows at tick 4" in refusal(simulator.run, {}, 9).message
     assert "`y[0]` overflows at tick 4" in refusal(simulator.run_batch, {}, 9, (), init).message
     simulator.reset()
@@ -131,16 +131,21 @@ def test_auto_gives_the_same_floats_however_slow_the_computer_is(monkeypatch):
 
 @few
 @given(random_integrators.any_nets(("step", "sign")), st.integers(0, 2**32))
-def test_integrate_cells_in_a_batch_follow_the_definition(net, seed):
+def test_integrate_cells_follow_the_definition(net, seed):
     for own in net.cells.values():
         own.pop("prompted", None)
-    pulses = np.random.default_rng(seed).integers(2, size=(2, 17, 12))
+    pulses = np.random.default_rng(seed).integers(2, size=(2, 29, 12))
     simulator = mpsim.Simulator(net.build(), "clock")
     trace = simulator.run_batch({"a": pulses[0], "b": pulses[1]})
     assert simulator.engine == "clock"
+    simulator.reset()
+    for tick in range(12):  # one stream, which changes engines
+        simulator._choice._wanted = wanted = ("clock", "clock", "reference")[tick % 3]
+        found = simulator.run({"a": pulses[0, :1, tick], "b": pulses[1, :1, tick]}).table
+        assert (found[0].tolist(), simulator.engine) == (trace.table[0, tick].tolist(), wanted)
     for own in net.cells.values():
         own["prompted"] = False
-    for stream in (0, 16):
+    for stream in (0, 28):
         state = net.start()
         for tick, (a, b) in enumerate(pulses[:, stream].T.tolist()):
             assert trace.table[stream, tick].tolist() == [state[name] for name in net.cells]
@@ -166,8 +171,21 @@ def test_a_batch_of_rounded_potentials_is_given_up_only_in_doubt(weights, leak, 
     net.connect_matrix("x", "n", WEIGHTS[weights](rng, (9, 5)))
     net.connect_matrix("n", "n", WEIGHTS[weights](rng, (9, 9)), delay=2)
     net.add_output("n")
-    stimulus, simulator = {"x": rng.integers(2, size=(5, 30, 5))}, mpsim.Simulator(net, "clock")
+    stimulus, simulator = {"x": rng.integers(2, size=(13, 30, 5))}, mpsim.Simulator(net, "clock")
     wanted = mpsim.Simulator(net, "reference").run_batch(stimulus)
     assert 0.1 < wanted.table.mean() < 0.9
     assert simulator.run_batch(stimulus) == wanted
     assert simulator.engine == engine
+
+
+def test_a_potential_that_outgrows_floats_goes_to_the_event_engine():
+    """The bias is odd, so a float64 above 2**53 would lose its last 1."""
+    bias = 2**29 + 1
+    net = circuit(f"input x; output n; cell n integrate bias -{bias} threshold 5; x -> n")
+    simulator = mpsim.Simulator(net, "clock")
+    simulator.run({}, 10)
+    assert simulator.engine == "clock"
+    ticks = 2**24 + 11
+    simulator.run({}, ticks - 10)
+    assert simulator.engine == "event"
+    assert simulator._choice.event.state().hidden["v"][1] == -bias * (ticks - 1)

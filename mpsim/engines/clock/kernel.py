@@ -11,9 +11,9 @@ import numpy as np
 
 from mpsim.circuit.exact import Array
 from mpsim.circuit.kinds import INTEGRATE
-from mpsim.engines.clock.lanes import load, plus, splat, store, sum_of, unless
+from mpsim.engines.clock.lanes import like, load, plus, splat, store, sum_of, unless
 from mpsim.engines.clock.layout import SLICE, Layout
-from mpsim.engines.clock.potentials import Potentials, integrate
+from mpsim.engines.clock.potentials import Arrays, integrate
 from mpsim.engines.clock.rules import respond
 from mpsim.engines.shared import team
 from mpsim.engines.shared.close_calls import CloseCalls, activation
@@ -126,7 +126,7 @@ def _decide_close_calls(
 
 @kernel
 def _compute(
-    net: Layout, memory: Memory, calls: CloseCalls, potentials: Potentials | None, part: int
+    net: Layout, memory: Memory, calls: CloseCalls, potentials: Arrays | None, part: int
 ) -> None:
     """Computes the cells of one part for the coming tick."""
     lanes, count, depth = memory.lanes, len(memory.lanes), net.depth
@@ -179,7 +179,7 @@ def advance(
     net: Layout,
     memory: Memory,
     calls: CloseCalls,
-    potentials: Potentials | None,
+    potentials: Arrays | None,
     board: Array,
     driven: Array,
     drive: Array,
@@ -227,7 +227,7 @@ def advance(
                 for k in range(driven.size):
                     row[np.uint64(driven[k] * count + lane)] = drive[stream, k, done]
             for k in range(recorded.size):
-                store(record[done, k], group, load(row, recorded[k], memory.lanes))
+                store(record[done, k], group, like(load(row, recorded[k], memory.lanes), record))
             for k in range(inputs.size if now < depth - 1 else 0):
                 repeated[k] = inputs[k]
 

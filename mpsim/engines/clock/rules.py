@@ -49,7 +49,7 @@ def _loops(kinds: Sequence[CellKind], has_graded: bool) -> Any:
     return loop
 
 
-@extending.overload(respond, jit_options=_OPTIONS)
+@extending.overload(respond, jit_options=_OPTIONS)  # type: ignore[untyped-decorator]
 def _respond(kind: int, sums: Array, new: Array, old: Array, cells: Array, lanes: Any) -> Any:
     has_graded = new.dtype == numba.float64
     kinds = [k for k in KINDS if k.rule and (has_graded or not k.values.is_graded)]
