@@ -193,7 +193,8 @@ class _Trainer:
                 for layer in layers:
                     y = y @ layer.weights.T - layer.thresholds
                     if layer.kind != "linear":
-                        y = np.tanh(y / 2) if layer.kind == "bipolar" else (1 + np.tanh(y / 2)) / 2
+                        y = 1 / (1 + np.exp(-y))  # much quicker than `tanh`
+                        y = 2 * y - 1 if layer.kind == "bipolar" else y
                 errors = np.where(self.rule.clip & (y * d > d**2), 0, d - y)
                 total += float(np.sum((errors * self.unit) ** 2))
         return total / self.d.size
