@@ -67,9 +67,6 @@ class Firefox:
     def _of(self, selector, member):
         return self.evaluate(f"document.querySelector({json.dumps(selector)}).{member}")
 
-    def inner_text(self, selector):
-        return self._of(selector, "innerText")
-
     def click(self, selector):
         box = self._of(selector, "getBoundingClientRect()")
         middle = {"x": int(box["x"] + box["width"] / 2), "y": int(box["y"] + box["height"] / 2)}

@@ -32,11 +32,13 @@ def enter(page, label, text):
 
 
 def words(page, selector):
-    return " ".join(page.inner_text(selector).split())
+    """Playwright's `inner_text` would first load its large script into each page."""
+    text = page.evaluate(f"document.querySelector({json.dumps(selector)}).innerText")
+    return " ".join(text.split())
 
 
 def tick(page):
-    return int(page.inner_text("#tick").removeprefix("tick "))
+    return int(words(page, "#tick").removeprefix("tick "))
 
 
 def play(page, key="End"):

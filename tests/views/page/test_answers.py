@@ -53,7 +53,8 @@ def test_a_number_that_does_not_fit_is_refused_and_changes_nothing(show):
         assert shown(page, "a").tolist() == [1, 1, 0, 0]
 
 
-def test_an_accumulator_adds_and_its_parts_open(show):
+def test_an_accumulator_adds_and_its_parts_open(show, monkeypatch):
+    monkeypatch.setattr("mpsim.views.page.drawings._MOST_PARTS", 2)  # `unit` and `store`
     page = show(example("basics/accumulator.mp"))
     for number in (5, 9):
         enter(page, "b", number)
@@ -182,7 +183,7 @@ def test_a_memory_gives_the_outcome_of_recall_and_the_energy(show, make, scale, 
         assert words(page, "#headline") == headline_of(result, memory.stored.label)
         if result.outcome != "cycle":
             assert f"settled after {result.ticks:,} tick" in words(page, "#details")
-        energies = [float(text) for text in page.locator(".tile b").all_inner_texts()]
+        energies = [float(words(page, f".tile:nth-child({k}) b")) for k in (1, 2)]
         expected = models.energy(net, [shown(page, "x"), probe]) / scale
         assert energies == pytest.approx(expected, rel=1e-5)
     assert seen >= outcomes

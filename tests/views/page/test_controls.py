@@ -133,9 +133,11 @@ def test_a_tall_diagram_opens_large_enough_to_read(show):
 
 
 def test_the_cells_of_one_tick_are_not_shown_as_a_number(show):
-    page = show(example("logic/alu.mp"))
-    notes = page.locator("#drawing .note").all_text_contents()
-    assert list(filter(None, notes)) == ["= 0"] * 4  # a, b, op and y
+    cells = ", ".join(f"h{k}" for k in range(12))
+    inputs = cells.replace("h", "i")
+    page = show(circuit(f"input a[12], {inputs}; cell {cells}; a, {inputs} -> {cells}"))
+    drawn = page.evaluate("byId('drawing').textContent")
+    assert ("12 cells" in drawn, drawn.count("= 0")) == (True, 1)
 
 
 def test_a_stuck_cell_says_so_and_is_marked(show):
