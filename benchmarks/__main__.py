@@ -73,6 +73,12 @@ def real(name: str) -> str:
     )
 
 
+def game_of_life(rng: np.random.Generator, side: int, ticks: int) -> str:
+    """A larger board runs for fewer ticks if its trace would take more than 256 MiB."""
+    side = sized(side, 16)
+    return life.compare(rng, side, long(min(ticks, 2**28 // side**2)), repeats, options.engine)
+
+
 def anneal(rng: np.random.Generator, streams: int, is_first: bool = False) -> str:
     sizes = sized(2_000, 200), streams, long(1_000)
     return annealing.compare(rng, *sizes, repeats, options.engine, is_first)
@@ -137,10 +143,8 @@ JOBS: dict[str, Callable[[np.random.Generator], str]] = {
     "start": lambda _: processes.start(repeats),
     "tbk": lambda _: real("tbk"),
     "s298": lambda _: real("s298"),
-    "life": lambda rng: life.compare(rng, sized(256, 16), long(2_000), repeats, options.engine),
-    "life-small": lambda rng: life.compare(
-        rng, sized(64, 16), long(5_000), repeats, options.engine
-    ),
+    "life": lambda rng: game_of_life(rng, 256, 2_000),
+    "life-small": lambda rng: game_of_life(rng, 64, 5_000),
     "annealing": lambda rng: anneal(rng, 64),
     "annealing-one": lambda rng: anneal(rng, 1),
     "annealing-first": lambda rng: anneal(rng, 1, is_first=True),
