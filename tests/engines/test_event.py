@@ -39,12 +39,12 @@ SETTINGS = {
 }
 
 
-def keeper_of(simulator):
+def cells_of(simulator):
     return simulator._choice.event.potentials
 
 
 def forms_in(simulator):
-    return set(keeper_of(simulator)._form.tolist()) - {-1}
+    return set(cells_of(simulator)._form.tolist()) - {-1}
 
 
 class Spiking:
@@ -150,7 +150,7 @@ def test_the_trace_is_the_same_on_any_number_of_cores(monkeypatch, weights, leak
         assert np.array_equal(trace["n[300].v"], alone["n.v"][first : first + 17, 300])
         for tick in range(first + 17, first + 20):  # on one core
             assert np.array_equal(simulator.step({"x": net.drive[tick]})["n"], alone["n"][tick])
-    board = keeper_of(simulator)._team.board
+    board = cells_of(simulator).sharing._team.board
     assert (len(board), board.any()) == (cores + 1, True)
 
 
@@ -216,7 +216,7 @@ def test_a_group_that_nothing_reaches_is_not_visited(settings):
     net = circuit(f"input a; cell n[5000] integrate {settings}; a -> n[0] weight 1/4")
     simulator = mpsim.Simulator(net, "event")
     simulator.run({"a": [1, 0] * 50})
-    assert np.count_nonzero(keeper_of(simulator).arrays.groups.updated_at > 1) == 1
+    assert np.count_nonzero(cells_of(simulator).arrays.groups.updated_at > 1) == 1
 
 
 @pytest.mark.parametrize("chance", [0.003, 0.3])

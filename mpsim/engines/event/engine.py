@@ -16,9 +16,10 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.engine import Job, State, overflow
 from mpsim.engines.event import kernel
+from mpsim.engines.event.costs import tick_cost
 from mpsim.engines.event.layout import arrange
-from mpsim.engines.event.memory import CLOCK, NONE, PULSE, Memory
-from mpsim.engines.event.potentials.keeper import Keeper, magnitudes
+from mpsim.engines.event.memory import CLOCK, NONE, PULSE, SPARE, Memory
+from mpsim.engines.event.potentials.cells import IntegrateCells, magnitudes
 from mpsim.engines.event.rules import STATE, STATE_SIZE, variables_of
 from mpsim.engines.shared.scaling import ExactSums, for_decisions
 from mpsim.engines.shared.threads import SLICE
@@ -63,7 +64,7 @@ class EventEngine:
         self.clock = self.memory.clock[0]
         self.potentials = None
         if netlist.integrating.size:
-            self.potentials = Keeper(netlist, scaled, reads, self.memory.value, sizes)
+            self.potentials = IntegrateCells(netlist, scaled, reads, self.memory.value, sizes)
         self.exact_sums = self.potentials or ExactSums(
             netlist, scaled.slack, reads, self.memory.value
         )
@@ -78,7 +79,7 @@ class EventEngine:
         memory = self.memory = self.memory._replace(pulses=np.zeros(0, PULSE))
         memory.clock[:] = 0
         memory.value[:], memory.vetoed[:], memory.wheel[:] = 0, 0, NONE
-        self.clock["tick"], self.clock["free"], self.clock["overflowed"] = state.tick, NONE, NONE
+        self.clock["tick"], self.clock["overflowed"] = state.tick, NONE
         memory.hidden[:, :STATE_SIZE] = 0
         for name in state.hidden.keys() & STATE:
             memory.variables[name][: self.stateful.size] = state.hidden[name][self.stateful]
@@ -136,22 +137,8 @@ class EventEngine:
 
     def tick_cost(self, slots: Array) -> float:
         """In rough nanoseconds, while these slots are not 0."""
-        net = self.layout
-
-        def fibers(starts: Array, step: int = 1) -> int:
-            return int((starts[step * slots + step] - starts[step * slots]).sum())
-
-        int8 = fibers(net.int8.starts, 2)
-        pushes = int8 + 2 * fibers(net.pushed.starts) + fibers(net.pushed_vetoes.starts)
-        return (
-            80
-            + pushes
-            + 10 * slots.size
-            + 4 * net.always_updated.size
-            + 20 * self.netlist.noise.cells.size
-            + net.dense_rows.weights.size / 8
-            + (self.potentials.tick_cost(slots) if self.potentials else 0)
-        )
+        potentials = self.potentials.arrays if self.potentials else None
+        return tick_cost(self.netlist, self.layout, potentials, slots)
 
     def advance(self, job: Job, drive: Array) -> Array:
         if self.clock["has_outgrown"]:
@@ -163,7 +150,10 @@ class EventEngine:
             if self.memory.wheel.size:
                 self._make_room(self.clock["waiting"] + self.clock["active"])
             run = partial(self._run, job, drive[done:], record[done:])
-            done += self.potentials.lead(run, self.memory, len(drive)) if self.potentials else run()
+            if self.potentials:
+                done += self.potentials.sharing.lead(run, self.memory, len(drive) - done)
+            else:
+                done += run()
             self._check_overflow()
             if self.clock["stopped"] or self.clock["has_outgrown"]:
                 break
@@ -174,7 +164,7 @@ class EventEngine:
     def stepper(self, job: Job, drive: Array, record: Array) -> Callable[[], None]:
         def bind() -> Callable[[], int]:
             if self.potentials:
-                self.potentials.use_parts(1)
+                self.potentials.sharing.use_parts(1)
             return bound(kernel.advance, *self._arguments(job, drive[None], record[None]))
 
         self._begin(job)
@@ -225,20 +215,15 @@ class EventEngine:
         self._make_room(delay_slots.size)
         wheel, pulses = self.memory.wheel, self.memory.pulses
         # Last first, so that each list keeps its order, and graded sums are rounded as before.
-        for delay_slot, value, due in zip(
-            delay_slots[::-1], values[::-1], ticks[::-1] % wheel.size, strict=True
-        ):
-            used = self.clock["free"]
-            self.clock["free"] = pulses[used]["next"]
-            pulses[used], wheel[due] = (value, delay_slot, wheel[due]), used
+        for place in reversed(range(delay_slots.size)):
+            due = ticks[place] % wheel.size
+            pulses[place], wheel[due] = (values[place], delay_slots[place], wheel[due]), place
         self.clock["waiting"] = delay_slots.size
 
     def _make_room(self, needed: int) -> None:
         old = self.memory.pulses
-        if needed > old.size:
+        if SPARE * needed > old.size:
             with located(None, f"the pulses under way at tick {self.tick}"):
                 limits.DELAY_LINES.check(int(needed) * old.itemsize)
-            new = np.zeros(max(needed - old.size, old.size // 2, 1024), PULSE)
-            new["next"] = np.arange(old.size + 1, old.size + 1 + new.size)
-            new["next"][-1], self.clock["free"] = self.clock["free"], old.size
-            self.memory = self.memory._replace(pulses=np.concatenate([old, new]))
+            more = max(int(SPARE * needed) + 1 - old.size, old.size // 2, 1024)
+            self.memory = self.memory._replace(pulses=np.concatenate([old, np.zeros(more, PULSE)]))

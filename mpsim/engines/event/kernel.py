@@ -11,7 +11,7 @@ import numpy as np
 from mpsim.circuit.exact import Array
 from mpsim.circuit.kinds import INTEGRATE
 from mpsim.engines.event.layout import Layout
-from mpsim.engines.event.memory import AHEAD, NONE, Memory
+from mpsim.engines.event.memory import AHEAD, NONE, SPARE, Memory
 from mpsim.engines.event.noise import with_noise
 from mpsim.engines.event.potentials.kernel import is_changing, next_spikes, record_potentials
 from mpsim.engines.event.potentials.layout import Potentials
@@ -45,7 +45,7 @@ def _deliver(net: Layout, memory: Memory, active: int, round_: int) -> int:
     """Pushes the last tick's pulses, and returns the length of the agenda."""
     starts, targets, weights = net.pushed
     veto_starts, veto_targets, _ = net.pushed_vetoes
-    length = net.always_updated.size
+    length = np.uint64(net.always_updated.size)  # numba checks a signed index for being negative
     for k in range(active if len(targets) + len(veto_targets) else 0):
         if k + AHEAD < active:
             near = memory.active[k + AHEAD]
@@ -58,13 +58,13 @@ def _deliver(net: Layout, memory: Memory, active: int, round_: int) -> int:
             memory.total[cell] += weights[fiber] * value
             # Without a branch, which the processor would often guess wrong.
             memory.agenda[length] = cell
-            length += 1 - memory.on_agenda[cell]
+            length += np.uint64(1) - memory.on_agenda[cell]
             memory.on_agenda[cell] = 1
         memory.clock[0].work += starts[slot + 1] - starts[slot]
         if value > 0:
             for fiber in range(veto_starts[slot], veto_starts[slot + 1]):
                 memory.vetoed[veto_targets[fiber]] = round_
-    return length
+    return int(np.int64(length))
 
 
 @kernel
@@ -187,9 +187,11 @@ def next_cells(net: Layout, memory: Memory, exact_sums: ExactSums, active: int) 
 def _turn_wheel(net: Layout, memory: Memory, active: int, count: int) -> int:
     """Sends the last tick's pulses on to their next delay slots, and lists those that are due."""
     clock, wheel, pulses = memory.clock[0], memory.wheel, memory.pulses
+    place = clock.place
     for k in range(active):
         slot = memory.active[k]
         if k + AHEAD < active:
+            prefetch(memory.value, memory.active[k + AHEAD])
             prefetch(net.follower, memory.active[k + AHEAD])
             prefetch(net.wait, memory.active[k + AHEAD])
         if net.wait[slot] <= 1:  # it is due at once, or has no follower
@@ -197,16 +199,20 @@ def _turn_wheel(net: Layout, memory: Memory, active: int, count: int) -> int:
             count += net.wait[slot]
         else:
             due = (clock.tick - 1 + net.wait[slot]) & (wheel.size - 1)
-            pulse = pulses[clock.free]
+            # Taking the places in order keeps the pulses of a list close together in memory.
+            while pulses[place].delay_slot:
+                place = place + 1 if place + 1 < len(pulses) else 0
+            pulse = pulses[place]
             pulse.value, pulse.delay_slot = memory.value[slot], net.follower[slot]
-            clock.free, pulse.next, wheel[due] = pulse.next, wheel[due], clock.free
+            pulse.next, wheel[due] = wheel[due], place
             clock.waiting += 1
+    clock.place = place
     now = clock.tick & (wheel.size - 1)
     while wheel[now] != NONE:
         pulse = pulses[wheel[now]]
         memory.fresh[count], memory.fresh_value[count] = pulse.delay_slot, pulse.value
         count += 1
-        wheel[now], pulse.next, clock.free = pulse.next, clock.free, wheel[now]
+        wheel[now], pulse.delay_slot = pulse.next, 0
         clock.waiting -= 1
     return count
 
@@ -259,7 +265,7 @@ def advance(
             active, count = 0, clock.active
         else:
             active = clock.active
-            is_full = has_delay_slots and clock.waiting + active > memory.pulses.size
+            is_full = has_delay_slots and SPARE * (clock.waiting + active) > len(memory.pulses)
             if is_full or clock.work > SLICE or clock.has_outgrown:
                 return row
             for position, size, first, key in net.shuffles:

@@ -21,7 +21,7 @@ from mpsim.circuit.exact import Array
 from mpsim.circuit.fibers import index_by
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines.event.noise import noise_rows
-from mpsim.engines.event.short_rows import OVERRUN
+from mpsim.engines.event.short_rows import PIECE
 from mpsim.engines.shared.scaling import Scaled
 from mpsim.engines.shared.shuffle import shuffle_key
 
@@ -169,7 +169,7 @@ def _narrow(
     thresholds = np.clip(scaled.threshold, 1, 2**15 - 1).astype(np.int16)
     return Int8Fibers(
         starts.astype(np.uint32),
-        np.pad(packed[order], (0, OVERRUN)),
+        np.pad(packed[order], (0, PIECE)),
         np.column_stack([thresholds, thresholds]),
     )
 

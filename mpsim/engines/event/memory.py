@@ -8,9 +8,10 @@ from mpsim.circuit.exact import Array
 
 NONE = -1
 PULSE = np.dtype([("value", "f8"), ("delay_slot", "u4"), ("next", "i4")])
-_COUNTERS = "tick active waiting free settled_at stopped overflowed has_outgrown round work stream"
+_COUNTERS = "tick active waiting place settled_at stopped overflowed has_outgrown round work stream"
 CLOCK = np.dtype([(name, "i8") for name in _COUNTERS.split()] + [("still", "f8")])
-AHEAD = 8  # how far down a list the memory is asked for early
+SPARE = 1.25  # places for each waiting pulse, so that an unused one is soon found
+AHEAD = 12  # how far down a list the memory is asked for early
 
 
 class Memory(NamedTuple):
@@ -29,6 +30,6 @@ class Memory(NamedTuple):
     int8_vetoes: Array
     int8_vetoed: Array  # a bit for each cell
     wheel: Array  # for each tick modulo its size, the first of a linked list of pulses
-    pulses: Array  # a PULSE each; the unused ones are linked from `clock.free`
+    pulses: Array  # a PULSE each; an unused one has the delay slot 0
     variables: Array  # the settings and hidden state that the rules see
     hidden: Array  # the rows of `variables` that have hidden state, viewed as a matrix

@@ -27,7 +27,7 @@ from mpsim.engines.event.potentials.forms import (
     Cells,
     settings_of,
 )
-from mpsim.engines.event.short_rows import BUFFER, OVERRUN
+from mpsim.engines.event.short_rows import BUFFER, PIECE
 from mpsim.engines.shared.scaling import Scaled
 from mpsim.engines.shared.simd import aligned
 
@@ -103,6 +103,7 @@ class Pushed(NamedTuple):
     pair_weights: Array
     position_bits: int
     parts: int
+    are_bits: bool  # whether every pulse has the value 1
     marks_pulses: bool  # whether it matters which cells were reached, and not only their sums
 
 
@@ -164,7 +165,7 @@ def arrange(
         for_parts(groups.run_end.size // 64, np.uint64),
         for_parts(groups.run_end.size, np.uint32),
         for_parts(GROUP * groups.run_end.size, np.uint32),
-        for_parts(BUFFER + longest_row + OVERRUN, np.uint32),
+        for_parts(BUFFER + longest_row + PIECE, np.uint32),
         np.zeros((0, 3), np.int64),
     )
 
@@ -205,7 +206,7 @@ def _pushed(
             targets = targets[chosen]
             targets = targets[order]
         all_starts.append(starts.astype(np.uint32))
-        all_targets.append(np.pad(targets.view(np.uint32), (0, OVERRUN)))
+        all_targets.append(np.pad(targets.view(np.uint32), (0, PIECE)))
     return Pushed(
         tuple(all_starts),
         tuple(all_targets),
@@ -213,6 +214,7 @@ def _pushed(
         pair_weights,
         cells.position_bits,
         parts,
+        bool(netlist.is_bit.all()),
         bool(netlist.settings["prompted"].any()),
     )
 

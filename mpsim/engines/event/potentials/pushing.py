@@ -58,14 +58,15 @@ def push(
     for kind in range(len(pushed.starts)):
         starts, targets, length, value = pushed.starts[kind], pushed.targets[kind], 0, 1.0
         for k in range(len(active) + 1 if len(starts) else 0):
-            if k == len(active) or length >= BUFFER or values[active[k]] != value:
+            coming = 1.0 if pushed.are_bits or k == len(active) else values[active[k]]
+            if k == len(active) or length >= BUFFER or coming != value:
                 _add(pushed, groups, kind, buffer[:length], value)
                 if k == len(active):
                     break
-                length, value = 0, values[active[k]]
+                length, value = 0, coming
             if k + 2 * AHEAD < len(active):
                 prefetch(starts, active[k + 2 * AHEAD] * parts + first_part)
-                prefetch(values, active[k + 2 * AHEAD])
+                prefetch(values, 0 if pushed.are_bits else active[k + 2 * AHEAD])
                 row = active[k + AHEAD] * parts
                 near = starts[np.uint64(row + first_part)]
                 prefetch_row(targets, near, starts[np.uint64(row + end_part)])
