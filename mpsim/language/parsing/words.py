@@ -24,3 +24,8 @@ def grammar_text() -> str:
 def keywords() -> frozenset[str]:
     """The words in the grammar. Those in `CELL_WORDS` are not among them."""
     return frozenset(re.findall(r'(?m)^[A-Z]+: "([a-z]+)"$', grammar_text()))
+
+
+def terminal(name: str) -> str:
+    """The regular expression of a terminal of the grammar, such as `NUMBER`."""
+    return re.findall(rf"(?m)^{name}: /(.*)/$", grammar_text())[0]
