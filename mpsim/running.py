@@ -12,7 +12,6 @@ from mpsim.circuit.names import POTENTIAL
 from mpsim.circuit.netlist import Netlist, lower
 from mpsim.designs import Design, as_circuit
 from mpsim.errors import MpsimError, option
-from mpsim.formats.traces.states import parse_states
 from mpsim.formats.traces.stimuli import parse_stimulus, read_stimulus
 from mpsim.machines.canonical import LAG
 from mpsim.signals import frames
@@ -177,10 +176,14 @@ def prepare(
 
 def _simulator(circuit: Circuit, setup: Setup) -> Simulator:
     netlist, titles = lower(circuit), circuit.meta.get("titles")
-    init, stuck = (
-        parse_states(netlist, keyword, values, titles) if isinstance(values, Mapping) else values
-        for keyword, values in (("init", setup.get("init")), ("stuck", setup.get("stuck")))
-    )
+    init, stuck = setup.get("init"), setup.get("stuck")
+    if any(isinstance(values, Mapping) and values for values in (init, stuck)):
+        from mpsim.formats.traces.states import parse_states  # it imports readers of many formats
+
+        init, stuck = (
+            parse_states(netlist, key, values, titles) if isinstance(values, Mapping) else values
+            for key, values in (("init", init), ("stuck", stuck))
+        )
     return Simulator(netlist, setup.get("engine", "auto"), setup.get("seed", 0), init, stuck)
 
 

@@ -9,7 +9,6 @@ from mpsim.errors import MpsimError, Place, command, located, option, unknown
 from mpsim.formats.catalogue import SOURCE, format_to_read
 from mpsim.formats.machines.labels import Reading
 from mpsim.formats.reading import LoadOptions
-from mpsim.formats.tables.matrices import read_matrix
 from mpsim.language.expressions.scope import Budget, Scope, deep_recursion
 from mpsim.language.expressions.values import Blueprint, File, Value, from_python
 from mpsim.language.parsing import syntax
@@ -79,6 +78,8 @@ class Program:
 
     def matrix(self, name: str, file: File) -> Any:
         """The numbers in the matrix file that `file` refers to by this name."""
+        from mpsim.formats.tables.matrices import read_matrix
+
         path = self.folders.find(name, file.path.parent)
         if (key := identity(path)) not in self._matrices:
             self._matrices[key] = read_matrix(path)

@@ -4,21 +4,23 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mpsim.errors import MpsimError, unknown
 from mpsim.formats.traces.text import csv_pieces, json_pieces
 from mpsim.signals.trace import Trace, join
 from mpsim.support.files import PathLike, accessing, replacing
 from mpsim.views import PICTURES, terminal
-from mpsim.views.output import Style, plot
+
+if TYPE_CHECKING:
+    from mpsim.views.output import Style
 
 
 class TraceFormat(NamedTuple):
     # Turns the pieces of a trace into pieces of text, given the width of a line.
     text: Callable[[Iterable[Trace], int], Iterator[str]] | None
     suffix: str | None = None
-    picture: Style | None = None
+    picture: "Style | None" = None
 
 
 def _vcd(pieces: Iterable[Trace], width: int) -> Iterator[str]:
@@ -86,6 +88,8 @@ def write_trace(
     path = None if path is None else Path(path)
     chosen = trace_format(path, format)
     if chosen.text is None:
+        from mpsim.views.output import plot
+
         assert path is not None
         plot(trace if isinstance(trace, Trace) else join(_pieces(trace)), path, chosen.picture)
     elif path is None:

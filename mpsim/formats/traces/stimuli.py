@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,9 +11,11 @@ from mpsim.circuit import exact
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
 from mpsim.errors import MpsimError, listing, located, unknown
-from mpsim.formats.tables.reader import Table, read_table
 from mpsim.signals.stimulus import RandomBits, input_signals, parse_bits, rows_of
 from mpsim.signals.words import flat_inputs
+
+if TYPE_CHECKING:
+    from mpsim.formats.tables.reader import Table
 
 
 def parse_stimulus(netlist: Netlist, given: Mapping[str, object]) -> dict[str, object]:
@@ -57,6 +60,8 @@ def _whole(word: str) -> int:
 
 def read_stimulus(path: Path, netlist: Netlist, note: Callable[[str], None]) -> dict[str, Array]:
     """Reads a table. Columns for other signals, as in a saved trace, are ignored with a `note`."""
+    from mpsim.formats.tables.reader import read_table
+
     directory = netlist.directory
     known = dict.fromkeys([*flat_inputs(directory), *directory.inputs])
     table = read_table(path, known)
@@ -103,7 +108,7 @@ def read_stimulus(path: Path, netlist: Netlist, note: Callable[[str], None]) -> 
     return stimulus
 
 
-def _refuse_empty_rows(table: Table) -> None:
+def _refuse_empty_rows(table: "Table") -> None:
     """Refuses an empty row, because ignoring it would move all later rows to an earlier tick."""
     empty = [line for line in table.empty_rows if table.header_line < line < table.lines[-1]]
     if len(table.columns) == 1:
@@ -121,7 +126,7 @@ def _loose(name: str) -> str:
     return "".join(name.split()).casefold()
 
 
-def _column(table: Table, k: int, netlist: Netlist, signals: Array) -> Array:
+def _column(table: "Table", k: int, netlist: Netlist, signals: Array) -> Array:
     are_bits = bool(netlist.is_bit[signals].all())
     numbers = table.numbers([k])[:, 0]
     if not are_bits:
@@ -139,7 +144,7 @@ def _column(table: Table, k: int, netlist: Netlist, signals: Array) -> Array:
     return rows_of(numbers, signals.shape, are_bits).astype(np.int8)
 
 
-def _check_ticks(table: Table, k: int) -> None:
+def _check_ticks(table: "Table", k: int) -> None:
     ticks = table.numbers([k])[:, 0]
     for row in np.flatnonzero(ticks != np.arange(ticks.size))[:1]:
         hint = "the table has a row for every tick, counted from 0"
