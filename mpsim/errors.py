@@ -1,8 +1,7 @@
 """Errors for bad input, and helpers for their messages. Any other exception is a bug in mpsim."""
 
 import difflib
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable
 from contextvars import ContextVar
 from itertools import islice
 from typing import NamedTuple
@@ -97,10 +96,12 @@ class OutOfReachError(MpsimError):
 def raise_all(errors: list[MpsimError]) -> None:
     """Raises the first of these errors, if there is one. It carries the others with it."""
     if errors:
+        for error in errors:
+            error._further = []
         first = errors[0]
         first._further = errors[1:]
         first.__notes__ = [str(error) for error in errors[1:]]  # a traceback shows these
-        raise first
+        raise first from None
 
 
 def too_many_errors(file: Place | None) -> MpsimError:
@@ -108,17 +109,23 @@ def too_many_errors(file: Place | None) -> MpsimError:
     return MpsimError("stopped looking for further errors", file, "correct those above first")
 
 
-@contextmanager
-def located(place: Place | None, subject: str = "") -> Iterator[None]:
-    """Adds a place and a subject to each error from the block that has no place yet."""
-    try:
-        yield
-    except MpsimError as error:
-        if error.place is None:
-            error.place = place
-            if subject:
-                error.message = f"{subject}: {error.message}"
-        raise
+class located:
+    """Adds a place and a subject to each error from a `with` block that has no place yet."""
+
+    # It is entered for most names in a file, and a class is much quicker than `contextmanager`.
+    __slots__ = ("_place", "_subject")
+
+    def __init__(self, place: Place | None, subject: str = "") -> None:
+        self._place, self._subject = place, subject
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, MpsimError) and error.place is None:
+            error.place = self._place
+            if self._subject:
+                error.message = f"{self._subject}: {error.message}"
 
 
 def _keyword_argument(name: str, value: object) -> str:

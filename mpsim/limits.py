@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from mpsim.errors import MpsimError, Place
 
+TOO_LARGE = "too large: "  # how the error for any limit begins
+
 
 class Limit(NamedTuple):
     most: int
@@ -15,7 +17,7 @@ class Limit(NamedTuple):
     def check(self, amount: int, place: Place | None = None, hint: str | None = None) -> None:
         if amount > self.most:
             shown = f"{amount:,}" if amount < 10**18 else "over 10**18"
-            message = f"too large: {shown} {self.unit}; the limit is {self.most:,}"
+            message = f"{TOO_LARGE}{shown} {self.unit}; the limit is {self.most:,}"
             raise MpsimError(message, place, hint)
 
 
@@ -51,6 +53,7 @@ STEPS = Limit(10**11, "ticks times signals and fibers")
 TESTS = Limit(100_000_000, "signals, fibers and entries in the tests of one definition")
 ERRORS = Limit(20, "errors that are reported for one file")
 SKIPPED = Limit(200_000, "words and signs that are skipped after syntax errors")
+AFTER_ERROR = Limit(20_000, "statements that are built after an error")
 
 # Machines
 TRANSITIONS = Limit(2_000_000, "transitions")

@@ -14,9 +14,10 @@ from mpsim.circuit.circuit import Circuit
 from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist, lower
 from mpsim.designs import Design, as_circuit
-from mpsim.errors import Place, listing
+from mpsim.errors import MpsimError, Place, listing
 from mpsim.formats.reading import LoadOptions
 from mpsim.language.elaboration.elaborate import Elaboration
+from mpsim.language.elaboration.mistakes import Mistakes
 from mpsim.language.program import Params, Program
 from mpsim.machines.machine import Machine
 from mpsim.support.files import LIBRARY, PathLike
@@ -121,11 +122,18 @@ def check_file(
     """
     program, top = Program(path, options), options.get("top")
     elaboration, blueprint = Elaboration(program), program.blueprint(top, params)
-    report = check(elaboration.design(blueprint, options.get("start")), elaboration.machines)
-    for name in () if top else program.file.definitions:
-        other = program.blueprint(name)
-        if other.definition is not blueprint.definition and all(other.parameters.values()):
-            as_circuit(Elaboration(program).design(other))
+    with Mistakes() as mistakes:
+        try:
+            design = elaboration.design(blueprint, options.get("start"))
+            report = check(design, elaboration.machines)
+        except MpsimError as error:
+            mistakes.add(error)
+        for other in map(program.blueprint, () if top else program.file.definitions):
+            if other.definition is not blueprint.definition and all(other.parameters.values()):
+                try:
+                    as_circuit(Elaboration(program).design(other))
+                except MpsimError as error:
+                    mistakes.add(error)
     if not params:  # the tests were written for the default values
         list(cases_in(program, {}))
     return report

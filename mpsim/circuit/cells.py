@@ -118,7 +118,7 @@ def _layouts(shape: Shape) -> list[Shape]:
 
 def check_values(kind: CellKind, values: Number | Array) -> None:
     """Refuses values that a signal of this kind cannot have."""
-    if kind.values.is_graded:
+    if kind.values.is_graded or (isinstance(values, int) and values in (0, 1)):
         return
     found = np.asarray(values)
     lowest = int(kind.values.lowest)

@@ -1,7 +1,8 @@
 """The canonical net of a machine: an AND cell for each transition, an OR cell for each output."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from itertools import product
 
 import numpy as np
 
@@ -59,6 +60,7 @@ class _Builder:
         ]
         self.together = together(machine, self.gates)
         self.cells: dict[Gate, int] = {}
+        self.fibers = fibers.FiberList()  # those between cells
         self.inputs: dict[str, int] = {}  # by symbol, or by a wire's flat name
         self.taken = {*machine.outputs, *machine.inputs, machine.enable or ""}
 
@@ -78,6 +80,7 @@ class _Builder:
             shown = "any state" if len(states) == len(into) > 2 else " or ".join(states)
             self._wire(bus, [self.cells[gate] for gate in readers], f"What leads into {shown}")
         self._add_outputs(emitting)
+        self.circuit.add_fibers(self.fibers.collect())
         self.circuit.meta = {**self.machine.meta, "lag": LAG}
         return self.circuit
 
@@ -99,7 +102,8 @@ class _Builder:
             limits.FIBERS.check(count)
             for bus in buses:
                 bus[gate] += 1
-                bus.subtract(less)
+                if less:
+                    bus.subtract(less)
         return into, emitting
 
     def _columns(self, into: Mapping[str, Bus]) -> dict[tuple[str, ...], tuple[Bus, list[Gate]]]:
@@ -177,12 +181,17 @@ class _Builder:
             origin = self.circuit.add_origin("A state is held only while the machine does not move")
             self.circuit.add_fibers(fibers.bundle(*ends, veto=True, origin=origin))
 
-    def _wire(self, bus: Bus, readers: Iterable[int], note: str) -> None:
+    def _wire(self, bus: Bus, readers: list[int], note: str) -> None:
         weights = {self.cells[gate]: weight for gate, weight in bus.items() if weight}
-        targets = np.fromiter(readers, np.int32)
+        origin = self.circuit.add_origin(note)
+        if len(weights) * len(readers) < 32:  # NumPy is slower for so few
+            for target, (source, factor) in product(readers, weights.items()):
+                self.fibers.add_one(source, target, factor, 1, False, origin)
+            return
+        targets = np.array(readers, np.int32)
         ends = fibers.all_pairs(np.fromiter(weights, np.int32), targets)
         weight = np.tile(np.fromiter(weights.values(), np.int64), targets.size)
-        self.circuit.add_fibers(fibers.bundle(*ends, weight, origin=self.circuit.add_origin(note)))
+        self.fibers.add(fibers.bundle(*ends, weight, origin=origin))
 
     def _add_outputs(self, emitting: Mapping[str, Bus]) -> None:
         for name, shape in self.machine.outputs.items():

@@ -19,6 +19,8 @@ _WIDEST = 160  # characters of a source line
 
 def printable(text: str) -> str:
     """Replaces control characters, so that an untrusted file cannot control the terminal."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
 
 

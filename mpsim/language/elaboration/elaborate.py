@@ -25,6 +25,7 @@ from mpsim.language.elaboration.declarations import (
 from mpsim.language.elaboration.fsm import build_machine
 from mpsim.language.elaboration.joins import Joins
 from mpsim.language.elaboration.link import link
+from mpsim.language.elaboration.mistakes import Mistakes, stem
 from mpsim.language.elaboration.module import Module, Part
 from mpsim.language.elaboration.references import joined, resolve
 from mpsim.language.elaboration.wiring import wire
@@ -90,7 +91,7 @@ class Elaboration:
 
     def part(self, blueprint: Blueprint, place: Place) -> Module:
         if self._depth >= limits.NESTING.most:
-            message = f"too large: parts are nested more than {limits.NESTING.most} deep"
+            message = f"{limits.TOO_LARGE}parts are nested more than {limits.NESTING.most} deep"
             hint = "a circuit that uses itself needs an `if` that ends it"
             raise MpsimError(message, place, hint)
         definition = blueprint.definition
@@ -100,8 +101,9 @@ class Elaboration:
         try:
             return self._module(blueprint)
         except MpsimError as error:
-            if blueprint.arguments and error.place not in (None, place):
-                error.other = error.other or place
+            for each in error.errors if blueprint.arguments else ():
+                if each.place not in (None, place):
+                    each.other = each.other or place
             raise
         finally:
             self._depth -= 1
@@ -155,33 +157,29 @@ class _Builder:
         self.module = Module(definition.name)
         self.joins = Joins(self.module, elaboration.origins)
         self.seen: dict[str, s.Declaration] = {}
+        self.mistakes = Mistakes()
+        self._has_broken_part = False
         self._origins: dict[s.Syntax, int] = {}
         # Settings that name a signal wait here, because it may be declared after the cell.
         self._signal_settings: dict[tuple[str, str], tuple[s.Expr, Scope]] = {}
 
     def build(self, scope: Scope) -> Module:
         module, declared = self.module, self._declarations(scope)
-        for item in declared["input"]:
-            self._add_signal(*item)
-        module.input_count = module.names.count
-        for item in declared["cell"]:
-            self._add_signal(*item)
-        module.cells_end = module.names.count
-        for item in declared["part"]:
-            self._add_part(*item)
-        first_output = module.names.count
-        self._add_outputs(declared["output"])
-        for (name, key), (expr, inner) in self._signal_settings.items():
-            slots = np.ravel(resolve(module, expr, inner))
-            if slots.size != 1:
-                raise MpsimError(f"a `{key}` is one signal, and this is an array", expr.place)
-            module.setting_slots[name, key] = int(slots[0])
-        for statement, inner in scope.walk(self.definition.body, wiring=True):
-            try:
-                self._connect(statement, inner)
-            except MpsimError as error:
-                error.place = error.place or statement.place
-                raise
+        with self.mistakes as mistakes:
+            for item in declared["input"]:
+                mistakes.attempt(item[1], self._add_signal, *item)
+            module.input_count = module.names.count
+            for item in declared["cell"]:
+                mistakes.attempt(item[1], self._add_signal, *item)
+            module.cells_end = module.names.count
+            for item in declared["part"]:
+                mistakes.attempt(item[1], self._add_part, *item)
+            first_output = module.names.count
+            self._add_outputs(declared["output"])
+            for (name, key), (expr, inner) in self._signal_settings.items():
+                mistakes.attempt(expr, self._add_setting_slot, name, key, expr, inner)
+            for statement, inner in scope.walk(self.definition.body, wiring=True):
+                mistakes.attempt(statement, self._connect, statement, inner)
         module.joins = self.joins.checked(first_output)
         module.totals = module.totals._replace(fibers=module.totals.fibers + module.fibers.size)
         return module
@@ -239,6 +237,12 @@ class _Builder:
                 raise unknown(what, expr.text, [*self.seen, *known], expr.place)
         return self.elaboration.numbers(expr, scope)
 
+    def _add_setting_slot(self, cell: str, key: str, expr: s.Expr, scope: Scope) -> None:
+        slots = np.ravel(resolve(self.module, expr, scope))
+        if slots.size != 1:
+            raise MpsimError(f"a `{key}` is one signal, and this is an array", expr.place)
+        self.module.setting_slots[cell, key] = int(slots[0])
+
     def _is_signal(self, expr: s.Expr, scope: Scope) -> bool:
         """A parameter or a `let` comes before a signal of the same name, as in other settings."""
         if isinstance(expr, s.Index | s.Member):
@@ -256,12 +260,16 @@ class _Builder:
         blueprints: list[Blueprint] = scope.evaluate(
             statement.circuit, lambda value: _blueprints(value, shape, scope)
         )
-        built = {}
+        if self._has_broken_part:  # trying them all could take twice as long for each level
+            self.mistakes.leave_out(declaration)
+            return
+        built, self._has_broken_part = {}, True
         for blueprint, copies in Counter(blueprints).items():
             with located(place):
                 built[blueprint] = inner = self.elaboration.part(blueprint, place)
                 module.totals = module.totals.plus(inner.totals, copies)
                 module.totals.check(self.elaboration.budget.passes)
+        self._has_broken_part = False
         modules = [built[blueprint] for blueprint in blueprints]
         ends = module.names.count + np.cumsum([0, *(inner.names.count for inner in modules)])
         limits.PORTS.check(int(ends[-1]), place)
@@ -283,7 +291,7 @@ class _Builder:
         module, by_stem = self.module, defaultdict(list)
         pending = {declaration.name: (declaration, scope) for _, declaration, scope in declared}
         for name in pending:
-            by_stem[_stem(name)].append(name)
+            by_stem[stem(name)].append(name)
 
         def add(name: str) -> None:
             if name not in pending:
@@ -291,14 +299,14 @@ class _Builder:
             declaration, scope = pending.pop(name)
             for shown in s.names_in(declaration.shows):
                 if shown not in module.names.entries and shown not in module.parts:
-                    for other in [shown] if shown in pending else by_stem.pop(_stem(shown), ()):
+                    for other in [shown] if shown in pending else by_stem.pop(stem(shown), ()):
                         add(other)
-            with located(declaration.place):
-                self._add_output(declaration, scope)
+            self.mistakes.attempt(declaration, self._add_output, declaration, scope)
 
         for name in list(pending):
             add(name)
-        self.module.outputs = {d.name: self.module.outputs[d.name] for _, d, _ in declared}
+        if not self.mistakes.errors:
+            module.outputs = {d.name: module.outputs[d.name] for _, d, _ in declared}
 
     def _add_output(self, declaration: s.Declaration, scope: Scope) -> None:
         module, name, shape = self.module, declaration.name, shape_of(declaration, scope)
@@ -338,10 +346,6 @@ class _Builder:
             self._origins[statement] = len(self.elaboration.origins)
             self.elaboration.origins.append(statement.place)
         return self._origins[statement]
-
-
-def _stem(name: str) -> str:
-    return name.partition("[")[0].partition(".")[0]
 
 
 def _blueprints(value: v.Value, shape: Shape, scope: Scope) -> list[Blueprint]:

@@ -9,6 +9,7 @@ from mpsim.circuit import exact
 from mpsim.circuit.names import Names, Shape, check_name, flat_names
 from mpsim.errors import MpsimError, counted, located, unknown
 from mpsim.language.elaboration.declarations import add_meta, declare_once, shape_of
+from mpsim.language.elaboration.mistakes import Mistakes
 from mpsim.language.elaboration.references import path_of, split_at_slice
 from mpsim.language.expressions import values as v
 from mpsim.language.expressions.scope import Scope
@@ -24,13 +25,15 @@ def build_machine(definition: s.Definition, scope: Scope) -> Machine:
             builder.declare(statement, inner)
     with located(definition.place):
         builder.close_declarations()
-    for statement, inner in scope.walk(definition.body, wiring=True):
-        with located(statement.place):
-            builder.connect(statement, inner)
+    with Mistakes() as mistakes:
+        for statement, inner in scope.walk(definition.body, wiring=True):
+            mistakes.attempt(statement, builder.connect, statement, inner)
     return builder.machine()
 
 
 def _word(expr: s.Expr, scope: Scope) -> str:
+    if type(expr) is s.Name:
+        return expr.text
     with located(expr.place):
         name, rest = split_at_slice(path_of(expr, scope))
         if rest:

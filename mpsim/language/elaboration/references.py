@@ -64,12 +64,31 @@ def _checked(keys: Path, shape: Shape) -> list[int | slice]:
 
 
 def resolve(module: Module, expr: s.Expr, scope: Scope) -> Slots:
+    if (slot := _single_slot(module, expr)) is not None:
+        return slot
     try:
         found = _locate(module, path_of(expr, scope))
     except MpsimError as error:
         error.place = error.place or expr.place
         raise
     return found if isinstance(found, int) or found.ndim else int(found)
+
+
+def _single_slot(module: Module, expr: s.Expr) -> int | None:
+    """A short way to a signal that is written out, such as `a` or `g[2][3]`. Otherwise None."""
+    keys: list[int] = []
+    while type(expr) is s.Index and type(expr.key) is s.Literal and type(expr.key.value) is int:
+        keys.insert(0, expr.key.value)
+        expr = expr.base
+    entry = module.names.entries.get(expr.text) if type(expr) is s.Name else None
+    if entry is None or len(entry[1]) != len(keys):
+        return None
+    offset = 0
+    for axis, key in enumerate(keys):
+        if key >= entry[1][axis]:
+            return None
+        offset = offset * entry[1][axis] + key
+    return entry[0] + offset
 
 
 def _locate(module: Module, path: Path) -> Slots:

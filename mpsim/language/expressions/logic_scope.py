@@ -234,8 +234,10 @@ class LogicScope(Scope):
 
     def _compared(self, symbol: str, left: Value, right: Value) -> int:
         signals, arithmetic = self.signals, self.signals.arithmetic
-        self.budget.handle(left, right, cost=20)
-        if not has_signal(left) and not has_signal(right):
+        # Only a list of constants has been searched before.
+        operands = (left, right) if has_signal(left) else v.searched(symbol, left, right)
+        self.budget.handle(*operands, cost=20)
+        if not any(map(has_signal, operands)):
             return TRUE if v.compare(symbol, left, right) else FALSE
         number = signals.number(left)
         if symbol not in ("in", "not in"):

@@ -15,6 +15,7 @@ from mpsim.language.parsing import syntax as s
 from mpsim.support.files import LIBRARY, bundled
 
 _MISSING = object()
+_LONG_LIST = 16  # to keep shorter lists would cost more memory than it saves time
 FUNCTIONS = ("min", "max", "abs", "len", "sum", "range")
 _CONSTANTS = {"True": 1, "False": 0}
 
@@ -107,17 +108,22 @@ class Scope:
             raise MpsimError(f"`{name}` is defined in terms of itself")
         if name not in self.variables:
             before, self._pending = self._pending, (*self._pending, name)
-            lets = [
-                let
-                for conditions, let in self._lets[name]
-                if all(bool(self.evaluate(condition)) == holds for condition, holds in conditions)
-            ]
-            if len(lets) > 1:
-                raise MpsimError(f"`{name}` is already defined", lets[1].place, other=lets[0].place)
-            if lets:
-                self.variables[name] = self.evaluate(lets[0].value)
-            self._pending = before
+            try:
+                self._evaluate_let(name)
+            finally:
+                self._pending = before
         return self.variables.get(name, _MISSING)
+
+    def _evaluate_let(self, name: str) -> None:
+        lets = [
+            let
+            for conditions, let in self._lets[name]
+            if all(bool(self.evaluate(condition)) == holds for condition, holds in conditions)
+        ]
+        if len(lets) > 1:
+            raise MpsimError(f"`{name}` is already defined", lets[1].place, other=lets[0].place)
+        if lets:
+            self.variables[name] = self.evaluate(lets[0].value)
 
     def known(self) -> list[str]:
         outer = self._parent.known() if self._parent else self.file.names()
@@ -172,6 +178,8 @@ class Scope:
         return self.evaluate(expr, lambda value: v.as_whole(value, what))
 
     def key(self, expr: s.Expr) -> int | slice:
+        if type(expr) is s.Literal and type(expr.value) is int:
+            return expr.value
         if isinstance(expr, s.Slice):
             return slice(*(bound and self.whole(bound, "a bound") for bound in expr.bounds))
         return self.whole(expr, "an index")
@@ -195,6 +203,15 @@ class Scope:
         if type(found) is tuple:
             self.budget.handle(found := List(found))
         return found
+
+    def _list(self, expr: s.ListOf) -> List:
+        """A long list of plain numbers is made only once, even if it stands in a loop."""
+        if expr.value is not None:
+            return expr.value
+        value = List([self.evaluate(item) for item in expr.items])
+        if len(value) >= _LONG_LIST and _is_constant(expr):
+            expr.value = value
+        return value
 
     def _member(self, expr: s.Member) -> Value:
         file = self.evaluate(expr.base)
@@ -281,10 +298,18 @@ class Scope:
     def _comparison(self, expr: s.Comparison) -> Value:
         pairs = pairwise(self.evaluate(operand) for operand in expr.operands)
         for operator, pair in zip(expr.operators, pairs, strict=True):
-            self.budget.handle(*pair)
+            self.budget.handle(*v.searched(operator, *pair))
             if not v.compare(operator, *pair):
                 return 0
         return 1
+
+
+def _is_constant(expr: s.Expr) -> bool:
+    """Whether it is a number, or nested lists of numbers."""
+    if isinstance(expr, s.ListOf):
+        return all(map(_is_constant, expr.items))
+    is_negative = isinstance(expr, s.Unary) and expr.operator == "-" and _is_constant(expr.operand)
+    return is_negative or isinstance(expr, s.Literal)
 
 
 _RULES: dict[type, Callable[[Scope, Any], Value]] = {
@@ -298,7 +323,7 @@ _RULES: dict[type, Callable[[Scope, Any], Value]] = {
     s.Comparison: lambda scope, e: scope._comparison(e),
     s.Computed: lambda scope, e: scope.evaluate(e.value),
     s.Conditional: lambda scope, e: scope._conditional(e),
-    s.ListOf: lambda scope, e: List([scope.evaluate(item) for item in e.items]),
+    s.ListOf: lambda scope, e: scope._list(e),
     s.Comprehension: lambda scope, e: List([p.evaluate(e.item) for p in scope.passes(e.clauses)]),
 }
 

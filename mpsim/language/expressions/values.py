@@ -29,6 +29,7 @@ class List(tuple[Value, ...]):
 
     size: int
     depth: int
+    members: frozenset[Value] | None = None  # made when `in` first searches the list
 
     def __new__(cls, items: Iterable[Value]) -> Self:
         self = super().__new__(cls, items)
@@ -238,11 +239,23 @@ def binary(symbol: str, left: Value, right: Value) -> Value:
     raise MpsimError(f"`{symbol}` does not work on {describe(left)} and {describe(right)}")
 
 
+def searched(symbol: str, left: Value, right: Value) -> tuple[Value, ...]:
+    """The operands whose entries `compare` has to read."""
+    has_members = isinstance(right, List) and right.members is not None
+    return (left,) if has_members and symbol in ("in", "not in") else (left, right)
+
+
+def _contains(items: Sequence[Value], item: Value) -> bool:
+    if not isinstance(items, List):
+        return type(item) is int and item in items  # for other types, a range tries each entry
+    if items.members is None:
+        items.members = frozenset(items)
+    return item in items.members
+
+
 def compare(symbol: str, left: Value, right: Value) -> bool:
     if symbol in ("in", "not in"):
-        # A range searches itself entry by entry for anything but an int.
-        hopeless = isinstance(right, range) and type(left) is not int
-        return (not hopeless and left in as_list(right)) == (symbol == "in")
+        return _contains(as_list(right), left) == (symbol == "in")
     try:
         return _COMPARISONS[symbol](left, right)
     except TypeError:

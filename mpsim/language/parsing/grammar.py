@@ -26,7 +26,7 @@ def _lark() -> Lark:
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     grammar = grammar_text()
-    return Lark(
+    lark = Lark(
         grammar,
         parser="lalr",
         lexer="basic",
@@ -35,6 +35,19 @@ def _lark() -> Lark:
         # With one name for all, two versions of mpsim would keep replacing each other's file.
         cache=str(folder / f"grammar-{zlib.crc32(grammar.encode()):08x}.pickle"),
     )
+    _share_rules(lark.parse_interactive("", "file").parser_state.parse_conf)
+    return lark
+
+
+def _share_rules(conf: Any) -> None:
+    """Makes the callbacks use the rules of the parse table as their keys.
+
+    From its cache, Lark loads two copies of each rule, and would compare them at every step.
+    """
+    rules = {id(arg): arg for actions in conf.states.values() for _, arg in actions.values()}
+    for rule in rules.values():
+        if rule in conf.callbacks:
+            conf.callbacks[rule] = conf.callbacks.pop(rule)
 
 
 @cache

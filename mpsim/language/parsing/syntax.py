@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 from mpsim.circuit.exact import Number
 from mpsim.errors import Place
@@ -87,6 +88,7 @@ class Conditional(Expr):
 @dataclass(slots=True, eq=False)
 class ListOf(Expr):
     items: list[Expr]
+    value: Any = None  # kept after its first use, if it is long and holds only numbers
 
 
 @dataclass(slots=True, eq=False)

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from sys import intern
 from typing import Any
 
@@ -35,6 +36,7 @@ def _name(token: Token) -> str:
     return name
 
 
+@lru_cache(maxsize=4096)  # a large file often has few different weights
 def _number(text: str) -> exact.Number:
     digits = text.replace("_", "")
     if text[:2].lower() in ("0x", "0b", "0o") and digits[2:]:
@@ -213,8 +215,8 @@ class TreeBuilder:
         base, key = c
         if isinstance(key, s.Slice) and not key.place.line:
             key.place = base.place
-        place = base.place.through(key.place)
-        return s.Index(place._replace(width=place.width + 1), base, key)
+        file, line, column, width, text = base.place.through(key.place)
+        return s.Index(tuple.__new__(Place, (file, line, column, width + 1, text)), base, key)
 
     def member(self, c: Children) -> s.Member:
         return s.Member(c[0].place.through(place_of(c[1])), c[0], _name(c[1]))
