@@ -27,9 +27,8 @@ from mpsim.engines.event.potentials.layout import (
 )
 from mpsim.engines.event.potentials.pairs import LOW_BITS, LOW_MASK
 
-_LANES = 16
+_REGISTER = 32  # bytes
 _WORD, _INDEX = ir.IntType(64), ir.IntType(32)
-_FLOATS = ir.VectorType(ir.DoubleType(), _LANES)
 
 
 def _operator(on_ints: str, on_floats: str = "") -> Callable[[Any, Any], "_Lanes"]:
@@ -47,13 +46,16 @@ class _Lanes:
     """A vector in the code that is being generated. A plain number stands for one in each lane."""
 
     def __init__(self, builder: Any, value: Any) -> None:
-        self.builder, self.value, self.is_float = builder, value, value.type == _FLOATS
+        self.builder, self.value, self.count = builder, value, value.type.count
+        self.is_float = value.type.element == ir.DoubleType()
 
     def new(self, value: Any) -> "_Lanes":
         return _Lanes(self.builder, value)
 
     def like(self, other: Any) -> "_Lanes":
-        return other if isinstance(other, _Lanes) else self.new(self.value.type([other] * _LANES))
+        return (
+            other if isinstance(other, _Lanes) else self.new(self.value.type([other] * self.count))
+        )
 
     __add__, __sub__ = _operator("add", "fadd"), _operator("sub", "fsub")
     __mul__ = _operator("and_", "fmul")  # a whole factor is 0 or 1, and is given as 0 or -1
@@ -70,7 +72,7 @@ class _Lanes:
         return self.new(self.builder.select(mask.value, self.value, self.like(otherwise).value))
 
     def first_in_all(self) -> "_Lanes":
-        zeros = ir.VectorType(_INDEX, _LANES)(None)
+        zeros = ir.VectorType(_INDEX, self.count)(None)
         return self.new(self.builder.shuffle_vector(self.value, self.value, zeros))
 
 
@@ -104,7 +106,7 @@ class _Pairs:
 
 
 class _Cells:
-    """Reads and writes the numbers of some cells, for `_LANES` of them at a time."""
+    """Reads and writes the numbers of some cells, a vector at a time."""
 
     def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         self.context, self.builder, self.types = context, builder, signature.args[0]
@@ -112,6 +114,7 @@ class _Cells:
         self.form = FORMS[0]
         self._fields: dict[str, Any] = {}
         self._uniform: dict[str, Any] = {}
+        self._words: dict[int, Any] = {}
         self.go_to(self.first)
 
     def go_to(self, group: Any) -> None:
@@ -126,31 +129,36 @@ class _Cells:
     def each_vector(self, form: Form, rule: Callable[["_Cells"], None], is_uniform: bool) -> None:
         """Generates a loop over the groups."""
         builder, self.form, self._uniform = self.builder, form, {}
-        self.lane = _WORD(0)
+        # With AVX2, the mask of one register is far quicker to read than that of several. But the
+        # whole rule also has narrower numbers, which should fill a register too.
+        self.lanes = _REGISTER // form.potential.base.itemsize if rule is _simple_rule else 16
+        self.lane, self._words = _WORD(0), {}
         self.go_to(self.first)
         if is_uniform:
             self._uniform = {name: self.setting(name).first_in_all() for name in COLUMNS}
         with cgutils.for_range(builder, self.end, self.first) as groups:
             if not is_uniform:
                 self.go_to(groups.index)
-            with cgutils.for_range(builder, _WORD(GROUP // _LANES)) as vectors:
-                self.lane = builder.mul(vectors.index, _WORD(_LANES))
+            with cgutils.for_range(builder, _WORD(GROUP // self.lanes)) as vectors:
+                self.lane = builder.mul(vectors.index, _WORD(self.lanes))
                 self.position = builder.add(builder.mul(groups.index, _WORD(GROUP)), self.lane)
                 rule(self)
+            for result, word in self._words.items():
+                row = builder.mul(self._array("run_end").nitems, _WORD(result))
+                entry = builder.gep(self._data("results"), [builder.add(row, groups.index)])
+                builder.store(builder.load(word), entry)
 
     def report(self, result: int, mask: _Lanes) -> None:
-        builder, bits = self.builder, ir.IntType(_LANES)
-        row = builder.mul(self._array("run_end").nitems, _WORD(result))
-        pieces = builder.bitcast(builder.gep(self._data("results"), [row]), bits.as_pointer())
-        piece = builder.gep(pieces, [builder.udiv(self.position, _WORD(_LANES))])
-        # With AVX2, the mask of one register is far quicker to read than that of several.
-        step, found = 32 // self.form.potential.base.itemsize, bits(0)
-        for first in range(0, _LANES, step):
-            lanes = ir.VectorType(_INDEX, step)(list(range(first, first + step)))
-            some = builder.shuffle_vector(mask.value, mask.value, lanes)
-            some = builder.zext(builder.bitcast(some, ir.IntType(step)), bits)
-            found = builder.add(found, builder.shl(some, bits(first)))
-        builder.store(found, piece)
+        """Shifts the mask into the group's word for this result."""
+        builder = self.builder
+        word = self._words[result] = cgutils.alloca_once(builder, _WORD)
+        bits = builder.zext(builder.bitcast(mask.value, ir.IntType(self.lanes)), _WORD)
+        earlier = builder.lshr(builder.load(word), _WORD(self.lanes))
+        builder.store(builder.or_(earlier, builder.shl(bits, _WORD(GROUP - self.lanes))), word)
+
+    @property
+    def _floats(self) -> Any:
+        return ir.VectorType(ir.DoubleType(), self.lanes)
 
     def _array(self, name: str) -> Any:
         index = self.types.fields.index(name)
@@ -160,8 +168,8 @@ class _Cells:
     def _data(self, name: str) -> Any:
         return self._array(name).data
 
-    def _vector(self, data: Any, index: Any, lanes: int = _LANES) -> Any:
-        vector = ir.VectorType(data.type.pointee, lanes)
+    def _vector(self, data: Any, index: Any, width: int = 1) -> Any:
+        vector = ir.VectorType(data.type.pointee, width * self.lanes)
         return self.builder.bitcast(self.builder.gep(data, [index]), vector.as_pointer())
 
     def _type(self, dtype: np.dtype) -> Any:
@@ -174,7 +182,7 @@ class _Cells:
         return cgutils.is_true(self.builder, self._fields[name])
 
     def spread(self, number: Any) -> _Lanes:
-        first = self.builder.insert_element(_FLOATS(None), number, _INDEX(0))
+        first = self.builder.insert_element(self._floats(None), number, _INDEX(0))
         return _Lanes(self.builder, first).first_in_all()
 
     def _load(self, data: Any, index: Any) -> _Lanes:
@@ -223,19 +231,19 @@ class _Cells:
         builder = self.builder
         if self.form.total == PAIR:
             at = builder.mul(self.position, _WORD(2))
-            pointer = self._vector(self._data("pair_total"), at, 2 * _LANES)
-            both, indices = builder.load(pointer, align=1), ir.VectorType(_INDEX, _LANES)
+            pointer = self._vector(self._data("pair_total"), at, 2)
+            both, indices = builder.load(pointer, align=1), ir.VectorType(_INDEX, self.lanes)
             builder.store(both.type(None), pointer, align=1)
-            halves = (indices(list(range(half, 2 * _LANES, 2))) for half in (0, 1))
+            halves = (indices(list(range(half, 2 * self.lanes, 2))) for half in (0, 1))
             return _Pairs(*(_Lanes(builder, builder.shuffle_vector(both, both, h)) for h in halves))
         if self.form.total.kind == "f":
             total = self.take("float_total").value
         elif self.form.potential.kind == "f":
-            total = builder.sitofp(self.take("short_total").value, _FLOATS)
+            total = builder.sitofp(self.take("short_total").value, self._floats)
         else:
             short = self.take("short_total").value
-            return _Lanes(builder, builder.sext(short, ir.VectorType(_INDEX, _LANES)))
-        result = cgutils.alloca_once(builder, _FLOATS)
+            return _Lanes(builder, builder.sext(short, ir.VectorType(_INDEX, self.lanes)))
+        result = cgutils.alloca_once(builder, self._floats)
         builder.store(total, result)
         with builder.if_then(self.flag("divides"), likely=False):
             # An empty instruction, without which LLVM does the slow division in either case.
@@ -312,7 +320,7 @@ def _update_run(
 ) -> Any:
     """Does one tick of the groups from `first` up to `end`, which must belong to one run.
 
-    Of the `results`, it writes only FIRED unless `is_checked`.
+    Of the `results`, only FIRED is valid unless `is_checked`.
     """
     return numba.void(groups, numba.int64, numba.int64, numba.boolean, numba.float64), _generate
 
