@@ -151,8 +151,9 @@ class VectorEngine:
         record, drive = job.record(len(drive), np.int8), np.ascontiguousarray(drive, np.int8)
         given = self._network, self._code, self._ends(job), self._tick == 0, drive, record
         work = partial(_advance, *given, self._team.board)
+        # Only the shorter part is saved, so only that may count towards starting a thread.
         shorter_part = min(self._tick_cost, _RECORDED_BYTE * job.recorded.size)
         is_worth_a_core = 4 * shorter_part > self._tick_cost
-        self._team.run(partial(work, 0), work, 2 * shorter_part * len(drive) * is_worth_a_core)
+        self._team.run(partial(work, 0), work, shorter_part * len(drive) * is_worth_a_core)
         self._tick += len(drive)
         return record
