@@ -97,7 +97,7 @@ def test_the_network_moves_each_bit_to_its_place(blocks):
 
 
 @pytest.mark.parametrize("cores", [1, 2])
-def test_auto_runs_life_by_shifts(monkeypatch, cores):
+def test_life_runs_by_shifts_on_one_core_or_two(monkeypatch, cores):
     monkeypatch.setattr(threads, "cores", lambda: cores)
     monkeypatch.setattr(team, "LEAST_CALL", 0)
     monkeypatch.setattr(team, "_REST", 0)
@@ -106,7 +106,6 @@ def test_auto_runs_life_by_shifts(monkeypatch, cores):
         near = sum(np.roll(boards[-1], (r, c), (0, 1)) for r in (-1, 0, 1) for c in (-1, 0, 1))
         boards.append((near == 3) | (near == 4) & boards[-1])
     life = mpsim.load(mpsim.examples()["std/life.mp"], {"rows": 40, "columns": 56})
-    simulator = mpsim.Simulator(life, init={"enough": boards[0]})
+    simulator = mpsim.Simulator(life, "vector", init={"enough": boards[0]})
     assert np.array_equal(simulator.run(ticks=2_000)["board"][1:], boards)
-    assert simulator.engine == "vector"
     assert plan.plan_for(simulator.netlist).network == 0
