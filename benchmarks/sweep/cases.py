@@ -35,7 +35,7 @@ def draw_case(rng: np.random.Generator, most_cells: int) -> Case:
     """Each feature is drawn by itself. A case that would take too much memory is drawn again."""
     while True:
         case = Case(
-            min(round(10 ** rng.uniform(0.9, np.log10(most_cells) + 0.1)), most_cells),
+            min(round(10 ** rng.uniform(0.9, np.log10(most_cells) + 0.3)), most_cells),
             round(10 ** rng.uniform(0.2, 1.7 if rng.random() < 0.7 else 3)),
             float(rng.choice([0.002, 0.01, 0.05, 0.2, 0.5])),
             str(rng.choice(KINDS)),
