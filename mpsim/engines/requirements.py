@@ -54,7 +54,7 @@ def none_prompted(netlist: Netlist) -> str | None:
 
 
 def sums_fit_floats(netlist: Netlist) -> str | None:
-    """For the engines that cannot fall back on `ExactSums`."""
+    """For the engines that cannot fall back on `close_calls.py`."""
     too_wide = netlist.is_exact.any() and (for_decisions(netlist).slack > 0).any()
     return "exact sums that outgrow float64" if too_wide else None
 

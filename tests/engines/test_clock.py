@@ -59,6 +59,7 @@ def test_exact_cells_never_round(weights, kinds):
         clock.reset()
         assert np.array_equal(clock.run(own, watch="*").table, wanted)
         assert np.array_equal(batch[stream], wanted)
+        assert np.array_equal(mpsim.Simulator(net, "event").run(own, watch="*").table, wanted)
 
 
 def test_graded_and_exact_cells_side_by_side():

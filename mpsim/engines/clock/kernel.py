@@ -16,7 +16,7 @@ from mpsim.engines.clock.layout import SLICE, Layout
 from mpsim.engines.clock.potentials import Arrays, integrate
 from mpsim.engines.clock.rules import respond
 from mpsim.engines.shared import team
-from mpsim.engines.shared.close_calls import CloseCalls, activation
+from mpsim.engines.shared.close_calls import CloseCalls, ExactSums, activation
 from mpsim.support.jit import kernel
 
 NONE, IN_DOUBT = 2**62, -1
@@ -110,7 +110,13 @@ def _apply_vetoes(
 
 @kernel
 def _decide_close_calls(
-    net: Layout, calls: CloseCalls, cell: int, window: Array, sums: Array, lanes: tuple[int, ...]
+    net: Layout,
+    calls: CloseCalls,
+    exact_sums: ExactSums,
+    cell: int,
+    window: Array,
+    sums: Array,
+    lanes: tuple[int, ...],
 ) -> None:
     """`sums` has the activations of some cells, of which `cell` is the first."""
     least, most, count, is_close = net.close[0, cell:], net.close[1, cell:], len(lanes), False
@@ -120,13 +126,19 @@ def _decide_close_calls(
             is_close |= (least[k] <= size) & (size <= most[k])
     for k in range(sums.size if is_close else 0):
         if least[k // count] <= abs(sums[k]) <= most[k // count]:
-            a = activation(calls, net.signals[cell + k // count], window[k % count :], count)
+            signal = np.int64(net.signals[cell + k // count])
+            a = activation(calls, exact_sums, signal, window[k % count :], np.int64(count))
             sums[k] = int(a > 0) - int(a < 0)
 
 
 @kernel
 def _compute(
-    net: Layout, memory: Memory, calls: CloseCalls, potentials: Arrays | None, part: int
+    net: Layout,
+    calls: CloseCalls,
+    exact_sums: ExactSums,
+    memory: Memory,
+    potentials: Arrays | None,
+    part: int,
 ) -> None:
     """Computes the cells of one part for the coming tick."""
     lanes, count, depth = memory.lanes, len(memory.lanes), net.depth
@@ -142,7 +154,7 @@ def _compute(
         _add_up(net, block.first, block.end, window, sums, lanes)
         _add_dense(net, block.first, block.end, window, sums, lanes)
         if block.has_slack:
-            _decide_close_calls(net, calls, cell, window, sums, lanes)
+            _decide_close_calls(net, calls, exact_sums, cell, window, sums, lanes)
         for k in range(new.size if block.kind == _INTEGRATE else 0):
             new[k] = 1
         respond(block.kind, sums, new, last_row[cell * count :], net.settings[cell:], lanes)
@@ -177,8 +189,9 @@ def _note_changes(net: Layout, clock: Array, row: Array, last_row: Array) -> Non
 @kernel
 def advance(
     net: Layout,
-    memory: Memory,
     calls: CloseCalls,
+    exact_sums: ExactSums,
+    memory: Memory,
     potentials: Arrays | None,
     board: Array,
     driven: Array,
@@ -207,7 +220,7 @@ def advance(
                     part = team.wait_for_part(board, member) if member else team.take(board, 0)
                     if part < 0:
                         break
-                    _compute(net, memory, calls, potentials, part)
+                    _compute(net, calls, exact_sums, memory, potentials, part)
                     team.finish(board, part)
                 if member:
                     return 0

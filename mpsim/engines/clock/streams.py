@@ -17,7 +17,7 @@ from mpsim.engines.clock.numbers import numbers_of
 from mpsim.engines.clock.potentials import Potentials
 from mpsim.engines.engine import Job, State, overflow
 from mpsim.engines.shared import threads
-from mpsim.engines.shared.close_calls import close_calls
+from mpsim.engines.shared.close_calls import ExactSums
 from mpsim.engines.shared.scaling import for_decisions
 from mpsim.engines.shared.simd import aligned
 from mpsim.engines.shared.team import Team
@@ -38,11 +38,11 @@ class Net:
         reads = rows * (signals.size + 1) + self.slots[fibers.source]
         numbers = numbers_of(netlist, scaled)
         self.layout = arrange(netlist, numbers, signals, reads)
-        self.calls = close_calls(netlist, scaled, numbers.close[1] > 0, reads)
         self.potentials = Potentials(netlist, scaled, signals) if netlist.integrating.size else None
         # The types of the values in the kernel, and of those that go in and out.
         self.dtype = np.dtype(np.int8 if numbers.weights.dtype.kind == "i" else np.float64)
         self.passed = np.float64 if netlist.is_graded.any() else np.int8
+        self.exact_sums = ExactSums(netlist, scaled, numbers.close[1] > 0, reads, self.dtype)
         self.kernels: dict[int, Callable[..., int]] = {}  # by the number of lanes
 
 
@@ -115,7 +115,8 @@ class Streams:
         """The kernel, which then needs only the number of a member of the team."""
         net, slots = self._net, self._net.slots
         task = slots[job.driven], by_input, slots[job.recorded], record, slots[job.awaited]
-        arguments = net.layout, self._memory, net.calls, self.potentials, self._team.board, *task
+        fixed = net.layout, net.exact_sums.calls, net.exact_sums
+        arguments = *fixed, self._memory, self.potentials, self._team.board, *task
         if (lanes := len(self._memory.lanes)) not in net.kernels:
             net.kernels[lanes] = bound(kernel.advance, *arguments, 0).func
         return partial(net.kernels[lanes], *arguments)

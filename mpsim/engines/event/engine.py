@@ -21,7 +21,8 @@ from mpsim.engines.event.layout import arrange
 from mpsim.engines.event.memory import CLOCK, NONE, PULSE, SPARE, Memory
 from mpsim.engines.event.potentials.cells import IntegrateCells, magnitudes
 from mpsim.engines.event.rules import STATE, STATE_SIZE, variables_of
-from mpsim.engines.shared.scaling import ExactSums, for_decisions
+from mpsim.engines.shared.close_calls import ExactSums
+from mpsim.engines.shared.scaling import for_decisions
 from mpsim.engines.shared.threads import SLICE
 from mpsim.errors import located
 from mpsim.support.jit import bound
@@ -40,10 +41,16 @@ class EventEngine:
         slots, cells = self.layout.follower.size, netlist.size
         longest = int(self.layout.wait.max(initial=0))
         variables, self.layout.cells["row"], self.stateful = variables_of(netlist)
+        values, self.potentials = np.zeros(slots), None
+        if netlist.integrating.size:
+            self.potentials = IntegrateCells(netlist, scaled, reads, values, sizes)
+        self.exact_sums = self.potentials or ExactSums(
+            netlist, scaled, scaled.slack > 0, reads, values.dtype
+        )
         # Lists are filled without a branch, which writes one entry past their end.
         self.memory = Memory(
             clock=np.zeros(1, CLOCK),
-            value=np.zeros(slots),
+            value=values,
             active=np.zeros(slots, np.uint32),
             fresh=np.zeros(slots + 1, np.uint32),
             fresh_value=np.zeros(slots + 1),
@@ -56,18 +63,13 @@ class EventEngine:
             int8_vetoed=np.zeros(cells // 32 + 1, np.uint32),
             wheel=np.zeros(1 << longest.bit_length() if longest else 0, np.int32),
             pulses=np.zeros(0, PULSE),
+            close_calls=self.exact_sums.calls,
             variables=variables,
             hidden=variables.view(np.float64).reshape(variables.size, -1)[: self.stateful.size],
         )
         self.memory.agenda[: self.layout.always_updated.size] = self.layout.always_updated
         self.memory.on_agenda[self.layout.always_updated] = 1
         self.clock = self.memory.clock[0]
-        self.potentials = None
-        if netlist.integrating.size:
-            self.potentials = IntegrateCells(netlist, scaled, reads, self.memory.value, sizes)
-        self.exact_sums = self.potentials or ExactSums(
-            netlist, scaled.slack, reads, self.memory.value
-        )
 
     @property
     def tick(self) -> int:

@@ -17,8 +17,8 @@ from mpsim.engines.event.potentials.kernel import is_changing, next_spikes, reco
 from mpsim.engines.event.potentials.layout import Potentials
 from mpsim.engines.event.rules import STATE_SIZE, respond
 from mpsim.engines.event.short_rows import BUFFER, append_row, prefetch_row
-from mpsim.engines.shared.intrinsics import ask, compiled_shuffle, prefetch
-from mpsim.engines.shared.scaling import ExactSums
+from mpsim.engines.shared.close_calls import ExactSums, activation
+from mpsim.engines.shared.intrinsics import compiled_shuffle, prefetch
 from mpsim.engines.shared.threads import SLICE
 from mpsim.support.jit import kernel, summing_kernel
 
@@ -106,7 +106,7 @@ def _decide(
                 a += _dot(row, value[dense_firsts[c] :])
         a -= cell.threshold
         if abs(a) <= cell.slack and not vetoed:
-            a = ask(exact_sums, "activation", c)
+            a = activation(memory.close_calls, exact_sums, np.int64(c), value, np.int64(1))
         y = 0.0 if vetoed else _respond(cell.kind, a, value[c], memory.variables[cell.row])
         if not (math.isfinite(a) and math.isfinite(y)) and not vetoed:
             clock.overflowed = c if clock.overflowed == NONE else min(clock.overflowed, c)

@@ -102,7 +102,7 @@ def arrange(netlist: Netlist, scaled: Scaled, seed: int) -> tuple[Layout, DelayS
     reads[netlist.is_inner] = cells["newest"][reads[netlist.is_inner]]
 
     in_dense_row, dense_rows = _dense_rows(netlist, scaled, reads)
-    always_updated = _active_without_input(netlist) | (np.diff(dense_rows.starts) > 0)
+    always_updated = netlist.is_restless | (np.diff(dense_rows.starts) > 0)
     always_updated[ordered] = True
     pulled = (
         netlist.is_inner | _from_wide_slots(netlist, scaled, reads, always_updated)
@@ -192,17 +192,6 @@ def _followers(delay_slots: DelaySlots, size: int, slots: int) -> tuple[Array, A
     follower[leader] = own
     wait[leader] = np.where(is_first, delay_slots.age, np.diff(delay_slots.age, prepend=0))
     return follower, wait
-
-
-def _active_without_input(netlist: Netlist) -> Array:
-    """The cells that may be other than 0 when no pulse reaches them."""
-    quiet = np.zeros(netlist.size, bool)
-    for kind in netlist.kinds:
-        cells = netlist.is_kind(kind)
-        quiet[cells] = kind.is_quiet(netlist.settings_of(cells))
-    quiet[netlist.integrating] = True  # `potentials` keeps an agenda of its own
-    quiet[netlist.noise.cells] = False
-    return ~quiet
 
 
 def _dense_rows(netlist: Netlist, scaled: Scaled, reads: Array) -> tuple[Array, Rows]:

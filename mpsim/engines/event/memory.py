@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mpsim.circuit.exact import Array
+from mpsim.engines.shared.close_calls import CloseCalls
 
 NONE = -1
 PULSE = np.dtype([("value", "f8"), ("delay_slot", "u4"), ("next", "i4")])
@@ -31,5 +32,6 @@ class Memory(NamedTuple):
     int8_vetoed: Array  # a bit for each cell
     wheel: Array  # for each tick modulo its size, the first of a linked list of pulses
     pulses: Array  # a PULSE each; an unused one has the delay slot 0
+    close_calls: CloseCalls
     variables: Array  # the settings and hidden state that the rules see
     hidden: Array  # the rows of `variables` that have hidden state, viewed as a matrix

@@ -8,7 +8,6 @@ from numba import extending
 from numba.core import cgutils
 
 from mpsim.engines.shared import draws, shuffle
-from mpsim.engines.shared.scaling import ExactSums
 from mpsim.support.jit import kernel
 
 # Kernels can call these plain functions, which the reference engine uses without numba.
@@ -33,15 +32,14 @@ class _PythonObject(numba.types.Opaque):  # type: ignore[misc]
 
 
 extending.register_model(_PythonObject)(extending.models.OpaqueModel)
-_EXACT_SUMS = _PythonObject("exact_sums")
-extending.typeof_impl.register(ExactSums)(lambda _value, _context: _EXACT_SUMS)
-extending.typeof_impl.register(PythonObject)(lambda _value, _context: _EXACT_SUMS)
+_PYTHON_OBJECT = _PythonObject("python_object")
+extending.typeof_impl.register(PythonObject)(lambda _value, _context: _PYTHON_OBJECT)
 extending.unbox(_PythonObject)(lambda _type, value, _context: extending.NativeValue(value))
 extending.box(_PythonObject)(lambda _type, value, context: context.pyapi.incref(value) or value)
 
 
 def _ask(_typing: Any, helper: Any, method: Any, *_numbers: Any) -> Any:
-    """Calls a method of an `ExactSums` with whole numbers, and gives its result as a float.
+    """Calls a method of a `PythonObject` with whole numbers, and gives its result as a float.
 
     numba's `objmode` does the same, but takes longer to compile and to call.
     """
@@ -99,3 +97,32 @@ def _trailing_zeros(_typing: Any, word: Any) -> Any:
 
 
 trailing_zeros: Any = extending.intrinsic(_trailing_zeros)
+
+
+def _entry(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    table = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return cgutils.get_item_pointer(context, builder, signature.args[0], table, arguments[1:3])
+
+
+def _atomic_load(_typing: Any, table: Any, row: Any, column: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load_atomic(_entry(context, builder, signature, arguments), "acquire", 8)
+
+    return numba.int64(table, numba.intp, numba.intp), generate
+
+
+def _atomic_count(_typing: Any, table: Any, row: Any, column: Any, old: Any) -> Any:
+    """Adds 1 to the entry if it is `old`, and says whether it was."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        entry, old = _entry(context, builder, signature, arguments), arguments[3]
+        outcome = builder.cmpxchg(entry, old, builder.add(old, old.type(1)), "acq_rel", "acquire")
+        return builder.extract_value(outcome, 1)
+
+    return numba.boolean(table, numba.intp, numba.intp, numba.int64), generate
+
+
+# For an entry of a table of int64 that threads share. A thread that loads the new number also sees
+# all that was written before it was counted.
+atomic_load: Any = extending.intrinsic(_atomic_load)
+atomic_count: Any = extending.intrinsic(_atomic_count)

@@ -2,7 +2,7 @@
 
 A cell's weights and threshold are scaled to whole numbers, which float64 adds without error in any
 order while they stay below 2**53. A cell whose numbers are too wide for that keeps them as floats
-and gets a slack: an activation that close to 0 is computed again by `ExactSums`.
+and gets a slack: an activation that close to 0 is computed again by `close_calls.py`.
 """
 
 import math
@@ -12,7 +12,6 @@ import numpy as np
 
 from mpsim.circuit import exact
 from mpsim.circuit.exact import WHOLE_FLOATS, Array
-from mpsim.circuit.fibers import index_by
 from mpsim.circuit.netlist import Netlist
 
 NO_SLACK = -1.0
@@ -151,36 +150,3 @@ def largest_sums(netlist: Netlist, scaled: Scaled) -> Array:
     """For each cell, a bound on its scaled activation if it gets only bits and signs."""
     weights = np.bincount(netlist.fibers.target, np.abs(scaled.weight), netlist.size)
     return weights + np.abs(scaled.threshold)
-
-
-class ExactSums:
-    """Works out the sum of a wide cell in whole numbers."""
-
-    def __init__(self, netlist: Netlist, slack: Array, reads: Array, values: Array) -> None:
-        """Fiber k carries `values[reads[k]]` at the time of asking."""
-        fibers = netlist.fibers
-        wide = np.flatnonzero((slack > 0)[fibers.target] & ~fibers.veto)
-        self._starts, order = index_by(fibers.target[wide], netlist.size if wide.size else 0)
-        self._reads, self._weights = reads[wide[order]], fibers.weight[wide[order]]
-        self._netlist, self._values = netlist, values
-        self._numbers: dict[int, WholeNumbers] = {}
-
-    def _row(self, cell: int) -> slice:
-        return slice(*self._starts[cell : cell + 2].tolist()) if self._reads.size else slice(0)
-
-    def whole_numbers(self, cell: int) -> WholeNumbers:
-        if cell not in self._numbers:
-            self._numbers[cell] = whole_numbers(self._netlist, cell, self._weights[self._row(cell)])
-        return self._numbers[cell]
-
-    def total(self, cell: int) -> int:
-        """In the unit of the cell's `whole_numbers`."""
-        values = self._values[self._reads[self._row(cell)]].tolist()
-        carried = zip(self.whole_numbers(cell).weights, values, strict=True)
-        return sum(w if v > 0 else -w for w, v in carried if v)
-
-    def activation(self, cell: int) -> float:
-        """The nearest float that has the right sign."""
-        unit, threshold, _ = self.whole_numbers(cell)
-        excess = self.total(cell) - threshold
-        return excess / unit or ((excess > 0) - (excess < 0)) * math.ulp(0)

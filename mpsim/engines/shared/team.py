@@ -38,6 +38,7 @@ from numba.core import cgutils
 
 from mpsim.circuit.exact import Array
 from mpsim.engines.shared import threads
+from mpsim.engines.shared.intrinsics import atomic_count, atomic_load
 from mpsim.support.jit import Function
 
 Result = TypeVar("Result")
@@ -93,29 +94,6 @@ def _timed(function: Callable[..., Result], *arguments: int) -> tuple[Result, fl
     return function(*arguments), time.thread_time() - began
 
 
-def _entry(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    board = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return cgutils.get_item_pointer(context, builder, signature.args[0], board, arguments[1:3])
-
-
-def _read_typed(_typing: Any, board: Any, row: Any, column: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load_atomic(_entry(context, builder, signature, arguments), "acquire", 8)
-
-    return numba.int64(board, numba.intp, numba.intp), generate
-
-
-def _count_typed(_typing: Any, board: Any, row: Any, column: Any, old: Any) -> Any:
-    """Adds 1 to the entry if it is `old`, and says whether it was."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        entry, old = _entry(context, builder, signature, arguments), arguments[3]
-        outcome = builder.cmpxchg(entry, old, builder.add(old, old.type(1)), "acq_rel", "acquire")
-        return builder.extract_value(outcome, 1)
-
-    return numba.boolean(board, numba.intp, numba.intp, numba.int64), generate
-
-
 def _pause_typed(_typing: Any) -> Any:
     """Tells the processor that this is a waiting loop, which leaves more to a sibling thread."""
 
@@ -128,8 +106,6 @@ def _pause_typed(_typing: Any) -> Any:
     return numba.void(), generate
 
 
-_read: Any = extending.intrinsic(_read_typed)
-_count: Any = extending.intrinsic(_count_typed)
 _pause: Any = extending.intrinsic(_pause_typed)
 _in_kernels: Callable[[Function], Function] = extending.register_jitable(_nrt=False)
 
@@ -138,24 +114,26 @@ _in_kernels: Callable[[Function], Function] = extending.register_jitable(_nrt=Fa
 def begin(board: Array) -> None:
     """Opens a round. All that the leader wrote before is seen by whoever takes a part."""
     leader = len(board) - 1
-    _count(board, leader, _ROUND, board[leader, _ROUND])
+    atomic_count(board, leader, _ROUND, board[leader, _ROUND])
 
 
 @_in_kernels
 def take(board: Array, member: int) -> int:
     """A part of this round that nobody has taken, or -1."""
     parts = len(board) - 1
-    last_round = _read(board, parts, _ROUND) - 1
+    last_round = atomic_load(board, parts, _ROUND) - 1
     for k in range(member, member + parts):
         part = k if k < parts else k - parts
-        if _read(board, part, _TAKEN) == last_round and _count(board, part, _TAKEN, last_round):
+        if atomic_load(board, part, _TAKEN) == last_round and atomic_count(
+            board, part, _TAKEN, last_round
+        ):
             return part
     return -1
 
 
 @_in_kernels
 def finish(board: Array, part: int) -> None:
-    _count(board, part, _DONE, board[part, _DONE])
+    atomic_count(board, part, _DONE, board[part, _DONE])
 
 
 @_in_kernels
@@ -163,14 +141,14 @@ def join(board: Array) -> None:
     """Waits until every part of the round is done."""
     parts = len(board) - 1
     for part in range(parts):
-        while _read(board, part, _DONE) != board[parts, _ROUND]:
+        while atomic_load(board, part, _DONE) != board[parts, _ROUND]:
             _pause()
 
 
 @_in_kernels
 def wait_for_part(board: Array, member: int) -> int:
     """The next part for a thread other than the leader, or -1 once the leader has returned."""
-    while not _read(board, len(board) - 1, _IS_OVER):
+    while not atomic_load(board, len(board) - 1, _IS_OVER):
         part = take(board, member)
         if part >= 0:
             return part

@@ -16,7 +16,8 @@ from mpsim.engines.event.potentials import forms, layout, pairs
 from mpsim.engines.event.potentials.forms import GROUP, IN_PYTHON, LIMITS, ORDERED, SMALL, WIDE
 from mpsim.engines.event.potentials.kernel import catch_up_all
 from mpsim.engines.event.potentials.sharing import Sharing
-from mpsim.engines.shared.scaling import ExactSums, Scaled
+from mpsim.engines.shared.close_calls import ExactSums
+from mpsim.engines.shared.scaling import Scaled
 from mpsim.engines.shared.team import Team
 
 
@@ -41,7 +42,8 @@ class IntegrateCells(ExactSums):
         self.sharing = Sharing(self.arrays, team)
         self._form, self._unit = cells.form.astype(np.int8), cells.unit
         slack = np.where(cells.form < 0, scaled.slack, cells.form == IN_PYTHON)
-        super().__init__(netlist, slack, reads, values)
+        super().__init__(netlist, scaled, slack > 0, reads, values.dtype)
+        self._values = values
         self._first_single = GROUP * self.arrays.all_groups.size
         self._in_python: dict[int, SimpleNamespace] = {}  # what the rule sees, in whole numbers
 
@@ -49,7 +51,7 @@ class IntegrateCells(ExactSums):
         """One tick of a cell that is computed in Python. Gives its value."""
         own, single = self._in_python[cell], self._single(cell)
         before = own.v, own.rest
-        fires = integrate(self.total(cell) if carried else 0, carried, own)
+        fires = integrate(self.total(cell, self._values) if carried else 0, carried, own)
         single["has_changed"] = has_changed = (own.v, own.rest) != before
         single["is_restless"] = has_changed or fires or carried
         single["v"], single["rest"] = exact.nearest(Fraction(own.v, own.unit)), own.rest
