@@ -82,10 +82,11 @@ def load_life(folder: Path, size: float) -> float:
     text = mpsim.examples()["std/life.mp"].read_text(encoding="utf-8")
     head = f"circuit life(rows = {side}, columns = {side}, start = {start}) {{"
     (folder / "life.mp").write_text(re.sub(r"(?m)^circuit life.*", head, text), encoding="utf-8")
-    return seconds("run", folder / "life.mp", "--ticks", 1, "-o", folder / "a.csv")
+    return timed(mpsim.load, folder / "life.mp")[1]
 
 
 def life(folder: Path, size: float) -> Pair:
+    load_life(folder, 0.01)  # the imports are not timed
     return load_life(folder, size), load_life(folder, size / 2)
 
 
@@ -108,7 +109,7 @@ JOBS: dict[str, Job] = {
     "cache": (empty_cache, "the 16-bit counter with an empty cache", "the second run"),
     "busy": (busy, "`train bgn` while all cores are busy", "the same with one BLAS thread"),
     "hebb": (hebb, "`train bgn --rule hebb`", "the default rule"),
-    "life": (life, "`life.mp` with a long list in `start`", "half as many squares"),
+    "life": (life, "loading `life.mp` with a long list in `start`", "half as many squares"),
     **flat_jobs(None),
 }
 

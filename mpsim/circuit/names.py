@@ -102,6 +102,8 @@ class Names:
         name = composed(name)
         if name in self.entries:
             return name
+        if not self._members and not name.endswith("]"):
+            return None
         for array, index in readings(name):
             if array in self.entries and _within(index, self.entries[array][1]):
                 return array

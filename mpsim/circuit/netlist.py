@@ -202,7 +202,7 @@ class Netlist:
     def check_values(self, signals: Array, values: Array) -> None:
         """`values` has an entry for each signal on its last axis."""
         numbers = self.kind[signals]
-        for number in np.unique(numbers).tolist():
+        for number in np.flatnonzero(np.bincount(numbers.ravel())).tolist():
             is_kind = numbers == number
             check_values(KINDS[number], values if is_kind.all() else values[..., is_kind])
 

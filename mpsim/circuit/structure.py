@@ -73,8 +73,9 @@ def loop_cells(netlist: Netlist) -> Array:
 
 
 def _ends(netlist: Netlist) -> tuple[Array, Array]:
-    outputs = np.array(netlist.directory.outputs.signals, np.int64)
-    return np.flatnonzero(netlist.is_input), np.unique(outputs)
+    is_output = np.zeros(netlist.size, bool)
+    is_output[netlist.directory.outputs.signals] = True
+    return np.flatnonzero(netlist.is_input), np.flatnonzero(is_output)
 
 
 def _links(netlist: Netlist) -> tuple[Array, Array, Array]:

@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mpsim.circuit.names import Shape, flat_names, fresh, readings
 from mpsim.errors import MpsimError, Place, counted
-from mpsim.functions.gates import Gates
+
+if TYPE_CHECKING:
+    from mpsim.functions.gates import Gates
 
 _MOST_SHOWN = 16  # inputs; of more, only those that are not 0
 
@@ -48,7 +50,7 @@ class Function:
     name: str
     inputs: dict[str, Shape]
     outputs: dict[str, Shape]
-    gates: Gates
+    gates: "Gates"
     values: list[int]
     dont_cares: list[int]
     lag: int | None = None

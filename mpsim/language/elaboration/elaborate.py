@@ -22,7 +22,6 @@ from mpsim.language.elaboration.declarations import (
     declare_once,
     shape_of,
 )
-from mpsim.language.elaboration.fsm import build_machine
 from mpsim.language.elaboration.joins import Joins
 from mpsim.language.elaboration.link import link
 from mpsim.language.elaboration.mistakes import Mistakes, stem
@@ -84,6 +83,8 @@ class Elaboration:
             return build_function(blueprint, self.budget, Form())
         with deep_recursion(definition.place), located(definition.place):
             if definition.keyword == "fsm":
+                from mpsim.language.elaboration.fsm import build_machine
+
                 return build_machine(definition, open_scope(blueprint, self.budget))
             circuit = link(self._module(blueprint), self.origins)
         circuit.files = self.program.folders.named_in(circuit.meta, blueprint.file.path.parent)

@@ -51,7 +51,7 @@ class Joins:
         ]
         waiting = np.concatenate([*inputs, np.arange(first_output, module.names.count)])
 
-        for port, _, origin in rows[~np.isin(rows[:, 0], waiting)][:1]:
+        for port, _, origin in rows[~np.isin(rows[:, 0], waiting, kind="table")][:1]:
             hint = "`=` joins an output or a part's input to a signal; a fiber is written `->`"
             raise MpsimError(f"`{module.slot_name(port)}` cannot be joined", self._at(origin), hint)
         ports, counts = np.unique(rows[:, 0], return_counts=True)
@@ -59,7 +59,7 @@ class Joins:
             first, second = map(self._at, np.sort(rows[rows[:, 0] == port, 2])[:2])
             other = first if first != second else None
             raise MpsimError(f"`{module.slot_name(port)}` is joined twice", second, other=other)
-        for port in np.setdiff1d(waiting, ports)[:1]:
+        for port in waiting[~np.isin(waiting, ports, kind="table")][:1]:
             raise self._never_joined(int(port), first_output)
         return rows
 

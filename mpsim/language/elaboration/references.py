@@ -117,6 +117,8 @@ def _locate(module: Module, path: Path) -> Slots:
 
 def _offsets(shape: Shape, keys: Path) -> Slots:
     """Positions in an array, without building the numbers of all its elements."""
+    if not keys and not shape:
+        return 0
     checked = _checked(keys, shape)
     offsets: Slots = 0
     for axis, size in enumerate(shape):

@@ -4,10 +4,14 @@ import contextlib
 import zlib
 from collections.abc import Iterable
 from functools import cache
+from operator import itemgetter
 from typing import Any, Literal
 
 import platformdirs
 from lark import Lark, UnexpectedToken
+from lark.grammar import Rule
+from lark.parse_tree_builder import ExpandSingleChild
+from lark.parsers.lalr_analysis import Reduce
 
 from mpsim.errors import MpsimError
 from mpsim.language.parsing.tokens import END, END_OF_TEXT, Lexer, Token
@@ -35,19 +39,30 @@ def _lark() -> Lark:
         # With one name for all, two versions of mpsim would keep replacing each other's file.
         cache=str(folder / f"grammar-{zlib.crc32(grammar.encode()):08x}.pickle"),
     )
-    _share_rules(lark.parse_interactive("", "file").parser_state.parse_conf)
+    _lighten_rules(lark.parse_interactive("", "file").parser_state.parse_conf)
     return lark
 
 
-def _share_rules(conf: Any) -> None:
-    """Makes the callbacks use the rules of the parse table as their keys.
+class _LightRule:
+    """What Lark's parser reads of a rule."""
 
-    From its cache, Lark loads two copies of each rule, and would compare them at every step.
-    """
-    rules = {id(arg): arg for actions in conf.states.values() for _, arg in actions.values()}
-    for rule in rules.values():
-        if rule in conf.callbacks:
-            conf.callbacks[rule] = conf.callbacks.pop(rule)
+    __slots__ = ("expansion", "origin")
+
+    def __init__(self, rule: Rule) -> None:
+        self.expansion, self.origin = rule.expansion, rule.origin
+
+
+def _lighten_rules(conf: Any) -> None:
+    """Saves the Python calls with which Lark hashes and compares a rule at every step."""
+    light = {}
+    for rule, callback in list(conf.callbacks.items()):
+        light[id(rule)] = Reduce, (key := _LightRule(rule))
+        only_passes_on = isinstance(callback, ExpandSingleChild) and len(rule.expansion) == 1
+        conf.callbacks[key] = itemgetter(0) if only_passes_on else callback
+    for actions in conf.states.values():
+        for token_type, (action, rule) in actions.items():
+            if action is Reduce and id(rule) in light:
+                actions[token_type] = light[id(rule)]
 
 
 @cache

@@ -8,7 +8,7 @@ from mpsim.circuit.exact import Number
 from mpsim.errors import Place
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Syntax:
     place: Place
 
@@ -17,12 +17,12 @@ class Expr(Syntax):
     __slots__ = ()
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Literal(Expr):
     value: Number | None  # None is the `-` of a test row
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Name(Expr):
     """A name. In quotes it is text, except where a signal is expected."""
 
@@ -30,100 +30,100 @@ class Name(Expr):
     quoted: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Slice(Expr):
     bounds: list[Expr | None]  # start, stop, step
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Index(Expr):
     base: Expr
     key: Expr
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Member(Expr):
     base: Expr
     name: str
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Keyword(Expr):
     name: str
     value: Expr
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Call(Expr):
     function: Expr
     arguments: list[Expr]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Unary(Expr):
     operator: str
     operand: Expr
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Binary(Expr):
     operator: str
     left: Expr
     right: Expr
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Comparison(Expr):
     operators: list[str]
     operands: list[Expr]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Conditional(Expr):
     condition: Expr
     then: Expr
     otherwise: Expr
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class ListOf(Expr):
     items: list[Expr]
     value: Any = None  # kept after its first use, if it is long and holds only numbers
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Loop(Syntax):
     variable: str
     values: Expr
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Comprehension(Expr):
     item: Expr
     clauses: list[Loop | Expr]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Computed(Expr):
     """An expression in parentheses, at a place where a plain word would be taken literally."""
 
     value: Expr
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Declaration(Syntax):
     name: str
     sizes: list[Expr]
     shows: Expr | None = None  # of an output
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Setting(Syntax):
     key: str
     value: Expr | None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Declare(Syntax):
     keyword: str  # input, output, cell or part
     declarations: list[Declaration]
@@ -131,32 +131,32 @@ class Declare(Syntax):
     circuit: Expr | None = None  # of a part
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Let(Syntax):
     name: str
     value: Expr
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Meta(Syntax):
     name: str
     value: Expr
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Fiber(Syntax):
     stops: list[list[Expr]]
     vetoes: list[bool]  # of the hop after each stop
     settings: dict[str, Setting] = field(default_factory=dict)
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Join(Syntax):
     port: Expr
     signal: Expr
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Mark(Syntax):
     """A machine's `symbols`, `start`, `state`, `accept` or `enable`."""
 
@@ -165,7 +165,7 @@ class Mark(Syntax):
     emits: list[Expr] = field(default_factory=list)
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Transition(Syntax):
     sources: list[Expr]
     targets: list[Expr]
@@ -173,14 +173,14 @@ class Transition(Syntax):
     emits: list[Expr]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Row(Syntax):
     signal: Expr
     values: list[Name] | Expr
     is_init: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Test(Syntax):
     name: str
     parameters: list[Keyword]
@@ -191,7 +191,7 @@ class Test(Syntax):
 Conditions = list[tuple[Expr, bool]]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Block:
     statements: list[Syntax]
     # Each `let` of this block and of its `if`s, with the conditions under which it holds.
@@ -199,20 +199,20 @@ class Block:
     has_structure: bool  # anything but wiring: a declaration, a loop or a test
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class For(Syntax):
     loop: Loop
     body: Block
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class If(Syntax):
     condition: Expr
     then: Block
     otherwise: Block
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Definition(Syntax):
     name: str
     keyword: str  # circuit, fsm or logic
@@ -221,7 +221,7 @@ class Definition(Syntax):
     lag: Expr | None = None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Import(Syntax):
     path: str
     alias: str | None

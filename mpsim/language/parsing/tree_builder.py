@@ -97,7 +97,7 @@ def _given(children: Children) -> Children:
 
 
 class TreeBuilder:
-    parameters = guards = staticmethod(_given)
+    parameters = staticmethod(_given)
     words = staticmethod(_words)
 
     def empty(self, c: Children) -> Children:
