@@ -107,6 +107,7 @@ VALUES = [
 MPSIM_WORDS = {
     "name": NAMES,
     "NAME": NAMES,
+    "word": NAMES,
     "NUMBER": NUMBERS,
     "STRING": ['""', '"a"', '"m[0]"', '"p.y"', '"w.csv"', '"std/gates.mp"'],
     "_END": ["\n", ";"],
@@ -130,14 +131,14 @@ SETTINGS = {
     [
         *(
             ("circuit", symbol)
-            for symbol in ("_simple", "_compound", "fiber", "cell", "output", "test")
+            for symbol in ("simple", "compound", "fiber", "cell", "output", "test")
         ),
         *(
             (machine, symbol)
             for machine in ("symbols", "wires")
-            for symbol in ("_simple", "transition", "test")
+            for symbol in ("simple", "transition", "test")
         ),
-        ("logic", "_simple"),
+        ("logic", "simple"),
         ("formula", "or_"),
         ("value", "and_"),
         ("file", "file"),
