@@ -20,6 +20,7 @@ _CLOCK_FLOATS = {1: (0.7, 0.18, 3), 4: (1.2, 0.4, 10), 16: (3.5, 1.2, 35)}
 _MOST_IN_LANES = 2**26  # values that the clock-driven engine keeps for a group of streams
 _SHARED_TICK = 16_000  # a tick that takes longer is shared between two cores
 _TWO_CORES = 1.6  # how many times as fast they are as one
+_CACHE = 400_000  # bytes
 _CALL = 30_000
 _SAMPLE = 16  # weights
 TABLE_MISS = 200  # to store a new state, besides computing it
@@ -77,9 +78,9 @@ def packed(netlist: Netlist, streams: int) -> Cost:
 def flip(netlist: Netlist, streams: int) -> Cost:
     """A signal that fires is taken to change now and then, and each change adds a whole row."""
     size, cores = netlist.size, _TWO_CORES if streams > 1 else 1
-    row = (20 + size / 16) * (1 if netlist.is_bit.all() else 0.3)
+    row = (40 + size / 12) * (1 if netlist.is_bit.all() else 0.4)
     return Cost(
-        streams * (30 + 2 * size) / cores,
+        streams * (150 + 4 * size) / cores,
         500_000 + 15 * size**2,
         call=_CALL + (streams > 1) * streams * size**2 / 50,
         firing=streams * row / cores,
@@ -94,8 +95,9 @@ def dense(netlist: Netlist, streams: int) -> Cost:
 
 
 def clock(netlist: Netlist, streams: int) -> Cost:
-    lanes = clock_lanes(netlist, streams)
-    tick = clock_tick(netlist, lanes) * -(-streams // lanes)
+    ticks = clock_ticks(netlist)
+    lanes = clock_lanes(ticks, streams)
+    tick = ticks[lanes] * -(-streams // lanes)
     tick /= _TWO_CORES if tick > _SHARED_TICK else 1
     if streams == 1 and netlist.is_exact[netlist.integrating].any() and _has_long_weights(netlist):
         tick = math.inf  # it would decline
@@ -103,21 +105,32 @@ def clock(netlist: Netlist, streams: int) -> Cost:
     return Cost(tick, 500_000 + 100 * netlist.fibers.size, call)
 
 
-def clock_tick(netlist: Netlist, lanes: int) -> float:
-    """On one core, for one group of streams."""
+def clock_ticks(netlist: Netlist) -> dict[int, float]:
+    """For each number of lanes that has room in memory: a tick of so many streams, on one core."""
     in_floats = netlist.is_graded.any() or (netlist.integrating.size and _has_long_weights(netlist))
-    fiber, entry, cell = (_CLOCK_FLOATS if in_floats else _CLOCK_INTS)[lanes]
-    sums, entries = netlist.fibers.size * fiber, netlist.size**2 * int(netlist.reach.max(initial=1))
-    if 3 * netlist.fibers.size >= entries:
-        sums = min(sums, entries * entry)
-    return 100 + sums + cell * netlist.size + (1 + lanes / 2) * netlist.integrating.size
+    window, fibers, ticks = (
+        netlist.size * int(netlist.reach.max(initial=1)),
+        netlist.fibers.size,
+        {},
+    )
+    for lanes, (fiber, entry, cell) in (_CLOCK_FLOATS if in_floats else _CLOCK_INTS).items():
+        sums = fibers * fiber * slowdown(window * lanes * (8 if in_floats else 1))
+        if 3 * fibers >= window * netlist.size:
+            sums = min(sums, window * netlist.size * entry)
+        if lanes == 1 or lanes * window <= _MOST_IN_LANES:
+            potentials = (1.5 + lanes / 2) * netlist.integrating.size
+            ticks[lanes] = 150 + sums + cell * netlist.size + potentials
+    return ticks
 
 
-def clock_lanes(netlist: Netlist, streams: int) -> int:
-    """How many streams share a vector."""
-    values = netlist.size * int(netlist.reach.max(initial=1))
-    possible = [lanes for lanes in _CLOCK_INTS if lanes == 1 or lanes * values <= _MOST_IN_LANES]
-    return min(possible, key=lambda lanes: -(-streams // lanes) * clock_tick(netlist, lanes))
+def clock_lanes(ticks: dict[int, float], streams: int) -> int:
+    """How many streams should share a vector."""
+    return min(ticks, key=lambda lanes: -(-streams // lanes) * ticks[lanes])
+
+
+def slowdown(size: int) -> float:
+    """Of reading from random places in so many bytes, once they outgrow a core's own cache."""
+    return 1 + math.log2(max(size / _CACHE, 1)) / 3
 
 
 def _whole_weights(netlist: Netlist) -> list[int]:

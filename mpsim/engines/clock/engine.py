@@ -80,7 +80,7 @@ class ClockEngine:
         # The streams lie side by side in memory, as they do in the vectors.
         shape = run.length, job.recorded.size, batch.streams
         table = run.columns.table(batch.streams, run.length).reshape(shape).transpose(2, 0, 1)
-        lanes, is_over = costs.clock_lanes(netlist, batch.streams), Event()
+        lanes, is_over = costs.clock_lanes(self._net.tick_costs, batch.streams), Event()
         shares = list(batch.groups(lanes * self._groups_in_share(batch, lanes)))
 
         def run_share(share: range) -> None:
@@ -104,6 +104,6 @@ class ClockEngine:
         """A share is what one thread takes at a time."""
         netlist = self._net.netlist
         fitting = _BLOCK_ENTRIES // (lanes * (netlist.size + 1) * self._net.layout.depth)
-        worth_a_thread = LEAST_CALL // (costs.clock_tick(netlist, lanes) * batch.run.length + 1)
+        worth_a_thread = LEAST_CALL // (self._net.tick_costs[lanes] * batch.run.length + 1)
         wanted = max(batch.streams // (lanes * _LEAST_SHARES), int(worth_a_thread))
         return max(min(fitting, wanted), 1)

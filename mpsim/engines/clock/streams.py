@@ -43,6 +43,7 @@ class Net:
         self.dtype = np.dtype(np.int8 if numbers.weights.dtype.kind == "i" else np.float64)
         self.passed = np.float64 if netlist.is_graded.any() else np.int8
         self.exact_sums = ExactSums(netlist, scaled, numbers.close[1] > 0, reads, self.dtype)
+        self.tick_costs = costs.clock_ticks(netlist)
         self.kernels: dict[int, Callable[..., int]] = {}  # by the number of lanes
 
 
@@ -51,7 +52,7 @@ class Streams:
 
     def __init__(self, net: Net, count: int, lanes: int, has_team: bool) -> None:
         layout, groups = net.layout, -(-count // lanes)
-        self._net, self._tick_cost = net, groups * costs.clock_tick(net.netlist, lanes)
+        self._net, self._tick_cost = net, groups * net.tick_costs[lanes]
         self.most_ticks = 1 + int(threads.SLICE // self._tick_cost)  # for one call
         self._team = Team(has_team * self._tick_cost / groups)
         shape = groups, 2 * layout.depth, layout.signals.size + 1, lanes
