@@ -126,7 +126,7 @@ class Choice:
         is_larger = ticks > 2 * self._chosen_for[0] or may_stop != self._chosen_for[1]
         if not (is_due or is_larger) and self._used:
             return self.name
-        if is_due and EVENT.name in self._used:
+        if is_due and self._used:
             self._look(window)
         name = self.cheapest(ticks, calls, may_stop)[0]
         self._chosen_for = ticks, may_stop
@@ -148,14 +148,16 @@ class Choice:
             state = self._engines[self.name].state()
             firing = state.signal[state.age == 0]
         # One tick of a small net says little, so the earlier looks still count for half.
-        tick = self.event.tick_cost(self.event.slots_of(firing))
-        self._known[EVENT.name] = (tick + self._known.get(EVENT.name, tick)) / 2
+        if EVENT.name in self._used:
+            tick = self.event.tick_cost(self.event.slots_of(firing))
+            self._known[EVENT.name] = (tick + self._known.get(EVENT.name, tick)) / 2
         self.firing = firing.size if self.firing is None else (firing.size + self.firing) / 2
         if self.name == TABLE.name:
             table = cast("TableEngine", self._engine(TABLE.name))
             recent, self._misses = table.misses - self._misses, table.misses
             allowed = _TABLE_MISSES + 4 * self._netlist.size
             if table.misses > allowed or table.work > _TABLE_WORK:
-                miss = costs.TABLE_MISS + 2 * self._known[EVENT.name]
+                tick = self._known.get(EVENT.name, self.estimates.cost(costs.event).tick)
+                miss = costs.TABLE_MISS + 2 * tick
                 hit = self.estimates.cost(costs.table).tick
                 self._known[TABLE.name] = hit + miss * recent / max(window, 1)

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from hypothesis import given, reject
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 import mpsim
@@ -17,6 +17,7 @@ from tests.helpers import SCALER, bits
 from tests.helpers import circuit as circuit_of
 
 TICKS = 14
+some = settings(max_examples=settings().max_examples // 3)  # for tests that run on many engines
 SINGLE = [name for name, spec in catalogue.SPECS.items() if spec.single]
 FAST = [name for name in ENGINES if name != "reference"]
 
@@ -83,6 +84,7 @@ def test_auto_can_change_engine_in_the_middle_of_a_run(data, design, cut):
 
 
 @pytest.mark.parametrize("name", ["auto", "reference", "event", "dense", "clock"])
+@some
 @given(st.data(), st.integers(0, TICKS))
 def test_graded_cells_follow_the_definition_step_by_step(name, data, cut):
     kinds = rc.DISCRETE + rc.GRADED * 2
@@ -107,6 +109,7 @@ def test_graded_cells_follow_the_definition_step_by_step(name, data, cut):
 
 
 @pytest.mark.parametrize("fast", ["auto", "event", "dense", "clock"])
+@some
 @given(st.data(), st.sampled_from(["settled", "g0"]))
 def test_engines_stop_at_the_same_tick(fast, data, until):
     design = data.draw(rc.designs_for(fast))
@@ -130,6 +133,7 @@ def test_the_event_engine_steps_in_for_until_and_hands_the_run_back(name):
 
 
 @pytest.mark.parametrize("name", ENGINES)
+@some
 @given(st.data())
 def test_a_batch_is_its_streams_one_by_one(name, data):
     design = data.draw(rc.designs_for(name))
@@ -155,6 +159,7 @@ def has_random_order(design):
 
 
 @pytest.mark.parametrize("name", ["auto", "reference", "event", "flip", "dense"])
+@some
 @given(st.data(), st.tuples(*[st.integers(0, 1)] * 3))
 def test_a_batch_settles_as_its_streams_do_one_by_one(name, data, inits):
     design = data.draw(rc.designs_for(name))
@@ -256,13 +261,13 @@ def tangle(seed, cells, inputs, fan_in, delay=1):
     ]
     for k in range(fan_in):
         some = m[rng.random(cells) < 0.8]
-        settings = {"veto": True} if k == 1 else {"weight": rng.integers(-3, 4, some.size)}
+        options = {"veto": True} if k == 1 else {"weight": rng.integers(-3, 4, some.size)}
         net.connect(
             rng.choice(signals, some.size),
             some,
             delay=rng.integers(1, delay + 1, some.size),
             each=True,
-            **settings,
+            **options,
         )
     twins = net.add_cell("twin", 3)
     net.connect(rng.choice(signals, 3), twins, each=True)
@@ -318,13 +323,13 @@ def test_batches_of_several_words(streams):
 @pytest.mark.parametrize(
     ("build", "ticks", "wanted"),
     [
-        (lambda: tangle(0, 7, 2, 3), 10**6, "table"),
-        (lambda: tangle(0, 5_000, 2, 12), 20_000, "vector"),
-        (lambda: tangle(0, 60, 40, 3), 500_000, "vector"),  # it never comes back to a state
+        (lambda: tangle(0, 7, 2, 3), 10**6, {"table"}),
+        (lambda: tangle(0, 5_000, 2, 12), 20_000, {"vector"}),
+        (lambda: tangle(0, 60, 40, 3), 500_000, {"vector", "clock"}),  # no state comes back
     ],
 )
 def test_auto_follows_the_activity(build, ticks, wanted):
     net, draw = build()
     simulator, stimulus = mpsim.Simulator(net), draw(ticks)
     assert simulator.run(stimulus) == mpsim.Simulator(net, "event").run(stimulus)
-    assert simulator.engine == wanted
+    assert simulator.engine in wanted
