@@ -21,7 +21,8 @@ def test_too_large(cli, folder, name):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert result.code in (2, 3)
-    assert CASES[name].says in result.err.partition("\n")[0]
+    lines = [line for line in result.err.splitlines() if " of at most " not in line]  # progress
+    assert CASES[name].says in lines[0]
     assert set(folder.iterdir()) == before
     assert peak < 500 * 2**20
 

@@ -15,15 +15,15 @@ from mpsim.circuit import exact
 from mpsim.circuit.netlist import Netlist
 
 # By the number of lanes: for a fiber, for an entry of a dense matrix, and for a cell.
-_CLOCK_INTS = {1: (0.5, 0.1, 1.2), 4: (0.8, 0.4, 2.5), 16: (1.6, 0.9, 7)}
-_CLOCK_FLOATS = {1: (0.7, 0.18, 3), 4: (1.2, 0.4, 10), 16: (3.5, 1.2, 35)}
+_CLOCK_INTS = {1: (0.45, 0.1, 1.0), 4: (0.5, 0.3, 1.5), 16: (0.9, 0.6, 4)}
+_CLOCK_FLOATS = {1: (0.55, 0.18, 2.2), 4: (0.8, 0.4, 6), 16: (3.5, 1.4, 45)}
 _MOST_IN_LANES = 2**26  # values that the clock-driven engine keeps for a group of streams
 _SHARED_TICK = 16_000  # a tick that takes longer is shared between two cores
 _TWO_CORES = 1.6  # how many times as fast they are as one
 _CACHE = 400_000  # bytes
 _CALL = 30_000
 _SAMPLE = 16  # weights
-TABLE_MISS = 200  # to store a new state, besides computing it
+TABLE_MISS = 1_200  # to store a new state, besides computing it
 
 
 class Cost(NamedTuple):
@@ -56,7 +56,7 @@ def event(netlist: Netlist, streams: int) -> Cost:
 
 def table(netlist: Netlist, streams: int) -> Cost:
     """At best, which is when every state has been seen before."""
-    return Cost(10, 500_000 + 400 * netlist.fibers.size)
+    return Cost(5, 500_000 + 400 * netlist.fibers.size)
 
 
 def vector_roughly(netlist: Netlist, streams: int) -> Cost:
@@ -71,7 +71,7 @@ def packed(netlist: Netlist, streams: int) -> Cost:
     ones = sum(weight.bit_count() for weight in sample) / max(len(sample), 1)
     gates = int(netlist.reach.sum()) + ones * int(fan_in[fan_in > 4].sum())
     groups = -(-streams // 1_024)
-    tick = 6 * gates * max(groups / _TWO_CORES, 1) + 2 * streams
+    tick = 8 * gates * max(groups / _TWO_CORES, 1) + 2 * streams
     return Cost(tick, 500_000 + 2_000 * weights.size + 5_000 * gates, call=300_000)
 
 
@@ -80,7 +80,7 @@ def flip(netlist: Netlist, streams: int) -> Cost:
     size, cores = netlist.size, _TWO_CORES if streams > 1 else 1
     row = (40 + size / 12) * (1 if netlist.is_bit.all() else 0.4)
     return Cost(
-        streams * (150 + 4 * size) / cores,
+        streams * (100 + 3 * size) / cores,
         500_000 + 15 * size**2,
         call=_CALL + (streams > 1) * streams * size**2 / 50,
         firing=streams * row / cores,
@@ -90,7 +90,7 @@ def flip(netlist: Netlist, streams: int) -> Cost:
 def dense(netlist: Netlist, streams: int) -> Cost:
     """One stream waits for the memory, and many wait for the arithmetic."""
     entries = netlist.size**2 * (1.5 if netlist.fibers.veto.any() else 1)
-    tick = 20_000 + entries * (0.15 + 0.03 * streams) + 8 * streams * netlist.size
+    tick = 30_000 + entries * (0.22 + 0.035 * streams) + 12 * streams * netlist.size
     return Cost(tick, 200_000 + 5 * entries + 30 * netlist.fibers.size, call=0)
 
 
@@ -118,8 +118,8 @@ def clock_ticks(netlist: Netlist) -> dict[int, float]:
         if 3 * fibers >= window * netlist.size:
             sums = min(sums, window * netlist.size * entry)
         if lanes == 1 or lanes * window <= _MOST_IN_LANES:
-            potentials = (1.5 + lanes / 2) * netlist.integrating.size
-            ticks[lanes] = 150 + sums + cell * netlist.size + potentials
+            potentials = (2 + 0.8 * lanes) * netlist.integrating.size
+            ticks[lanes] = 70 + 3 * lanes + sums + cell * netlist.size + potentials
     return ticks
 
 

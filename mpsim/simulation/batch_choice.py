@@ -16,7 +16,7 @@ Built = TypeVar("Built")
 Builder = Callable[[EngineSpec], Callable[[Netlist, int], Built] | None]
 
 _SETTLING_TICKS = 8  # most streams settle within a few ticks, whatever the limit is
-_START = 80_000  # nanoseconds to start one stream by itself
+_START = 120_000  # nanoseconds to start one stream by itself
 _START_SIGNAL = 5  # and for each signal
 
 

@@ -107,7 +107,7 @@ class Choice:
     def cheapest(self, ticks: float, calls: float, may_stop: bool) -> tuple[str, float]:
         """The engine for so many ticks in all and calls for each tick, and the cost of a tick."""
         firing = self.estimates.restless if self.firing is None else self.firing
-        is_quiet = self.firing is not None and self.firing <= _TABLE_FIRING
+        is_quiet = (self._netlist.size if self.firing is None else firing) <= _TABLE_FIRING
         tries_table = is_quiet or TABLE.name in self._used
         specs = [spec for spec in SPECS.values() if tries_table or spec is not TABLE]
         specs = [spec for spec in specs if spec.takes_stream(may_stop)]
@@ -147,11 +147,11 @@ class Choice:
         else:
             state = self._engines[self.name].state()
             firing = state.signal[state.age == 0]
-        # One tick of a small net says little, so the earlier looks still count for half.
+        # One tick of a small or quiet net says little, so the last few looks are averaged.
         if EVENT.name in self._used:
             tick = self.event.tick_cost(self.event.slots_of(firing))
-            self._known[EVENT.name] = (tick + self._known.get(EVENT.name, tick)) / 2
-        self.firing = firing.size if self.firing is None else (firing.size + self.firing) / 2
+            self._known[EVENT.name] = _averaged(self._known.get(EVENT.name), tick)
+        self.firing = _averaged(self.firing, firing.size)
         if self.name == TABLE.name:
             table = cast("TableEngine", self._engine(TABLE.name))
             recent, self._misses = table.misses - self._misses, table.misses
@@ -161,3 +161,7 @@ class Choice:
                 miss = costs.TABLE_MISS + 2 * tick
                 hit = self.estimates.cost(costs.table).tick
                 self._known[TABLE.name] = hit + miss * recent / max(window, 1)
+
+
+def _averaged(old: float | None, new: float) -> float:
+    return new if old is None else old + (new - old) / 4

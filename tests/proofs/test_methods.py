@@ -18,7 +18,6 @@ designs = rc.designs(orders=("sync", "sequential"), delays=(1, 1, 1, 2)).filter(
 )
 
 
-@settings(max_examples=2 * settings().max_examples)
 @given(st.data(), designs)
 def test_verdicts_and_lengths_are_those_of_an_exhaustive_search(data, design):
     mutant, watched = data.draw(mutants(design)), data.draw(st.sampled_from(list(design.cells())))

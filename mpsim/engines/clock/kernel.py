@@ -12,16 +12,19 @@ import numpy as np
 from mpsim.circuit.exact import Array
 from mpsim.circuit.kinds import INTEGRATE
 from mpsim.engines.clock.lanes import like, load, plus, splat, store, sum_of, unless
-from mpsim.engines.clock.layout import SLICE, Layout
+from mpsim.engines.clock.layout import AHEAD, SLICE, Layout
 from mpsim.engines.clock.potentials import Arrays, integrate
 from mpsim.engines.clock.rules import respond
 from mpsim.engines.shared import team
 from mpsim.engines.shared.close_calls import CloseCalls, ExactSums, activation
+from mpsim.engines.shared.intrinsics import prefetch
 from mpsim.support.jit import kernel
 
 NONE, IN_DOUBT = 2**62, -1
 _INTEGRATE = INTEGRATE.number
 _1, _2, _3, _4 = np.arange(1, SLICE + 1, dtype=np.uint64)
+_CACHE = 2**19  # bytes: the values of a larger window are asked for early
+_LINE = 64  # bytes
 _ALONG = (0,) * 16  # the lanes of a vector that runs along a dense row
 _COUNTERS = "tick row group settled_at stopped"  # `row` is the tick's place in the ring
 CLOCK = np.dtype([(name, "i8") for name in _COUNTERS.split()] + [("still", "f8")])
@@ -56,11 +59,14 @@ def _add_up(
     """Writes the activations of these slices into `sums`."""
     starts, offsets = net.fibers.starts[first:], net.offsets[SLICE * first :]
     reads, weights = net.fibers.reads[starts[0] :], net.fibers.weights[starts[0] :]
+    is_far = net.depth * net.signals.size * len(lanes) * window.itemsize > _CACHE
     at = np.uint64(0)  # numba tests a signed index for being negative
     for s in range(end - first):
         a, b = splat(offsets[SLICE * s], lanes), splat(offsets[SLICE * s + 1], lanes)
         c, d = splat(offsets[SLICE * s + 2], lanes), splat(offsets[SLICE * s + 3], lanes)
         while np.int64(at) != starts[s + 1] - starts[0]:
+            for k in range(SLICE if is_far else 0):
+                prefetch(window, reads[at + np.uint64(AHEAD + k)] * len(lanes))
             a = plus(a, weights[at], load(window, reads[at], lanes))
             b = plus(b, weights[at + _1], load(window, reads[at + _1], lanes))
             c = plus(c, weights[at + _2], load(window, reads[at + _2], lanes))
@@ -147,6 +153,10 @@ def _compute(
     values = memory.values[group]
     window = values[(now + 1 if now < depth else 0) * width :]
     row, last_row = values[now * width :], window[(depth - 1) * width :]
+    # Values that other cores have written arrive much sooner in order than at random.
+    is_shared = memory.parts.size > 2 and width * values.itemsize <= _CACHE
+    for k in range(0, width if is_shared else 0, _LINE // values.itemsize):
+        prefetch(last_row, k)
     for block in net.blocks[memory.parts[part] : memory.parts[part + 1]]:
         cell = SLICE * block.first
         new = row[cell * count : SLICE * block.end * count]

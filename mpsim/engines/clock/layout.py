@@ -16,6 +16,7 @@ from mpsim.engines.clock.kinds import KINDS
 from mpsim.engines.clock.numbers import Numbers
 
 SLICE = 4
+AHEAD = 64  # fibers, whose values the kernel may ask for early
 BLOCK = np.dtype(
     [
         ("first", "i8"),
@@ -138,7 +139,7 @@ def _slices(counts: Array, reads: Array, weights: Array, unused: int) -> Slices:
     places = _ranges((starts[:-1, None] + np.arange(SLICE)).ravel(), counts, SLICE)
     padded = Slices(
         starts,
-        np.full(starts[-1], unused, np.uint32),
+        np.full(starts[-1] + AHEAD, unused, np.uint32),
         np.zeros(starts[-1] if weights.size else 0, weights.dtype),
     )
     padded.reads[places] = reads

@@ -53,7 +53,7 @@ LEAST_PART = 8_000  # nanoseconds: a smaller part costs more to hand over than i
 LEAST_CALL = 2_000_000  # nanoseconds of work that repay starting the threads
 _MOST_PARTS = 8
 _FAIR_SHARE = 0.75  # of the time, that each thread must have had a core
-_REST = 16  # after a crowded call, the leader works alone for this many times as long
+_LONGEST_REST = 31  # after crowded calls, the leader works alone for up to so many times as long
 
 
 class Team:
@@ -61,7 +61,7 @@ class Team:
         """`tick_cost` is the most that a tick is expected to take on one core, in nanoseconds."""
         self.parts = int(max(1, min(threads.cores(), _MOST_PARTS, tick_cost // LEAST_PART)))
         self.board = np.zeros((self.parts + 1, _ROW), np.int64)
-        self._alone_until = 0.0
+        self._alone_until, self._rest = 0.0, 0
 
     def shares(self, work: float) -> bool:
         """Whether `run` would now use other threads for this much work."""
@@ -83,8 +83,9 @@ class Team:
                 self.board[-1, _IS_OVER] = True
         elapsed = time.perf_counter() - began
         # A thread that loses its core in the middle of a part holds up all the others.
-        if min(own_time, *(other.result()[1] for other in others)) < _FAIR_SHARE * elapsed:
-            self._alone_until = time.perf_counter() + _REST * elapsed
+        is_crowded = min(own_time, *(other.result()[1] for other in others)) < _FAIR_SHARE * elapsed
+        self._alone_until = time.perf_counter() + is_crowded * self._rest * elapsed
+        self._rest = min(2 * self._rest + 1, _LONGEST_REST) if is_crowded else self._rest // 4
         return result
 
 
