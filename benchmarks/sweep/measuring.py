@@ -21,7 +21,7 @@ _SECONDS = 0.03  # that one repeat should take, at least
 _LEAST_TICKS = 40  # after the longest delay
 _MOST_DRIVE = 2**24  # values
 _MOST_SET_UP = 5e9  # nanoseconds
-_LONGEST_WARM_UP = 4  # seconds
+_LONGEST_WARM_UP = 12  # seconds
 _HOPELESS = 4  # an engine that takes this many times as long as `auto` is timed only once
 
 # From inputs by stream, tick and column: the outputs likewise, and the seconds taken.
@@ -56,7 +56,7 @@ def measure(case: Case, rng: np.random.Generator, repeats: int) -> Outcome:
         streams = case.streams if spec.batch else min(case.streams, 2)
         runners[spec.name] = _runner(mpsim.Simulator(auto.netlist, spec.name), streams)
     set_up = max(run(drive[:, :2])[1] for run in runners.values())
-    _warm_up(auto, drive, min(4 * set_up, _LONGEST_WARM_UP))
+    _warm_up(auto, drive, min(6 * set_up, _LONGEST_WARM_UP))
 
     first = {name: _long_enough(run, drive, least) for name, run in runners.items()}
     times = {name: [seconds / trace.shape[1]] for name, (trace, seconds) in first.items()}
@@ -104,12 +104,15 @@ def _is_worth_trying(spec: EngineSpec, netlist: Netlist, case: Case) -> bool:
 def _warm_up(auto: mpsim.Simulator, drive: np.ndarray, seconds: float) -> None:
     """`auto` sets an engine up only when that pays.
 
-    So one stream begins a very long run, and a batch is repeated for longer than any set-up takes.
+    So one stream begins a very long run, until the engine stays the same. A batch is repeated for
+    longer than any set-up takes.
     """
-    began, ticks = time.perf_counter(), _LEAST_TICKS
+    began, ticks, engine = time.perf_counter(), _LEAST_TICKS, auto.engine
     if len(drive) == 1:
         for _ in auto.stream({"x": mpsim.RandomBits(drive[0, :10_000].mean())}, 10**12):
-            if auto.tick > 100 and time.perf_counter() > began + 0.2:
+            if auto.engine != engine:
+                began, engine = time.perf_counter(), auto.engine
+            if auto.tick > 100 and time.perf_counter() > began + 0.3:
                 return
     while time.perf_counter() < began + max(seconds, 0.2):
         ticks *= 1 + (timed(auto.run_batch, {"x": drive[:, :ticks]})[1] < _SECONDS)

@@ -93,6 +93,15 @@ class DecliningEngine(Protocol):
 
 
 @runtime_checkable
+class FiringEngine(Protocol):
+    """An engine that has a quicker way than `state` to show its activity."""
+
+    def firing(self) -> Array:
+        """The signals that are not 0, and perhaps some higher numbers of its own."""
+        ...
+
+
+@runtime_checkable
 class SteppingEngine(Protocol):
     """An engine that has a quicker way than `advance` to compute one tick at a time."""
 

@@ -7,10 +7,11 @@ first it assumes that the net is quiet. Now and then it looks at the activity, a
 import math
 from typing import TYPE_CHECKING, Any, cast
 
+from mpsim.circuit.exact import Array
 from mpsim.circuit.netlist import Netlist
 from mpsim.engines import costs
 from mpsim.engines.catalogue import EVENT, REFERENCE, SPECS, TABLE
-from mpsim.engines.engine import DecliningEngine, Engine, Job, State
+from mpsim.engines.engine import DecliningEngine, Engine, FiringEngine, Job, State
 from mpsim.simulation.estimates import Demand, Estimates
 
 if TYPE_CHECKING:
@@ -131,22 +132,15 @@ class Choice:
         name = self.cheapest(ticks, calls, may_stop)[0]
         self._chosen_for = ticks, may_stop
         if is_due or name != self.name:
-            is_new = name not in self._used
-            self._due = self._ticks + max(_FIRST_LOOK, 0 if is_new else self._ticks // 16)
+            # A look costs as much as several ticks, and only these two can suddenly become slow.
+            share = 16 if name in (EVENT.name, TABLE.name) else 2
+            wait = self._ticks // share if name in self._used else 0
+            self._due = self._ticks + max(_FIRST_LOOK, wait)
             self._looked, self._calls = self._ticks, 0
         return name
 
     def _look(self, window: int) -> None:
-        """The engine in use still holds the end of the last run, even if a new one is loaded."""
-        if self.name not in self._engines:  # in a copy
-            assert self._state
-            firing = self._state.signal[self._state.age == 0]
-        elif self.name == EVENT.name:
-            firing = self.event.firing()
-            firing = firing[firing < self._netlist.size]
-        else:
-            state = self._engines[self.name].state()
-            firing = state.signal[state.age == 0]
+        firing = self._firing()
         # One tick of a small or quiet net says little, so the last few looks are averaged.
         if EVENT.name in self._used:
             tick = self.event.tick_cost(self.event.slots_of(firing))
@@ -161,6 +155,16 @@ class Choice:
                 miss = costs.TABLE_MISS + 2 * tick
                 hit = self.estimates.cost(costs.table).tick
                 self._known[TABLE.name] = hit + miss * recent / max(window, 1)
+
+    def _firing(self) -> Array:
+        """The engine in use still holds the end of the last run, even if a new one is loaded."""
+        engine = self._engines.get(self.name)  # a copy has none yet
+        if isinstance(engine, FiringEngine):
+            firing = engine.firing()
+            return firing[firing < self._netlist.size]
+        state = engine.state() if engine else self._state
+        assert state
+        return state.signal[state.age == 0]
 
 
 def _averaged(old: float | None, new: float) -> float:

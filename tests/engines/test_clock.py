@@ -190,3 +190,11 @@ def test_a_potential_that_outgrows_floats_goes_to_the_event_engine():
     simulator.run({}, ticks - 10)
     assert simulator.engine == "event"
     assert simulator._choice.event.state().hidden["v"][1] == -bias * (ticks - 1)
+
+
+def test_the_event_engine_agrees_when_it_sorts_a_long_agenda():
+    net, draw = mixed(["step"], "floats", cells=12_000)
+    stimulus = draw(12)
+    event, clock = (mpsim.Simulator(net, e).run(stimulus, watch="*") for e in ("event", "clock"))
+    assert 0.2 < clock["g0"].mean() < 0.8
+    assert event == clock

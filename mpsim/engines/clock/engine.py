@@ -49,6 +49,9 @@ class ClockEngine:
             return self._one.state()._replace(hidden=potentials.hidden(arrays))
         return self._one.state()
 
+    def firing(self) -> Array:
+        return self._one.firing()
+
     def advance(self, job: Job, drive: Array) -> Array:
         clock = self._one.clock
         clock["settled_at"] = NONE if job.settled_at is None else job.settled_at

@@ -92,10 +92,11 @@ def _add_dense(
         else:
             a, b = load(sums, cell, lanes), load(sums, cell + 1, lanes)
             c, d = load(sums, cell + 2, lanes), load(sums, cell + 3, lanes)
-            for k in range(width):
+            second, third, fourth = rows[width:], rows[2 * width :], rows[3 * width :]
+            for k in range(np.uint64(width)):
                 x = load(values, k, lanes)
-                a, b = plus(a, rows[k], x), plus(b, rows[width:][k], x)
-                c, d = plus(c, rows[2 * width :][k], x), plus(d, rows[3 * width :][k], x)
+                a, b = plus(a, rows[k], x), plus(b, second[k], x)
+                c, d = plus(c, third[k], x), plus(d, fourth[k], x)
             store(sums, cell, a)
             store(sums, cell + 1, b)
             store(sums, cell + 2, c)

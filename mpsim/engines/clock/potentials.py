@@ -23,7 +23,7 @@ _V, _REST, _ERROR = range(3)
 
 
 class Settings(NamedTuple):
-    """An entry for each cell. An empty array stands for a setting that no cell needs."""
+    """An entry for each cell, or for one slice if all are equal, or none if no cell needs it."""
 
     threshold: Array
     least: Array  # the lowest potential that fires
@@ -39,6 +39,7 @@ class Settings(NamedTuple):
 
 class Arrays(NamedTuple):
     first: int  # the slot of the first cell
+    count: int
     settings: Settings
     state: Array  # by group of streams; then v, rest and error; then flat: by cell and lane
     lanes: tuple[int, ...]  # for one stream, those of the cells of a slice
@@ -60,7 +61,7 @@ class Potentials:
             return np.where(is_whole, np.rint(floats * self._unit), floats)
 
         threshold, divisor = amount(own.threshold), scaled.unit[cells] / self._unit
-        self._settings = Settings(
+        columns = Settings(
             threshold,
             np.where(own.strict, np.nextafter(threshold, np.inf), threshold),
             1 - own.leak,
@@ -72,10 +73,13 @@ class Potentials:
             own.refractory[: cells.size * own.refractory.any()],
             np.where(slack > 0, slack, -np.inf)[: cells.size * self.are_rounded],
         )
+        self._settings = Settings(*(c[:SLICE] if (c == c[:1]).all() else c for c in columns))
 
     def arrays(self, groups: int, lanes: int) -> Arrays:
         state = np.zeros((groups, 3, self._cells.size * lanes))
-        return Arrays(self._first, self._settings, state, (0,) * max(lanes, SLICE))
+        return Arrays(
+            self._first, self._cells.size, self._settings, state, (0,) * max(lanes, SLICE)
+        )
 
     def most_ticks(self, arrays: Arrays | None = None) -> float:
         """For how long the whole numbers are sure to fit, from 0 or from one stream's state."""
@@ -119,9 +123,10 @@ def integrate(
     potentials, rests, errors = state[_V], state[_REST], state[_ERROR]
 
     def setting(column: Array, k: int) -> Any:
+        varies = column.size == own.count
         if len(streams) == 1:
-            return load(column, first // SLICE + k, lanes)
-        return splat(column[np.uint64(first + k)], lanes)
+            return load(column, varies * (first // SLICE + k), lanes)
+        return splat(column[np.uint64(varies * (first + k))], lanes)
 
     zero = doubts = splat(0.0, lanes)
     for k in range(new.size // len(lanes)):

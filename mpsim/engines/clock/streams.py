@@ -99,6 +99,9 @@ class Streams:
         age, signal = np.nonzero((rows != 0) & (np.arange(depth)[:, None] < reach))
         return State(int(self.clock["tick"]), signal, age, rows[age, signal].astype(np.float64))
 
+    def firing(self) -> Array:
+        return np.flatnonzero(self._rows[0, self._ring(1)[0], :, 0][self._net.slots] != 0)
+
     def _ring(self, ages: int) -> Array:
         """The row that holds each age."""
         return (max(self.clock["tick"] - 1, 0) - np.arange(ages)) % (self._net.layout.depth + 1)

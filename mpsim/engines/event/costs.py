@@ -24,7 +24,8 @@ def tick_cost(netlist: Netlist, net: Layout, potentials: Potentials | None, slot
     )
     return float(
         50
-        + slowdown * (1.8 * pulses + 14 * slots.size + 25 * waiting + 5 * reached)
+        + slowdown * (1.8 * pulses + 14 * slots.size + 25 * waiting)
+        + 6 * reached
         + 2 * always.size
         + 8 * np.count_nonzero(netlist.is_graded[always])
         + 38 * netlist.noise.cells.size

@@ -22,6 +22,7 @@ from mpsim.engines.shared.intrinsics import compiled_shuffle, prefetch
 from mpsim.engines.shared.threads import SLICE
 from mpsim.support.jit import kernel, summing_kernel
 
+_CACHED_CELLS, _SORTED_SHARE = 10_000, 16
 _ROUNDS = 255  # that the bytes of `Memory.vetoed` tell apart
 _INTEGRATE = INTEGRATE.number
 _FIVE = np.uint32(5)  # turns a cell into its word in `Memory.int8_vetoed`
@@ -64,6 +65,15 @@ def _deliver(net: Layout, memory: Memory, active: int, round_: int) -> int:
         if value > 0:
             for fiber in range(veto_starts[slot], veto_starts[slot + 1]):
                 memory.vetoed[veto_targets[fiber]] = round_
+    reached = np.int64(length) - net.always_updated.size
+    if memory.total.size > _CACHED_CELLS and reached > memory.total.size // _SORTED_SHARE:
+        # Many cells are quicker to visit in the order in which they lie in memory.
+        length = np.uint64(net.always_updated.size)
+        for always in net.always_updated:
+            memory.on_agenda[always] = 0
+        for other in range(memory.total.size):
+            memory.agenda[length] = other
+            length += np.uint64(memory.on_agenda[other])
     return int(np.int64(length))
 
 
