@@ -30,7 +30,7 @@ def row(number: int, outcome: Outcome) -> str:
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("numbers", nargs="*", type=int, help="the cases to run; by default all")
-parser.add_argument("--cases", type=int, default=150, help="how many there are")
+parser.add_argument("--cases", type=int, default=120, help="how many there are")
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--most-cells", type=int, default=10**6)
 parser.add_argument("--repeats", type=int, default=3)
