@@ -1,6 +1,7 @@
 """The clock-driven engine on nets that are larger than those of `test_agreement.py`."""
 
 import math
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 import mpsim
 from mpsim.engines.shared import team, threads
+from mpsim.engines.shared.close_calls import ExactSums
 from tests.generators import random_integrators
 from tests.generators.random_integrators import few
 from tests.helpers import circuit, refusal
@@ -198,3 +200,17 @@ def test_the_event_engine_agrees_when_it_sorts_a_long_agenda():
     event, clock = (mpsim.Simulator(net, e).run(stimulus, watch="*") for e in ("event", "clock"))
     assert 0.2 < clock["g0"].mean() < 0.8
     assert event == clock
+
+
+def test_a_run_can_start_again_after_ctrl_c_in_a_shared_tick(monkeypatch):
+    net, draw = mixed(["step"], "ties", cells=1_500)
+    stimulus = draw(5)
+    monkeypatch.setattr(team, "LEAST_PART", 1)
+    monkeypatch.setattr(threads, "cores", lambda: 3)
+    simulator = mpsim.Simulator(net, "clock")
+    with monkeypatch.context() as patch:
+        patch.setattr(ExactSums, "activation", Mock(side_effect=KeyboardInterrupt))
+        with pytest.raises(KeyboardInterrupt):
+            simulator.run(stimulus)
+    simulator.reset()
+    assert simulator.run(stimulus) == mpsim.Simulator(net, "event").run(stimulus)

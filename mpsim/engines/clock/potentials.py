@@ -39,7 +39,7 @@ class Settings(NamedTuple):
 
 class Arrays(NamedTuple):
     first: int  # the slot of the first cell
-    count: int
+    size: int  # the number of cells
     settings: Settings
     state: Array  # by group of streams; then v, rest and error; then flat: by cell and lane
     lanes: tuple[int, ...]  # for one stream, those of the cells of a slice
@@ -123,7 +123,7 @@ def integrate(
     potentials, rests, errors = state[_V], state[_REST], state[_ERROR]
 
     def setting(column: Array, k: int) -> Any:
-        varies = column.size == own.count
+        varies = column.size == own.size
         if len(streams) == 1:
             return load(column, varies * (first // SLICE + k), lanes)
         return splat(column[np.uint64(varies * (first + k))], lanes)

@@ -90,6 +90,7 @@ class Streams:
         values = np.zeros((state.age.max(initial=0) + 1, self._net.netlist.size), rows.dtype)
         values[state.age, state.signal] = state.value
         rows[:], self._memory.overflowed[:], self.clock["tick"] = 0, NONE, state.tick
+        self._team.board[:] = 0  # Ctrl-C may have left a round unfinished
         rows[self._ring(len(values)), :-1] = values[:, layout.signals]
         rows[layout.depth + 1 :] = rows[: layout.depth - 1]
 

@@ -93,7 +93,9 @@ class ExactSums(PythonObject):
 
 
 @kernel
-def activation(calls: CloseCalls, sums: ExactSums, cell: int, values: Array, stride: int) -> float:
+def activation(
+    calls: CloseCalls, sums: ExactSums, cell: np.int64, values: Array, stride: np.int64
+) -> float:
     """A float near the cell's scaled activation, with the right sign.
 
     A fiber carries `values[stride * read]`.
