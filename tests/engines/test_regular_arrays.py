@@ -100,7 +100,7 @@ def test_the_network_moves_each_bit_to_its_place(blocks):
 def test_life_runs_by_shifts_on_one_core_or_two(monkeypatch, cores):
     monkeypatch.setattr(threads, "cores", lambda: cores)
     monkeypatch.setattr(team, "LEAST_CALL", 0)
-    monkeypatch.setattr(team, "_REST", 0)
+    monkeypatch.setattr(team, "_LONGEST_REST", 0)
     boards = [np.random.default_rng(2).random((40, 56)) < 0.35]
     for _ in range(1_998):
         near = sum(np.roll(boards[-1], (r, c), (0, 1)) for r in (-1, 0, 1) for c in (-1, 0, 1))
