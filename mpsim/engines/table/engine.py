@@ -113,7 +113,8 @@ class TableEngine:
         if self._tick == 0:
             cells = self._now()
             self._tick, self._firing = 1, np.concatenate([cells, job.driven[drive[0] > 0]])
-            return np.isin(job.recorded, self._firing).astype(np.int8)[None]
+            first, job.room = np.isin(job.recorded, self._firing).astype(np.int8)[None], None
+            return np.vstack([first, self.advance(job, drive[1:])]) if len(drive) > 1 else first
         bits = np.ascontiguousarray(drive.T).view(np.uint8)
         if not np.array_equal(job.driven, self._inputs):
             bits = np.zeros((self._inputs.size, len(drive)), np.uint8)
