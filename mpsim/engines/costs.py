@@ -23,6 +23,7 @@ _TWO_CORES = 1.6  # how many times as fast they are as one
 _CACHE = 400_000  # bytes
 _CALL = 30_000
 _SAMPLE = 16  # weights
+_OFFSET_SAMPLE = 4_096  # fibers
 TABLE_MISS = 1_200  # to store a new state, besides computing it
 
 
@@ -60,8 +61,15 @@ def table(netlist: Netlist, streams: int) -> Cost:
 
 
 def vector_roughly(netlist: Netlist, streams: int) -> Cost:
-    """At best, which is when all fibers belong to regular arrays."""
-    return Cost(50 + netlist.fibers.size / 400, 500_000 + 100 * netlist.fibers.size)
+    """At best. A full estimate needs much memory, so a sample first shows how regular the net is.
+
+    In regular arrays, many fibers have the same offset. The others must be routed.
+    """
+    fibers, step = netlist.fibers, 1 + netlist.fibers.size // _OFFSET_SAMPLE
+    counts = np.unique(fibers.target[::step] - fibers.source[::step], return_counts=True)[1]
+    routed = step * int(np.count_nonzero(counts == 1))
+    tick = 50 + fibers.size / 400 + routed * math.log2(routed + 1) ** 2 / 7_000
+    return Cost(tick, 500_000 + 100 * fibers.size + 300 * routed)
 
 
 def packed(netlist: Netlist, streams: int) -> Cost:

@@ -109,3 +109,18 @@ def test_life_runs_by_shifts_on_one_core_or_two(monkeypatch, cores):
     simulator = mpsim.Simulator(life, "vector", init={"enough": boards[0]})
     assert np.array_equal(simulator.run(ticks=2_000)["board"][1:], boards)
     assert plan.plan_for(simulator.netlist).network == 0
+
+
+def test_auto_makes_no_plan_for_a_large_random_net_that_is_quiet(monkeypatch):
+    """The plan would need more memory than the run."""
+    rng, net = np.random.default_rng(0), mpsim.Circuit()
+    cells = net.add_cell("m", 200_000, init=np.arange(200_000) < 300)
+    net.connect(rng.permutation(cells), cells, each=True)
+    net.connect(rng.choice(cells, 800_000), cells.repeat(4), weight=0.001, each=True)
+    net.add_output("y", cells[:4])
+    monkeypatch.setattr(plan, "plan_for", lambda _: pytest.fail("it made a plan"))
+    simulator = mpsim.Simulator(net)
+    pieces = simulator.stream({}, 10**9)
+    while simulator.tick < 500:
+        next(pieces)
+    assert simulator.engine == "event"
